@@ -1,0 +1,87 @@
+import type { AssistantMessage, Message, TokenAmounts, ToolCall } from "./messages.ts";
+import type { ToolDeclaration } from "./tool.ts";
+
+export const THINKING_LEVELS = ["off", "minimal", "low", "medium", "high", "xhigh", "max"] as const;
+export type ThinkingLevel = (typeof THINKING_LEVELS)[number];
+
+export interface Model {
+  id: string;
+  name: string;
+  api: string;
+  provider: string;
+  baseUrl: string;
+  reasoning: boolean;
+  /** The provider's own name for a level; `null` marks a level that the model lacks. */
+  thinkingLevelMap?: Partial<Record<ThinkingLevel, string | null>>;
+  input: ("text" | "image")[];
+  /** US dollars per million tokens. */
+  cost: TokenAmounts;
+  contextWindow: number;
+  maxTokens: number;
+  compat?: Record<string, unknown>;
+}
+
+/** A member of the model cycle, with the level that its pattern pinned. */
+export interface ScopedModel {
+  model: Model;
+  thinkingLevel?: ThinkingLevel;
+}
+
+export interface ModelContext {
+  systemPrompt?: string;
+  /** Never mutated, and the same objects from one request to the next, so an adapter may cache by identity. */
+  messages: readonly Message[];
+  tools?: readonly ToolDeclaration[];
+}
+
+export interface StreamOptions {
+  signal?: AbortSignal;
+  reasoning?: ThinkingLevel;
+  thinkingBudgets?: Partial<Record<ThinkingLevel, number>>;
+  maxTokens?: number;
+  temperature?: number;
+  apiKey?: string;
+  headers?: Record<string, string>;
+  sessionId?: string;
+  cacheRetention?: "none" | "short" | "long";
+  /** Longest wait for the next piece of a reply; keep-alives do not count. 0 waits for ever. */
+  idleTimeoutMs?: number;
+  /** May change the headers in place; `null` removes one. */
+  onHeaders?(headers: Record<string, string | null>): Promise<void>;
+  /** Returns the request body to send instead, or `undefined`. */
+  onPayload?(payload: unknown): Promise<unknown>;
+  onResponse?(response: { status: number; headers: Record<string, string> }): Promise<void>;
+  onRawEvent?(data: unknown): Promise<void>;
+}
+
+/** What a failed request calls for: another try, a smaller context, or the user. */
+export interface Failure {
+  kind: "transient" | "overflow" | "fatal";
+  retryAfterMs?: number;
+}
+
+/** `partial` is one object that grows as the reply streams. */
+export type ContentEvent = { contentIndex: number; partial: AssistantMessage } & (
+  | { type: "text_start" | "thinking_start" | "toolcall_start" }
+  | { type: "text_delta" | "thinking_delta" | "toolcall_delta"; delta: string }
+  | { type: "text_end" | "thinking_end"; content: string }
+  | { type: "toolcall_end"; toolCall: ToolCall }
+);
+
+/**
+ * A stream never throws. It sends `start` once the service has accepted the request, and always ends with one
+ * `done` or `error`.
+ */
+export type AssistantMessageEvent =
+  | { type: "start"; partial: AssistantMessage }
+  | ContentEvent
+  | { type: "done"; reason: "stop" | "length" | "toolUse"; message: AssistantMessage }
+  | { type: "error"; reason: "error" | "aborted"; error: AssistantMessage; failure?: Failure };
+
+export function isThinkingLevel(value: unknown): value is ThinkingLevel {
+  return THINKING_LEVELS.includes(value as ThinkingLevel);
+}
+
+export function modelKey(model: Pick<Model, "provider" | "id">): string {
+  return `${model.provider}/${model.id}`;
+}

@@ -1,0 +1,62 @@
+import type { Static, TSchema } from "typebox";
+import type { Usage, UserContent } from "./messages.ts";
+import type { Model, ThinkingLevel } from "./model.ts";
+
+/** What the model is told about a tool. */
+export interface ToolDeclaration<Parameters extends TSchema = TSchema> {
+  name: string;
+  description: string;
+  parameters: Parameters;
+}
+
+export interface ToolResult<Details = unknown> {
+  content: UserContent[];
+  details?: Details;
+  structuredContent?: unknown;
+  usage?: Usage;
+  isError?: boolean;
+  /** Skips the next request when every result of the turn asks for that. */
+  terminate?: boolean;
+}
+
+/** The part of the extension context that built-in tools use. */
+export interface ToolContext {
+  readonly cwd: string;
+  readonly model: Model | undefined;
+  readonly thinkingLevel: ThinkingLevel;
+  readonly sessionManager: { getSessionId(): string; getSessionFile(): string | undefined };
+}
+
+/** Only `direct` and `model-only` tools are active once registered; `hidden` ones can never be. */
+export type ToolExposure = "direct" | "model-only" | "codemode" | "deferred" | "hidden";
+
+export interface ToolAnnotations {
+  readOnlyHint?: boolean;
+  destructiveHint?: boolean;
+  idempotentHint?: boolean;
+  openWorldHint?: boolean;
+}
+
+export interface Tool<Parameters extends TSchema = TSchema, Details = unknown, Context = ToolContext | undefined>
+  extends ToolDeclaration<Parameters> {
+  label?: string;
+  /** One line for the system prompt's tool list. */
+  promptSnippet?: string;
+  /** Rules that the system prompt carries while the tool is active. */
+  promptGuidelines?: string[];
+  defaultActive?: boolean;
+  exposure?: ToolExposure;
+  namespace?: { name: string; description?: string; instructions?: string };
+  annotations?: ToolAnnotations;
+  executionMode?: "parallel" | "sequential";
+  /** Reshapes raw arguments before they are validated. */
+  prepareArguments?(args: unknown): unknown;
+  /** Fails by throwing, or by returning `isError`. */
+  execute(
+    toolCallId: string,
+    params: Static<Parameters>,
+    signal: AbortSignal | undefined,
+    onUpdate: ((partial: ToolResult<Details>) => void) | undefined,
+    context: Context,
+  ): Promise<ToolResult<Details>>;
+}

@@ -1,0 +1,43 @@
+export type NoticeLevel = "info" | "warning" | "error";
+
+export type Mode = "tui" | "rpc" | "json" | "print";
+
+export interface DialogOptions {
+  /** Milliseconds until the dialog dismisses itself. */
+  timeout?: number;
+  signal?: AbortSignal;
+  /** `input` only: the answer is a credential, so it is not echoed. */
+  secret?: boolean;
+  /** `select` only: shown under the title. Over RPC it becomes part of the title. */
+  preview?: { kind: "command" | "diff" | "text"; text: string };
+}
+
+export interface WidgetOptions {
+  placement?: "aboveEditor" | "belowEditor";
+}
+
+/** What any front end can do for the user. A dismissed dialog gives `undefined`, or `false` for `confirm`. */
+export interface Dialogs {
+  select(title: string, options: string[], settings?: DialogOptions): Promise<string | undefined>;
+  confirm(title: string, message: string, settings?: DialogOptions): Promise<boolean>;
+  input(title: string, placeholder?: string, settings?: DialogOptions): Promise<string | undefined>;
+  editor(title: string, prefill?: string): Promise<string | undefined>;
+  notify(message: string, level?: NoticeLevel): void;
+  setStatus(key: string, text: string | undefined): void;
+  setWidget(key: string, lines: string[] | undefined, settings?: WidgetOptions): void;
+  setTitle(title: string): void;
+  setEditorText(text: string): void;
+}
+
+/** For modes where nobody can answer. */
+export const NO_DIALOGS: Dialogs = {
+  select: async () => undefined,
+  confirm: async () => false,
+  input: async () => undefined,
+  editor: async () => undefined,
+  notify() {},
+  setStatus() {},
+  setWidget() {},
+  setTitle() {},
+  setEditorText() {},
+};

@@ -1,0 +1,65 @@
+import { randomBytes } from "node:crypto";
+import fs from "node:fs";
+import path from "node:path";
+import { errorCode } from "./errors.ts";
+
+/** A text file without its byte-order mark, or `undefined` when there is no such file. */
+export function readTextFile(file: string): string | undefined {
+  try {
+    return new TextDecoder().decode(fs.readFileSync(file));
+  } catch (error) {
+    if (errorCode(error) === "ENOENT" || errorCode(error) === "ENOTDIR") return undefined;
+    throw error;
+  }
+}
+
+/** The real location of a path, following symlinks, even when its last parts do not exist yet. */
+export function realTarget(file: string): string {
+  try {
+    return fs.realpathSync.native(file);
+  } catch (error) {
+    if (errorCode(error) !== "ENOENT") throw error;
+  }
+  const directory = realTarget(path.dirname(file));
+  const target = path.join(directory, path.basename(file));
+  const dangling = fs.lstatSync(target, { throwIfNoEntry: false })?.isSymbolicLink();
+  return dangling ? realTarget(path.resolve(directory, fs.readlinkSync(target))) : target;
+}
+
+/**
+ * Replaces a file whole or not at all, creating its folders. Symlinks survive, and so does the file's mode unless
+ * `mode` is given.
+ */
+export function writeFileAtomic(file: string, data: string | Uint8Array, mode?: number): void {
+  const target = realTarget(file);
+  const existing = fs.statSync(target, { throwIfNoEntry: false });
+  const finalMode = mode ?? existing?.mode;
+  const temporary = path.join(path.dirname(target), `.pink-${randomBytes(6).toString("hex")}.tmp`);
+  fs.mkdirSync(path.dirname(target), { recursive: true, mode: mode === 0o600 ? 0o700 : undefined });
+  try {
+    fs.writeFileSync(temporary, data, { flush: true, flag: "wx", mode: finalMode });
+    if (existing && process.getuid?.() === 0) fs.chownSync(temporary, existing.uid, existing.gid);
+    if (finalMode !== undefined) fs.chmodSync(temporary, finalMode);
+    fs.renameSync(temporary, target);
+  } catch (error) {
+    fs.rmSync(temporary, { force: true });
+    throw error;
+  }
+}
+
+/** Runs `work` under the lock that pi takes for the same file. */
+export async function withFileLock<T>(file: string, work: () => T | Promise<T>): Promise<T> {
+  const { default: lockfile } = await import("proper-lockfile");
+  fs.mkdirSync(path.dirname(file), { recursive: true, mode: 0o700 });
+  const release = await lockfile.lock(file, {
+    realpath: false,
+    retries: { retries: 60, factor: 1.3, minTimeout: 10, maxTimeout: 500, randomize: true },
+    // Writes are atomic, so a lock lost to a long pause is no reason to end the process.
+    onCompromised() {},
+  });
+  try {
+    return await work();
+  } finally {
+    await release().catch(() => {});
+  }
+}

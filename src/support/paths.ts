@@ -1,0 +1,44 @@
+import { existsSync } from "node:fs";
+import { homedir } from "node:os";
+import path from "node:path";
+import { fileURLToPath } from "node:url";
+import manifest from "../../package.json" with { type: "json" };
+
+export const VERSION: string = manifest.version;
+export const CONFIG_DIR_NAME = ".pi";
+
+/** Resolves a path as a person types it: relative to `base`, or starting with `~`. */
+export function resolvePath(base: string, typed: string): string {
+  return path.resolve(
+    base,
+    typed.replace(/^~(?=$|[\\/])/, () => homedir()),
+  );
+}
+
+export function abbreviateHome(file: string): string {
+  const home = homedir();
+  return file === home || file.startsWith(home + path.sep) ? `~${file.slice(home.length)}` : file;
+}
+
+export function getAgentDir(): string {
+  return resolvePath(".", process.env.PI_CODING_AGENT_DIR || `~/${CONFIG_DIR_NAME}/agent`);
+}
+
+/** `directory` and each of its parents, nearest first. */
+export function ancestors(directory: string): string[] {
+  const found = [directory];
+  for (let current = directory; path.dirname(current) !== current; current = path.dirname(current)) {
+    found.push(path.dirname(current));
+  }
+  return found;
+}
+
+/** Where pink itself is installed. */
+export function getPackageDir(): string {
+  const here = path.dirname(fileURLToPath(import.meta.url));
+  return ancestors(here).find((directory) => existsSync(path.join(directory, "package.json"))) ?? here;
+}
+
+export function isOffline(): boolean {
+  return /^(1|true|yes)$/i.test(process.env.PI_OFFLINE ?? "");
+}

@@ -1,0 +1,31 @@
+/** Makes control characters visible, so that a terminal shows them instead of obeying them. Keeps tabs and LF. */
+export function inert(text: string): string {
+  return text
+    .replaceAll("\r\n", "\n")
+    .replace(/[\x00-\x08\x0b-\x1f]/g, (control) => String.fromCharCode(0x2400 + control.charCodeAt(0)))
+    .replace(/[\x7f-\x9f]/g, "\ufffd");
+}
+
+/** Tells the user something on stderr. */
+export function warn(message: string): void {
+  process.stderr.write(`pink: ${inert(message)}\n`);
+}
+
+export function plural(count: number, noun: string): string {
+  return `${count} ${noun}${count === 1 ? "" : "s"}`;
+}
+
+/** Matches a name against a pattern in which `*` stands for any run of characters. */
+export function matchesWildcard(pattern: string, name: string): boolean {
+  const [first = "", ...rest] = pattern.split("*");
+  const last = rest.pop();
+  if (last === undefined) return name === first;
+  if (!name.startsWith(first)) return false;
+  let position = first.length;
+  for (const part of rest) {
+    const found = name.indexOf(part, position);
+    if (found < 0) return false;
+    position = found + part.length;
+  }
+  return name.endsWith(last) && name.length - last.length >= position;
+}
