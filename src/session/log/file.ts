@@ -1,0 +1,115 @@
+import fs from "node:fs";
+import { errorCode, errorText } from "../../support/errors.ts";
+import { writeFileAtomic } from "../../support/files.ts";
+import type { StoredSession } from "./read.ts";
+
+const RETRY_MS = 2000;
+
+/** What a log file needs from the session that it stores. */
+interface LogOwner {
+  /** The header and every entry. */
+  records(): readonly object[];
+  /** Gives the session a new identity, and returns the path for it. */
+  moveAside(): string;
+  report(level: "info" | "warning", message: string): void;
+}
+
+/** Appends entries to one session file. What cannot be written now is kept, and written as soon as it can be. */
+export class LogFile {
+  private pending = "";
+  /** How long the file is as far as we know; `undefined` until it has been written whole. */
+  private size: number | undefined;
+  private endsInNewline: boolean;
+  private outdated: boolean;
+  private retry: NodeJS.Timeout | undefined;
+
+  constructor(
+    public path: string,
+    private readonly owner: LogOwner,
+    stored?: StoredSession,
+  ) {
+    this.size = stored?.size;
+    this.endsInNewline = stored?.endsInNewline ?? true;
+    this.outdated = stored?.outdated ?? false;
+  }
+
+  get isStarted(): boolean {
+    return this.size !== undefined || this.retry !== undefined;
+  }
+
+  get isBehind(): boolean {
+    return this.retry !== undefined;
+  }
+
+  /** `durable` waits for the disk itself, which costs milliseconds. */
+  append(line: string, durable: boolean): void {
+    this.pending += line;
+    this.save(durable);
+  }
+
+  save(durable = true): void {
+    const wasBehind = this.isBehind;
+    clearTimeout(this.retry);
+    try {
+      this.write(durable);
+      this.pending = "";
+      this.retry = undefined;
+      if (wasBehind) this.owner.report("info", `The session is saved again, in ${this.path}.`);
+    } catch (error) {
+      this.retry = setTimeout(() => this.save(), RETRY_MS).unref();
+      if (wasBehind) return;
+      const cause = errorCode(error) === "ENOSPC" ? "the disk is full" : errorText(error);
+      this.owner.report("warning", `The session is not saved to ${this.path}: ${cause}. Saving catches up once that is put right, as long as pink is running.`);
+    }
+  }
+
+  private write(durable: boolean): void {
+    const actual = fs.statSync(this.path, { throwIfNoEntry: false })?.size;
+    if (this.size === undefined || actual === undefined) this.writeWhole();
+    else if (actual !== this.size && this.hasOtherConversation(this.size, actual)) this.leave();
+    else if (this.outdated) {
+      if (actual > 0) writeFileAtomic(`${this.path}.bak`, fs.readFileSync(this.path), 0o600);
+      this.writeWhole();
+    } else this.writePending(actual, durable);
+  }
+
+  private writeWhole(): void {
+    const bytes = serializeSession(this.owner.records());
+    writeFileAtomic(this.path, bytes, 0o600);
+    this.size = bytes.length;
+    this.endsInNewline = true;
+    this.outdated = false;
+  }
+
+  private writePending(from: number, durable: boolean): void {
+    const bytes = Buffer.from(this.endsInNewline ? this.pending : `\n${this.pending}`);
+    try {
+      fs.appendFileSync(this.path, bytes, { flush: durable });
+    } catch (error) {
+      // A full disk takes part of a line; without that part the next try starts clean.
+      fs.truncateSync(this.path, from);
+      throw error;
+    }
+    this.size = from + bytes.length;
+    this.endsInNewline = true;
+  }
+
+  /** A rename or a label from elsewhere is harmless; messages and torn lines are not. */
+  private hasOtherConversation(known: number, actual: number): boolean {
+    const bytes = fs.readFileSync(this.path);
+    return actual < known || bytes.includes('"type":"message"', known) || bytes.at(-1) !== 0x0a;
+  }
+
+  /** Two writers on one file would bury each other's branch, so the later one goes on in a file of its own. */
+  private leave(): void {
+    const shared = this.path;
+    this.path = this.owner.moveAside();
+    this.size = undefined;
+    this.owner.report("warning", `Another process has written to ${shared}. Both conversations are kept: this one continues in ${this.path}.`);
+    this.writeWhole();
+  }
+}
+
+export function serializeSession(records: readonly object[]): Buffer {
+  return Buffer.concat(records.map((record) => Buffer.from(`${JSON.stringify(record)}\n`)));
+}

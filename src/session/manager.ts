@@ -1,0 +1,176 @@
+import { existsSync } from "node:fs";
+import path from "node:path";
+import { SESSION_VERSION, type SessionEntry, type SessionHeader } from "../protocol/entries.ts";
+import type { NoticeLevel } from "../protocol/ui.ts";
+import { LogFile } from "./log/file.ts";
+import { checkSessionId, uuidv7 } from "./log/ids.ts";
+import { belongsTo, defaultSessionDir, describeSessions, type ListProgress, type SessionInfo, sessionFiles } from "./log/listing.ts";
+import { readSession, type StoredSession } from "./log/read.ts";
+import { SessionTree } from "./tree.ts";
+
+export interface NewSessionOptions {
+  id?: string;
+  parentSession?: string;
+}
+
+interface Storage {
+  /** A directory that the user chose, in place of the default one for the working directory. */
+  sessionDir: string | undefined;
+  file?: string;
+  stored?: StoredSession;
+}
+
+function newHeader(cwd: string, { id, parentSession }: NewSessionOptions = {}): SessionHeader {
+  return {
+    type: "session",
+    version: SESSION_VERSION,
+    id: id === undefined ? uuidv7() : checkSessionId(id),
+    timestamp: new Date().toISOString(),
+    cwd: path.resolve(cwd),
+    ...(parentSession && { parentSession }),
+  };
+}
+
+/** A session's tree together with its identity and, unless it lives in memory, its file. */
+export class SessionManager extends SessionTree {
+  /** What was wrong with the file when it was opened. */
+  readonly warnings: string[];
+  /** Hears about trouble with saving. */
+  onNotice: (level: NoticeLevel, message: string) => void = () => {};
+  private readonly log: LogFile | undefined;
+  private readonly sessionDir: string | undefined;
+
+  private constructor(
+    private header: SessionHeader,
+    private readonly cwd: string,
+    entries: readonly SessionEntry[],
+    storage?: Storage,
+  ) {
+    super(entries);
+    this.warnings = storage?.stored?.warnings ?? [];
+    this.sessionDir = storage?.sessionDir && path.resolve(storage.sessionDir);
+    if (!storage) return;
+    const owner = {
+      records: () => [this.header, ...this.entries],
+      report: (level: NoticeLevel, message: string) => this.onNotice(level, message),
+      moveAside: () => {
+        this.header = newHeader(this.cwd, { parentSession: this.getSessionFile() });
+        return this.newPath();
+      },
+    };
+    this.log = new LogFile(storage.file ?? this.newPath(), owner, storage.stored);
+  }
+
+  static create(cwd: string, sessionDir?: string, options?: NewSessionOptions): SessionManager {
+    const header = newHeader(cwd, options);
+    return new SessionManager(header, header.cwd, [], { sessionDir });
+  }
+
+  static inMemory(cwd = process.cwd(), options?: NewSessionOptions, entries: readonly (SessionEntry | SessionHeader)[] = []): SessionManager {
+    const header = newHeader(cwd, options);
+    return new SessionManager(header, header.cwd, entries.filter((entry) => entry.type !== "session"));
+  }
+
+  /** Opens a session file. A path where there is no file yet starts a new session there. */
+  static open(file: string, sessionDir?: string, cwdOverride?: string): SessionManager {
+    const stored = existsSync(file) ? readSession(path.resolve(file)) : undefined;
+    const cwd = path.resolve(cwdOverride ?? (stored?.header.cwd || "."));
+    const header = stored ? { ...stored.header, cwd: stored.header.cwd || cwd } : newHeader(cwd);
+    return new SessionManager(header, cwd, stored?.entries ?? [], { sessionDir, file: path.resolve(file), stored });
+  }
+
+  static continueRecent(cwd: string, sessionDir?: string): SessionManager {
+    const here = path.resolve(cwd);
+    const latest = sessionFiles(here, sessionDir).find((file) => belongsTo(file, here));
+    return latest ? SessionManager.open(latest, sessionDir, here) : SessionManager.create(here, sessionDir);
+  }
+
+  /** Copies a whole session into a new one that runs in `cwd`. */
+  static forkFrom(source: string, cwd: string, sessionDir?: string, options?: NewSessionOptions): SessionManager {
+    const parentSession = path.resolve(source);
+    const { entries, warnings } = readSession(parentSession);
+    const header = newHeader(cwd, { ...options, parentSession });
+    const copy = new SessionManager(header, header.cwd, entries, { sessionDir });
+    copy.warnings.push(...warnings);
+    return copy.savedIfBegun();
+  }
+
+  static list(cwd: string, sessionDir?: string, onProgress?: ListProgress): Promise<SessionInfo[]> {
+    const here = path.resolve(cwd);
+    return describeSessions(sessionFiles(here, sessionDir).filter((file) => belongsTo(file, here)), onProgress);
+  }
+
+  static listAll(sessionDir?: string | ListProgress, onProgress?: ListProgress): Promise<SessionInfo[]> {
+    if (typeof sessionDir === "function") return SessionManager.listAll(undefined, sessionDir);
+    return describeSessions(sessionFiles(undefined, sessionDir), onProgress);
+  }
+
+  /** A new session, stored like this one, that holds the path up to an entry (nothing, for `null`) and its labels. */
+  copyBranch(leafId: string | null, parentSession?: string): SessionManager {
+    const branch = this.getBranch(leafId);
+    const storage = this.log && { sessionDir: this.sessionDir };
+    const copy = new SessionManager(newHeader(this.cwd, { parentSession }), this.cwd, branch, storage);
+    for (const { id } of branch) {
+      if (copy.getLabel(id) !== this.getLabel(id)) copy.appendLabelChange(id, this.getLabel(id));
+    }
+    return copy.savedIfBegun();
+  }
+
+  getHeader(): SessionHeader {
+    return this.header;
+  }
+
+  getCwd(): string {
+    return this.cwd;
+  }
+
+  getSessionId(): string {
+    return this.header.id;
+  }
+
+  getSessionFile(): string | undefined {
+    return this.log?.path;
+  }
+
+  getSessionDir(): string {
+    return this.sessionDir ?? defaultSessionDir(this.cwd);
+  }
+
+  getCustomSessionDir(): string | undefined {
+    return this.sessionDir;
+  }
+
+  isPersisted(): boolean {
+    return this.log !== undefined;
+  }
+
+  /** Tries once more to write what a full disk refused. */
+  flush(): void {
+    if (this.log?.isBehind) this.log.save();
+  }
+
+  protected override commit(entry: SessionEntry): void {
+    // Serialising first refuses data that JSON cannot hold before it is in the tree.
+    const line = `${JSON.stringify(entry)}\n`;
+    super.commit(entry);
+    if (this.log?.isStarted || beginsConversation(entry)) this.log?.append(line, isFrom("user", entry));
+  }
+
+  private savedIfBegun(): this {
+    if (this.entries.some(beginsConversation)) this.log?.save();
+    return this;
+  }
+
+  private newPath(): string {
+    return path.join(this.getSessionDir(), `${this.header.timestamp.replace(/[:.]/g, "-")}_${this.header.id}.jsonl`);
+  }
+}
+
+function isFrom(role: string, entry: SessionEntry): boolean {
+  return entry.type === "message" && entry.message.role === role;
+}
+
+/** Starting and quitting without a word leaves no file. */
+function beginsConversation(entry: SessionEntry): boolean {
+  return isFrom("user", entry) || isFrom("assistant", entry);
+}
