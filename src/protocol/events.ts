@@ -1,5 +1,5 @@
 import type { SessionEntry } from "./entries.ts";
-import type { AgentMessage, AssistantMessage, ToolResultMessage, Usage } from "./messages.ts";
+import type { AgentMessage, AssistantMessage, BashExecutionMessage, ToolResultMessage, Usage } from "./messages.ts";
 import type { ContentEvent, ThinkingLevel } from "./model.ts";
 import type { ToolResult } from "./tool.ts";
 import type { NoticeLevel } from "./ui.ts";
@@ -68,7 +68,9 @@ export type LocalEvent =
   | { type: "model_changed" }
   /** The user's own command started or ended; its output comes as `bash_execution_update`. */
   | { type: "bash_execution_start"; command: string; excludeFromContext: boolean }
-  | { type: "bash_execution_end"; message: AgentMessage }
+  | { type: "bash_execution_end" }
+  /** The finished command has entered the log, which waits for the end of a turn in progress. */
+  | { type: "bash_recorded"; message: BashExecutionMessage }
   /** The active branch is a different one now, so a transcript must be rebuilt from the log. */
   | { type: "branch_changed" }
   /** Extensions, skills, templates, themes or settings were loaded again. */
@@ -99,6 +101,7 @@ export function toJsonEvent(event: AgentSessionEvent): JsonAgentSessionEvent | u
     case "model_changed":
     case "bash_execution_start":
     case "bash_execution_end":
+    case "bash_recorded":
     case "branch_changed":
     case "resources_changed":
       return undefined;

@@ -85,3 +85,7 @@ export function isThinkingLevel(value: unknown): value is ThinkingLevel {
 export function modelKey(model: Pick<Model, "provider" | "id">): string {
   return `${model.provider}/${model.id}`;
 }
+
+export function unknownLevel(value: unknown): string {
+  return `${JSON.stringify(value)} is not a thinking level. The levels are: ${THINKING_LEVELS.join(", ")}.`;
+}

@@ -21,7 +21,7 @@ export interface Dialogs {
   select(title: string, options: string[], settings?: DialogOptions): Promise<string | undefined>;
   confirm(title: string, message: string, settings?: DialogOptions): Promise<boolean>;
   input(title: string, placeholder?: string, settings?: DialogOptions): Promise<string | undefined>;
-  editor(title: string, prefill?: string): Promise<string | undefined>;
+  editor(title: string, prefill?: string, settings?: DialogOptions): Promise<string | undefined>;
   notify(message: string, level?: NoticeLevel): void;
   setStatus(key: string, text: string | undefined): void;
   setWidget(key: string, lines: string[] | undefined, settings?: WidgetOptions): void;

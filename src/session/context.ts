@@ -34,7 +34,14 @@ export function contextEntries(branch: SessionEntry[]): SessionEntry[] {
 
 export function buildContext(branch: SessionEntry[]): SessionContext {
   const declared: Declared = { sections: new Map(), tools: new Map() };
-  const context: SessionContext = { messages: [], sources: [], freshFrom: 0, declared, model: null, thinkingLevel: undefined };
+  const context: SessionContext = {
+    messages: [],
+    sources: [],
+    freshFrom: 0,
+    declared,
+    model: null,
+    thinkingLevel: undefined,
+  };
   const edits = new Map<string, EntryOf<"context_edit">>();
   for (const entry of branch) {
     trackChoice(context, entry);
@@ -83,9 +90,15 @@ function declare({ sections, tools }: Declared, message: SystemMessage): void {
   for (const tool of message.toolsAdded ?? []) tools.set(tool.name, tool);
 }
 
-function edited(message: AgentMessage | undefined, edit: EntryOf<"context_edit"> | undefined): AgentMessage | undefined {
+function edited(
+  message: AgentMessage | undefined,
+  edit: EntryOf<"context_edit"> | undefined,
+): AgentMessage | undefined {
   if (!message || !edit) return message;
   if (!edit.replacement) return undefined;
   const { content } = edit.replacement;
-  return { ...message, content: typeof content === "string" ? [{ type: "text", text: content }] : content } as AgentMessage;
+  return {
+    ...message,
+    content: typeof content === "string" ? [{ type: "text", text: content }] : content,
+  } as AgentMessage;
 }

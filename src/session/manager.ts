@@ -4,7 +4,14 @@ import { SESSION_VERSION, type SessionEntry, type SessionHeader } from "../proto
 import type { NoticeLevel } from "../protocol/ui.ts";
 import { LogFile } from "./log/file.ts";
 import { checkSessionId, uuidv7 } from "./log/ids.ts";
-import { belongsTo, defaultSessionDir, describeSessions, type ListProgress, type SessionInfo, sessionFiles } from "./log/listing.ts";
+import {
+  belongsTo,
+  defaultSessionDir,
+  describeSessions,
+  type ListProgress,
+  type SessionInfo,
+  sessionFiles,
+} from "./log/listing.ts";
 import { readSession, type StoredSession } from "./log/read.ts";
 import { SessionTree } from "./tree.ts";
 
@@ -66,9 +73,17 @@ export class SessionManager extends SessionTree {
     return new SessionManager(header, header.cwd, [], { sessionDir });
   }
 
-  static inMemory(cwd = process.cwd(), options?: NewSessionOptions, entries: readonly (SessionEntry | SessionHeader)[] = []): SessionManager {
+  static inMemory(
+    cwd = process.cwd(),
+    options?: NewSessionOptions,
+    entries: readonly (SessionEntry | SessionHeader)[] = [],
+  ): SessionManager {
     const header = newHeader(cwd, options);
-    return new SessionManager(header, header.cwd, entries.filter((entry) => entry.type !== "session"));
+    return new SessionManager(
+      header,
+      header.cwd,
+      entries.filter((entry) => entry.type !== "session"),
+    );
   }
 
   /** Opens a session file. A path where there is no file yet starts a new session there. */
@@ -97,7 +112,10 @@ export class SessionManager extends SessionTree {
 
   static list(cwd: string, sessionDir?: string, onProgress?: ListProgress): Promise<SessionInfo[]> {
     const here = path.resolve(cwd);
-    return describeSessions(sessionFiles(here, sessionDir).filter((file) => belongsTo(file, here)), onProgress);
+    return describeSessions(
+      sessionFiles(here, sessionDir).filter((file) => belongsTo(file, here)),
+      onProgress,
+    );
   }
 
   static listAll(sessionDir?: string | ListProgress, onProgress?: ListProgress): Promise<SessionInfo[]> {

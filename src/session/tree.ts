@@ -45,7 +45,12 @@ export class SessionTree {
     return this.appendCustomMessageEntry(message.customType, message.content, message.display, message.details);
   }
 
-  appendCustomMessageEntry(customType: string, content: CustomMessage["content"], display: boolean, details?: unknown): string {
+  appendCustomMessageEntry(
+    customType: string,
+    content: CustomMessage["content"],
+    display: boolean,
+    details?: unknown,
+  ): string {
     return this.append({ type: "custom_message", customType, content, display, details }).id;
   }
 
@@ -73,7 +78,14 @@ export class SessionTree {
     return this.append({ type: "context_edit", targetId: this.requireEntry(targetId).id, replacement }).id;
   }
 
-  appendCompaction(summary: string, firstKeptEntryId: string, tokensBefore: number, details?: unknown, fromHook?: boolean, usage?: Usage): string {
+  appendCompaction(
+    summary: string,
+    firstKeptEntryId: string,
+    tokensBefore: number,
+    details?: unknown,
+    fromHook?: boolean,
+    usage?: Usage,
+  ): string {
     return this.append({ type: "compaction", summary, firstKeptEntryId, tokensBefore, details, fromHook, usage }).id;
   }
 

@@ -59,7 +59,10 @@ export class LogFile {
       this.retry = setTimeout(() => this.save(), RETRY_MS).unref();
       if (wasBehind) return;
       const cause = errorCode(error) === "ENOSPC" ? "the disk is full" : errorText(error);
-      this.owner.report("warning", `The session is not saved to ${this.path}: ${cause}. Saving catches up once that is put right, as long as pink is running.`);
+      this.owner.report(
+        "warning",
+        `The session is not saved to ${this.path}: ${cause}. Saving catches up once that is put right, as long as pink is running.`,
+      );
     }
   }
 
@@ -105,7 +108,10 @@ export class LogFile {
     const shared = this.path;
     this.path = this.owner.moveAside();
     this.size = undefined;
-    this.owner.report("warning", `Another process has written to ${shared}. Both conversations are kept: this one continues in ${this.path}.`);
+    this.owner.report(
+      "warning",
+      `Another process has written to ${shared}. Both conversations are kept: this one continues in ${this.path}.`,
+    );
     this.writeWhole();
   }
 }

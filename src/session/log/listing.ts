@@ -97,7 +97,8 @@ function describe(file: string, bytes: Buffer): SessionInfo | undefined {
     created: new Date(text(header?.timestamp) ?? modified),
     modified,
     messageCount,
-    firstMessage: isRecord(prompt) && isContent(prompt.content) ? textOf(prompt.content as UserMessage["content"], " ") : "",
+    firstMessage:
+      isRecord(prompt) && isContent(prompt.content) ? textOf(prompt.content as UserMessage["content"], " ") : "",
   });
 }
 
@@ -106,7 +107,9 @@ function withFullText(info: Omit<SessionInfo, "allMessagesText">): SessionInfo {
   const get = (): string => {
     text ??= readSession(info.path)
       .entries.map(messageOf)
-      .flatMap((message) => (message?.role === "user" || message?.role === "assistant" ? [textOf(message.content, " ")] : []))
+      .flatMap((message) =>
+        message?.role === "user" || message?.role === "assistant" ? [textOf(message.content, " ")] : [],
+      )
       .join(" ");
     return text;
   };

@@ -83,7 +83,9 @@ export function parseRecord(line: string): Fields | undefined {
 
 function checkHeader(record: Fields): SessionHeader {
   if (Number(record.version) > SESSION_VERSION) {
-    throw new Error(`its format is version ${record.version}, and this pink reads up to ${SESSION_VERSION}. Update pink`);
+    throw new Error(
+      `its format is version ${record.version}, and this pink reads up to ${SESSION_VERSION}. Update pink`,
+    );
   }
   return { ...record, cwd: typeof record.cwd === "string" ? record.cwd : "" } as SessionHeader;
 }
@@ -104,7 +106,7 @@ function upgrade(record: Fields, version: number, index: number, previous: Sessi
   if (version < 3 && isRecord(record.message) && record.message.role === "hookMessage") record.message.role = "custom";
 }
 
-function isEntry(record: Fields): record is Fields & SessionEntry {
+export function isEntry(record: Fields): record is Fields & SessionEntry {
   if (typeof record.type !== "string" || typeof record.id !== "string") return false;
   switch (record.type) {
     case "message":
@@ -140,7 +142,9 @@ function isMessage(message: Fields): boolean {
     case "bashExecution":
       return typeof message.command === "string" && typeof message.output === "string";
     case "system":
-      return [message.toolsAdded, message.toolsRemoved].every((tools = []) => Array.isArray(tools) && tools.every(isRecord));
+      return [message.toolsAdded, message.toolsRemoved].every(
+        (tools = []) => Array.isArray(tools) && tools.every(isRecord),
+      );
     default:
       return typeof message.role === "string";
   }
@@ -198,8 +202,12 @@ class MendedTree {
       return `${file}, line ${named.slice(0, LINES_NAMED).join(", line ")}${more}`;
     };
     return [
-      ...(this.skipped.length ? [`${name(this.skipped)}: damaged and skipped. The rest of the session is intact.`] : []),
-      ...(this.relinked.length ? [`${name(this.relinked)}: the entry before it is missing, so it follows the line above.`] : []),
+      ...(this.skipped.length
+        ? [`${name(this.skipped)}: damaged and skipped. The rest of the session is intact.`]
+        : []),
+      ...(this.relinked.length
+        ? [`${name(this.relinked)}: the entry before it is missing, so it follows the line above.`]
+        : []),
     ];
   }
 

@@ -1,0 +1,380 @@
+import { expandPrompt } from "../config/expand.ts";
+import type { CompactionResult } from "../protocol/events.ts";
+import {
+  type AgentMessage,
+  type BashResult,
+  type ImageContent,
+  textOf,
+  type UserContent,
+  type UserMessage,
+} from "../protocol/messages.ts";
+import { createSyntheticSourceInfo, type SlashCommandInfo } from "../protocol/resources.ts";
+import { createBuiltinTools } from "../tools/builtin.ts";
+import type { ExtensionBindings, SessionControls, SessionExtensions } from "./bindings.ts";
+import { compact } from "./compaction/compact.ts";
+import { exportHtml, exportJsonl } from "./export.ts";
+import type { CustomMessageInput, Delivery, HookEvent, InputSource } from "./hooks.ts";
+import { type NavigateOptions, type NavigateResult, navigateTree } from "./navigate.ts";
+import type { QueuedMessage, QueuedTexts, QueueMode } from "./queue.ts";
+import { customMessage, Run } from "./run/run.ts";
+import { ModelSelection, type SelectionConfig } from "./selection.ts";
+import { type ContextUsage, contextUsage, type SessionStats, sessionStats } from "./stats.ts";
+import { renderSystemPrompt } from "./system-prompt.ts";
+import type { SessionTool } from "./toolbox.ts";
+import { runUserBash, type UserBashOptions } from "./user-bash.ts";
+
+export type Disposition = "started" | "queued" | "handled";
+
+export interface PromptOptions {
+  images?: ImageContent[];
+  /** Where the prompt goes if a run is in progress. Without it, such a prompt is refused. */
+  streamingBehavior?: Delivery;
+  /** Whether a leading slash runs an extension's command or expands a skill or template. True by default. */
+  expandPromptTemplates?: boolean;
+  source?: InputSource;
+  /** Called once the prompt is accepted, before any event of its run. */
+  preflightResult?(disposition: Disposition): void;
+}
+
+export interface AgentSessionConfig extends SelectionConfig {
+  customTools?: SessionTool[];
+  sessionStartEvent?: HookEvent<"session_start">;
+  connectExtensions(session: AgentSession): SessionExtensions;
+}
+
+/** One conversation with a model. Front ends call these methods and subscribe to its events. */
+export class AgentSession extends ModelSelection {
+  extensionRunner: SessionExtensions;
+  bindings: ExtensionBindings = {};
+  /** Set by the host, if there is one. */
+  controls: SessionControls | undefined;
+  private started: Promise<void> | undefined;
+  private readonly forNextPrompt: QueuedMessage[] = [];
+  private readonly userCommands = new Set<AbortController>();
+  private readonly coreTools = createBuiltinTools(this.cwd, () => {
+    const { shellPath, shellCommandPrefix, images } = this.settingsManager.current;
+    return { shellPath, shellCommandPrefix, autoResizeImages: images.autoResize };
+  });
+
+  constructor(private readonly config: AgentSessionConfig) {
+    super(config);
+    this.extensionRunner = this.equip();
+  }
+
+  get sessionId(): string {
+    return this.sessionManager.getSessionId();
+  }
+
+  get sessionFile(): string | undefined {
+    return this.sessionManager.getSessionFile();
+  }
+
+  get sessionName(): string | undefined {
+    return this.sessionManager.getSessionName();
+  }
+
+  get messages(): AgentMessage[] {
+    return [...this.sessionManager.getContext().messages];
+  }
+
+  get systemPrompt(): string {
+    return renderSystemPrompt(this.promptOptions());
+  }
+
+  /** Resolves when the run that the prompt starts has settled, or at once if it was queued or handled. */
+  async prompt(text: string, options: PromptOptions = {}): Promise<void> {
+    await this.start();
+    const [, name = "", args = ""] = /^\/(\S+)\s*([\s\S]*)$/.exec(text) ?? [];
+    if (options.expandPromptTemplates === false || !this.isExtensionCommand(name))
+      return this.track(this.submit(text, options));
+    await this.extensionRunner.runCommand(name, args);
+    options.preflightResult?.("handled");
+  }
+
+  /** Queues a message to follow the current turn's tool calls. */
+  steer(text: string, images?: ImageContent[], source?: InputSource): Promise<Disposition> {
+    return this.enqueue(text, { images, source, streamingBehavior: "steer" });
+  }
+
+  /** Queues a message for when the agent would otherwise stop. */
+  followUp(text: string, images?: ImageContent[], source?: InputSource): Promise<Disposition> {
+    return this.enqueue(text, { images, source, streamingBehavior: "followUp" });
+  }
+
+  sendUserMessage(
+    content: string | UserContent[],
+    options: { deliverAs?: Delivery; expandPromptTemplates?: boolean } = {},
+  ): Promise<void> {
+    const images = typeof content === "string" ? [] : content.filter((block) => block.type === "image");
+    const { deliverAs: streamingBehavior, expandPromptTemplates = false } = options;
+    return this.prompt(textOf(content, "\n"), {
+      images,
+      streamingBehavior,
+      expandPromptTemplates,
+      source: "extension",
+    });
+  }
+
+  async sendCustomMessage(
+    input: CustomMessageInput,
+    options: { triggerTurn?: boolean; deliverAs?: Delivery | "nextTurn" } = {},
+  ): Promise<void> {
+    const message = customMessage(input);
+    const { triggerTurn, deliverAs = "steer" } = options;
+    if (deliverAs === "nextTurn") this.forNextPrompt.push(message);
+    else if (triggerTurn ?? this.isStreaming) await this.track(this.send(message, { streamingBehavior: deliverAs }));
+    else this.addAside(message);
+  }
+
+  clearQueue(): QueuedTexts {
+    return this.queue.clear();
+  }
+
+  abortRetry(): void {
+    this.retryWait?.abort();
+  }
+
+  /** Waits for its turn if the session is busy. */
+  async compact(customInstructions?: string): Promise<CompactionResult> {
+    this.requireModel();
+    while (this.occupant) await this.occupant;
+    return this.occupy("compacting", (signal) => compact(this, "manual", signal, customInstructions));
+  }
+
+  async navigateTree(targetId: string, options: NavigateOptions = {}): Promise<NavigateResult> {
+    if (options.summarize) this.requireModel();
+    if (this.phase === "settling") await this.occupant;
+    return this.occupy("navigating", (signal) => navigateTree(this, targetId, options, signal));
+  }
+
+  executeBash(command: string, onChunk?: (text: string) => void, options: UserBashOptions = {}): Promise<BashResult> {
+    const controller = new AbortController();
+    this.userCommands.add(controller);
+    return this.track(
+      runUserBash(this, command, options, controller.signal, onChunk).finally(() =>
+        this.userCommands.delete(controller),
+      ),
+    );
+  }
+
+  abortBash(): void {
+    for (const controller of this.userCommands) controller.abort();
+  }
+
+  setSessionName(name: string): void {
+    this.sessionManager.appendSessionInfo(name);
+    void this.publish({ type: "session_info_changed", name: this.sessionName });
+  }
+
+  setSteeringMode(mode: QueueMode): Promise<void> {
+    return this.settingsManager.set("steeringMode", mode);
+  }
+
+  setFollowUpMode(mode: QueueMode): Promise<void> {
+    return this.settingsManager.set("followUpMode", mode);
+  }
+
+  setAutoCompactionEnabled(enabled: boolean): Promise<void> {
+    return this.settingsManager.set("compaction.enabled", enabled);
+  }
+
+  setAutoRetryEnabled(enabled: boolean): Promise<void> {
+    return this.settingsManager.set("retry.enabled", enabled);
+  }
+
+  getActiveToolNames(): string[] {
+    return this.toolbox.activeNames();
+  }
+
+  setActiveToolsByName(names: string[]): void {
+    this.toolbox.setActive(names);
+  }
+
+  getLastAssistantText(): string | undefined {
+    const { messages } = this.sessionManager.getContext();
+    const last = messages.findLast((message) => message.role === "assistant" && textOf(message.content).trim());
+    return last?.role === "assistant" ? textOf(last.content).trim() : undefined;
+  }
+
+  getUserMessagesForForking(): { entryId: string; text: string }[] {
+    return this.sessionManager
+      .getBranch()
+      .flatMap((entry) =>
+        entry.type === "message" && entry.message.role === "user"
+          ? [{ entryId: entry.id, text: textOf(entry.message.content) }]
+          : [],
+      );
+  }
+
+  getSessionStats(): SessionStats {
+    return sessionStats(this.sessionManager, this.model);
+  }
+
+  getContextUsage(): ContextUsage | undefined {
+    return contextUsage(this.sessionManager, this.model);
+  }
+
+  /** What may follow a slash in `prompt`. */
+  getCommands(): SlashCommandInfo[] {
+    const { prompts } = this.resourceLoader.getPrompts();
+    const { skills } = this.resourceLoader.getSkills();
+    return [
+      ...this.extensionRunner.commands(),
+      ...prompts.map(({ name, description, argumentHint, sourceInfo }) => ({
+        name,
+        description,
+        argumentHint,
+        source: "prompt" as const,
+        sourceInfo,
+      })),
+      ...skills.map(({ name, description, sourceInfo }) => ({
+        name: `skill:${name}`,
+        description,
+        source: "skill" as const,
+        sourceInfo,
+      })),
+    ];
+  }
+
+  /** Both exports return the path that they wrote. */
+  exportToHtml(outputPath?: string): Promise<string> {
+    return exportHtml(this.sessionManager, this.cwd, outputPath);
+  }
+
+  exportToJsonl(outputPath: string): string {
+    return exportJsonl(this.sessionManager, this.cwd, outputPath);
+  }
+
+  /** Lends extensions a front end and starts them. Without this call they start, with no UI, on the first prompt. */
+  bindExtensions(bindings: ExtensionBindings = {}): Promise<void> {
+    this.bindings = bindings;
+    this.started ??= this.startExtensions(
+      this.config.sessionStartEvent ?? { type: "session_start", reason: "startup" },
+    );
+    return this.started;
+  }
+
+  /** Reads settings, models, resources and extensions again. */
+  async reload(): Promise<void> {
+    if (this.phase === "settling") await this.occupant;
+    if (!this.isIdle) throw new Error("The session is busy. Reload when it is idle, or abort first.");
+    await this.extensionRunner.notify({ type: "session_shutdown", reason: "reload" });
+    this.extensionRunner.disconnect();
+    await this.settingsManager.reload();
+    this.modelRuntime.reload();
+    await this.resourceLoader.reload();
+    this.extensionRunner = this.equip();
+    this.emit({ type: "resources_changed" });
+    await this.startExtensions({ type: "session_start", reason: "reload" });
+  }
+
+  /** Stops all work, lets extensions clean up, and disposes of the session. */
+  async shutdown(event: HookEvent<"session_shutdown"> = { type: "session_shutdown", reason: "quit" }): Promise<void> {
+    this.abortBash();
+    await this.abort();
+    if (this.started) await this.extensionRunner.notify(event);
+    this.dispose();
+  }
+
+  dispose(): void {
+    this.abortBash();
+    void this.abort();
+    this.sessionManager.flush();
+    this.extensionRunner.disconnect();
+    this.dropListeners();
+  }
+
+  private equip(): SessionExtensions {
+    const register = (definition: SessionTool, source: string): void => {
+      const sourceInfo = createSyntheticSourceInfo(`${source}:${definition.name}`, { source });
+      this.toolbox.register({ definition, sourceInfo }, source === "builtin");
+    };
+    this.toolbox.clear();
+    for (const tool of this.coreTools) register(tool, "builtin");
+    for (const tool of this.config.customTools ?? []) register(tool, "sdk");
+    const diagnostics = [
+      this.settingsManager.diagnostics,
+      this.modelRuntime.diagnostics,
+      this.resourceLoader.getDiagnostics?.() ?? [],
+    ];
+    for (const { type, message } of diagnostics.flat()) this.notice(type, message);
+    return this.config.connectExtensions(this);
+  }
+
+  private async start(): Promise<void> {
+    // A prompt that a session_start handler sends must not wait for that same handler.
+    if (!this.started) await this.bindExtensions(this.bindings);
+  }
+
+  private async startExtensions(event: HookEvent<"session_start">): Promise<void> {
+    await Promise.resolve();
+    await this.extensionRunner.notify(event);
+    const reason = event.reason === "reload" ? "reload" : "startup";
+    for await (const paths of this.extensionRunner.results({ type: "resources_discover", cwd: this.cwd, reason })) {
+      const known = new Set(this.resourceLoader.getDiagnostics?.().map(({ message }) => message));
+      await this.resourceLoader.extendResources(paths);
+      for (const { type, message } of this.resourceLoader.getDiagnostics?.() ?? [])
+        if (!known.has(message)) this.notice(type, message);
+    }
+  }
+
+  private isExtensionCommand(name: string): boolean {
+    return name !== "" && this.extensionRunner.commands().some((command) => command.name === name);
+  }
+
+  private async submit(text: string, options: PromptOptions): Promise<void> {
+    const message = await this.compose(text, options);
+    if (message) await this.send(message, options);
+    else options.preflightResult?.("handled");
+  }
+
+  private async enqueue(text: string, options: PromptOptions & { streamingBehavior: Delivery }): Promise<Disposition> {
+    const name = /^\/(\S+)/.exec(text)?.[1] ?? "";
+    if (this.isExtensionCommand(name))
+      throw new Error(`/${name} is a command, so it cannot be queued. Send it as a prompt.`);
+    const message = await this.compose(text, options);
+    if (message) this.queue.add(options.streamingBehavior, message);
+    return message ? "queued" : "handled";
+  }
+
+  /** Lets extensions change or take the input, then expands it. `undefined` means that one took it. */
+  private async compose(text: string, options: PromptOptions): Promise<UserMessage | undefined> {
+    const streamingBehavior = this.isStreaming ? options.streamingBehavior : undefined;
+    const input = {
+      type: "input" as const,
+      text,
+      images: options.images,
+      source: options.source ?? "interactive",
+      streamingBehavior,
+    };
+    for await (const result of this.extensionRunner.results(input)) {
+      if (result.action === "handled") return undefined;
+      if (result.action === "transform")
+        Object.assign(input, { text: String(result.text), images: result.images ?? input.images });
+    }
+    const known = { ...this.resourceLoader.getSkills(), ...this.resourceLoader.getPrompts() };
+    const expanded = options.expandPromptTemplates === false ? input.text : expandPrompt(input.text, known);
+    if (!expanded.trim() && !input.images?.length)
+      throw new Error("The message is empty. Give it some text or an image.");
+    return {
+      role: "user",
+      content: [{ type: "text", text: expanded.toWellFormed() }, ...(input.images ?? [])],
+      timestamp: Date.now(),
+    };
+  }
+
+  private async send(message: QueuedMessage, { streamingBehavior, preflightResult }: PromptOptions): Promise<void> {
+    while (this.occupant && !this.isStreaming) await this.occupant;
+    if (this.isStreaming) {
+      if (!streamingBehavior)
+        throw new Error('The agent is working. Set streamingBehavior to "steer" or "followUp" to queue the message.');
+      this.queue.add(streamingBehavior, message);
+      return preflightResult?.("queued");
+    }
+    this.requireModel();
+    const opening = [message, ...this.forNextPrompt.splice(0)];
+    const run = this.occupy("running", (signal) => new Run(this, signal, opening).complete());
+    preflightResult?.("started");
+    await run;
+  }
+}

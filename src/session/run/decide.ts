@@ -1,0 +1,41 @@
+import type { ResolvedSettings } from "../../config/settings.ts";
+import type { Reply } from "./request.ts";
+import { retryDelay } from "./retry.ts";
+
+export interface Situation extends Reply {
+  aborted: boolean;
+  /** Tool results, or an extension, are waiting for the model's answer. */
+  needsAnswer: boolean;
+  hasQueued: boolean;
+  retriesSoFar: number;
+  retry: ResolvedSettings["retry"];
+  /** The context is at its limit, as far as the token counts tell. */
+  isFull: boolean;
+  /** Compaction is on, has something to remove, and has not been tried for this request yet. */
+  canRecover(): boolean;
+}
+
+export type Next =
+  { step: "continue" } | { step: "retry"; delayMs: number } | { step: "compact" } | { step: "settle"; error?: string };
+
+/** What follows a turn. */
+export function decide(now: Situation): Next {
+  const { stopReason, errorMessage = "The request failed." } = now.message;
+  if (stopReason === "aborted") return { step: "settle" };
+  if (stopReason === "error") {
+    if (now.aborted) return { step: "settle" };
+    const delayMs = retryDelay(now.failure, now.retriesSoFar, now.retry);
+    if (delayMs !== undefined) return { step: "retry", delayMs };
+    if (now.failure?.kind !== "overflow") return { step: "settle", error: errorMessage };
+    if (now.canRecover()) return { step: "compact" };
+    const advice =
+      "The conversation does not fit the model's context window. Compact it, shorten the prompt, or choose a larger model.";
+    return { step: "settle", error: `${errorMessage}\n${advice}` };
+  }
+  if (now.needsAnswer) return { step: "continue" };
+  if (now.aborted) return { step: "settle" };
+  if (stopReason === "length" && now.isFull && now.canRecover()) return { step: "compact" };
+  if (now.hasQueued) return { step: "continue" };
+  if (stopReason !== "length") return { step: "settle" };
+  return { step: "settle", error: "The answer was cut off at the model's output limit. Ask it to continue." };
+}

@@ -1,0 +1,65 @@
+import type { AgentMessage, BashExecutionMessage, Message, UserMessage } from "../protocol/messages.ts";
+
+/** Providers cache their own conversions by identity, so a message must convert to the same object each time. */
+const converted = new WeakMap<AgentMessage, UserMessage>();
+
+/** Turns our own kinds of message into user messages, and leaves out those that are not for the model. */
+export function convertToLlm(messages: readonly AgentMessage[]): Message[] {
+  const result: Message[] = [];
+  for (const message of messages) {
+    const sent = toLlm(message);
+    if (sent) result.push(sent);
+  }
+  return result;
+}
+
+function toLlm(message: AgentMessage): Message | undefined {
+  if (message.role === "user" || message.role === "assistant" || message.role === "toolResult") return message;
+  if (converted.has(message)) return converted.get(message);
+  const content = contentOf(message);
+  if (content === undefined) return undefined;
+  const blocks = typeof content === "string" ? [{ type: "text" as const, text: content }] : content;
+  converted.set(message, { role: "user", content: blocks, timestamp: message.timestamp });
+  return converted.get(message);
+}
+
+function contentOf(message: AgentMessage): UserMessage["content"] | undefined {
+  switch (message.role) {
+    case "custom":
+      return message.content;
+    case "bashExecution":
+      return message.excludeFromContext ? undefined : describeCommand(message);
+    case "compactionSummary":
+      return `The earlier part of this conversation was replaced by these notes:\n\n<summary>\n${message.summary}\n</summary>`;
+    case "branchSummary":
+      return `The user went back from another line of work, which these notes describe:\n\n<summary>\n${message.summary}\n</summary>`;
+    default:
+      return undefined;
+  }
+}
+
+function describeCommand({
+  command,
+  output,
+  exitCode,
+  cancelled,
+  truncated,
+  fullOutputPath,
+}: BashExecutionMessage): string {
+  return [
+    `Ran \`${command}\``,
+    output ? `\`\`\`\n${output.trimEnd()}\n\`\`\`` : "It printed nothing.",
+    cancelled ? "The user stopped it." : exitCode ? `Exit status: ${exitCode}` : "",
+    truncated ? `Only the end is shown${fullOutputPath ? `; everything is in ${fullOutputPath}` : ""}.` : "",
+  ]
+    .filter(Boolean)
+    .join("\n");
+}
+
+/** Swaps each image for a note, for the `images.blockImages` setting. */
+export function withoutImages(message: Message): Message {
+  if (message.role === "assistant" || typeof message.content === "string") return message;
+  if (!message.content.some((block) => block.type === "image")) return message;
+  const note = { type: "text" as const, text: "[An image was left out: the user's settings block images.]" };
+  return { ...message, content: message.content.map((block) => (block.type === "image" ? note : block)) };
+}
