@@ -1,0 +1,32 @@
+import * as Type from "typebox/type";
+import { requireModel } from "../models/select.ts";
+import { THINKING_LEVELS } from "../protocol/model.ts";
+import { operation } from "./operation.ts";
+
+const NOTHING = Type.Object({});
+
+export const modelOperations = {
+  set_model: operation(
+    Type.Object({ provider: Type.String(), modelId: Type.String() }),
+    async ({ provider, modelId }, { session }) => {
+      const model = requireModel(session.modelRuntime, provider, modelId);
+      await session.setModel(model);
+      return model;
+    },
+  ),
+  cycle_model: operation(
+    Type.Object({ direction: Type.Optional(Type.Enum(["forward", "backward"])) }),
+    async ({ direction }, { session }) => (await session.cycleModel(direction)) ?? null,
+  ),
+  get_available_models: operation(NOTHING, (_, { session }) => ({ models: session.modelRuntime.getAvailable() })),
+  set_thinking_level: operation(Type.Object({ level: Type.Enum([...THINKING_LEVELS]) }), ({ level }, { session }) =>
+    session.setThinkingLevel(level),
+  ),
+  cycle_thinking_level: operation(NOTHING, (_, { session }) => {
+    const level = session.cycleThinkingLevel();
+    return level ? { level } : null;
+  }),
+  get_available_thinking_levels: operation(NOTHING, (_, { session }) => ({
+    levels: session.getAvailableThinkingLevels(),
+  })),
+};
