@@ -15,9 +15,11 @@ export interface Model {
   thinkingLevelMap?: Partial<Record<ThinkingLevel, string | null>>;
   input: ("text" | "image")[];
   /** US dollars per million tokens. */
-  cost: TokenAmounts;
+  cost: TokenAmounts & { tiers?: (TokenAmounts & { inputTokensAbove: number })[] };
   contextWindow: number;
   maxTokens: number;
+  /** More fields for each request to an OpenAI-compatible API. */
+  samplingParams?: Record<string, unknown>;
   compat?: Record<string, unknown>;
 }
 
@@ -29,7 +31,6 @@ export interface ScopedModel {
 
 export interface ModelContext {
   systemPrompt?: string;
-  /** Never mutated, and the same objects from one request to the next, so an adapter may cache by identity. */
   messages: readonly Message[];
   tools?: readonly ToolDeclaration[];
 }

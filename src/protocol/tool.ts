@@ -1,4 +1,5 @@
 import type { Static, TSchema } from "typebox";
+import type { SessionEntry } from "./entries.ts";
 import type { Usage, UserContent } from "./messages.ts";
 import type { Model, ThinkingLevel } from "./model.ts";
 
@@ -24,7 +25,11 @@ export interface ToolContext {
   readonly cwd: string;
   readonly model: Model | undefined;
   readonly thinkingLevel: ThinkingLevel;
-  readonly sessionManager: { getSessionId(): string; getSessionFile(): string | undefined };
+  readonly sessionManager: {
+    getSessionId(): string;
+    getSessionFile(): string | undefined;
+    getBranch(): SessionEntry[];
+  };
 }
 
 /** Only `direct` and `model-only` tools are active once registered; `hidden` ones can never be. */

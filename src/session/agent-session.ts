@@ -51,10 +51,6 @@ export class AgentSession extends ModelSelection {
   private started: Promise<void> | undefined;
   private readonly forNextPrompt: QueuedMessage[] = [];
   private readonly userCommands = new Set<AbortController>();
-  private readonly coreTools = createBuiltinTools(this.cwd, () => {
-    const { shellPath, shellCommandPrefix, images } = this.settingsManager.current;
-    return { shellPath, shellCommandPrefix, autoResizeImages: images.autoResize };
-  });
 
   constructor(private readonly config: AgentSessionConfig) {
     super(config);
@@ -290,7 +286,7 @@ export class AgentSession extends ModelSelection {
       this.toolbox.register({ definition, sourceInfo }, source === "builtin");
     };
     this.toolbox.clear();
-    for (const tool of this.coreTools) register(tool, "builtin");
+    for (const tool of createBuiltinTools(this.cwd, this.settingsManager.current)) register(tool, "builtin");
     for (const tool of this.config.customTools ?? []) register(tool, "sdk");
     const diagnostics = [
       this.settingsManager.diagnostics,

@@ -1,26 +1,14 @@
 import type { AgentMessage, BashExecutionMessage, Message, UserMessage } from "../protocol/messages.ts";
 
-/** Providers cache their own conversions by identity, so a message must convert to the same object each time. */
-const converted = new WeakMap<AgentMessage, UserMessage>();
-
 /** Turns our own kinds of message into user messages, and leaves out those that are not for the model. */
 export function convertToLlm(messages: readonly AgentMessage[]): Message[] {
-  const result: Message[] = [];
-  for (const message of messages) {
-    const sent = toLlm(message);
-    if (sent) result.push(sent);
-  }
-  return result;
-}
-
-function toLlm(message: AgentMessage): Message | undefined {
-  if (message.role === "user" || message.role === "assistant" || message.role === "toolResult") return message;
-  if (converted.has(message)) return converted.get(message);
-  const content = contentOf(message);
-  if (content === undefined) return undefined;
-  const blocks = typeof content === "string" ? [{ type: "text" as const, text: content }] : content;
-  converted.set(message, { role: "user", content: blocks, timestamp: message.timestamp });
-  return converted.get(message);
+  return messages.flatMap((message): Message | [] => {
+    if (message.role === "user" || message.role === "assistant" || message.role === "toolResult") return message;
+    const content = contentOf(message);
+    if (content === undefined) return [];
+    const blocks = typeof content === "string" ? [{ type: "text" as const, text: content }] : content;
+    return { role: "user", content: blocks, timestamp: message.timestamp };
+  });
 }
 
 function contentOf(message: AgentMessage): UserMessage["content"] | undefined {

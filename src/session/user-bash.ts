@@ -1,5 +1,5 @@
 import type { BashExecutionMessage, BashResult } from "../protocol/messages.ts";
-import { type BashOperations, runShell } from "../tools/shell.ts";
+import { type BashOperations, runCommand } from "../tools/shell.ts";
 import type { SessionCore } from "./core.ts";
 
 export interface UserBashOptions {
@@ -39,7 +39,8 @@ export async function runUserBash(
   };
   core.emit({ type: "bash_execution_start", command, excludeFromContext });
   try {
-    result ??= await runShell(command, core.cwd, { signal, onChunk: report, operations, shellPath, commandPrefix });
+    const shell = { signal, onChunk: report, operations, shellPath, commandPrefix };
+    result ??= (await runCommand(command, core.cwd, shell)).result;
     const message: BashExecutionMessage = {
       role: "bashExecution",
       command,

@@ -63,3 +63,19 @@ export async function withFileLock<T>(file: string, work: () => T | Promise<T>):
     await release().catch(() => {});
   }
 }
+
+const TYPED_TEXT_LIMIT_MB = 8;
+
+/** A file that a person wrote, such as instructions or a skill. Throws the reason when it cannot be that. */
+export function readTypedText(file: string): string {
+  const stat = fs.statSync(file);
+  if (!stat.isFile()) throw new Error("it is not a regular file");
+  if (stat.size > TYPED_TEXT_LIMIT_MB * 2 ** 20) throw new Error(`it is over ${TYPED_TEXT_LIMIT_MB} MB. Shorten it`);
+  try {
+    const text = new TextDecoder("utf-8", { fatal: true }).decode(fs.readFileSync(file));
+    if (!text.includes("\0")) return text.replace(/\r\n?/g, "\n");
+  } catch (error) {
+    if (!(error instanceof TypeError)) throw error;
+  }
+  throw new Error("it is not UTF-8 text. Save it as UTF-8");
+}

@@ -11,6 +11,15 @@ export function isRecord(value: unknown): value is Record<string, unknown> {
   return typeof value === "object" && value !== null && !Array.isArray(value);
 }
 
+/** The value in some JSON, or `undefined` when it is not JSON. */
+export function parseJson(text: string | undefined): unknown {
+  try {
+    return JSON.parse(text ?? "");
+  } catch {
+    return undefined;
+  }
+}
+
 export function conforms<Schema extends TSchema>(schema: Schema, value: unknown): value is Static<Schema> {
   return Check(schema, value);
 }

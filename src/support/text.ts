@@ -1,3 +1,5 @@
+import { distance as edits } from "fastest-levenshtein";
+
 /** Makes control characters visible, so that a terminal shows them instead of obeying them. Keeps tabs and LF. */
 export function inert(text: string): string {
   return text
@@ -28,4 +30,15 @@ export function matchesWildcard(pattern: string, name: string): boolean {
     position = found + part.length;
   }
   return name.endsWith(last) && name.length - last.length >= position;
+}
+
+/** Up to three of `names` that `typed` may be a slip for, nearest first. */
+export function nearest(typed: string, names: readonly string[]): string[] {
+  const wanted = typed.toLowerCase().slice(0, 100);
+  return [...new Set(names)]
+    .map((name) => ({ name, distance: name.toLowerCase().includes(wanted) ? 1.5 : edits(wanted, name.toLowerCase()) }))
+    .filter(({ distance }) => distance <= Math.max(2, wanted.length / 3))
+    .sort((a, b) => a.distance - b.distance)
+    .slice(0, 3)
+    .map(({ name }) => name);
 }

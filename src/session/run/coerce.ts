@@ -1,4 +1,4 @@
-import { conforms, isRecord } from "../../support/schema.ts";
+import { conforms, isRecord, parseJson } from "../../support/schema.ts";
 
 /**
  * Forgives the slips that models make with types: numbers and booleans in quotes, JSON in a string, one item for a
@@ -48,9 +48,5 @@ function coerceFields(schema: Record<string, unknown>, value: unknown): unknown 
 
 function decoded(value: unknown, opening: "[" | "{"): unknown {
   if (typeof value !== "string" || !value.trimStart().startsWith(opening)) return value;
-  try {
-    return JSON.parse(value);
-  } catch {
-    return value;
-  }
+  return parseJson(value) ?? value;
 }

@@ -80,7 +80,7 @@ function providerHooks({ extensionRunner: hooks }: SessionCore, { provider, api,
   }
   if (hooks.has("before_provider_request")) {
     options.onPayload = async (payload) => {
-      // Adapters reuse the parts of a payload from turn to turn, so handlers get a copy.
+      // A payload shares objects with the log, so handlers get a copy.
       const event = { type: "before_provider_request" as const, payload: structuredClone(payload) };
       for await (const replacement of hooks.results(event)) event.payload = replacement;
       return event.payload;

@@ -1,0 +1,69 @@
+import * as Type from "typebox/type";
+import type { ServedModel } from "../models/local.ts";
+import { type OperationScope, operation } from "./operation.ts";
+
+const NOTHING = Type.Object({});
+const Text = Type.String({ minLength: 1 });
+
+const local = () => import("../models/local.ts");
+const signIn = () => import("../models/sign-in/login.ts");
+
+/** Progress goes to the status line, which RPC clients get as `setStatus`. */
+function llamaOperation(action: "load" | "unload" | "download") {
+  return operation(Type.Object({ model: Text }), async ({ model }, { session, dialogs, signal }: OperationScope) => {
+    const onProgress = ({ status, progress }: ServedModel): void =>
+      dialogs.setStatus(
+        "llama",
+        `${model}: ${status}${progress === undefined ? "" : ` ${Math.floor(progress * 100)}%`}`,
+      );
+    const managing = (await local()).manageModel(session.modelRuntime, action, model, { signal, onProgress });
+    return { models: await managing.finally(() => dialogs.setStatus("llama", undefined)) };
+  });
+}
+
+export const accountOperations = {
+  get_auth_providers: operation(NOTHING, async (_, { session: { modelRuntime: runtime } }) => {
+    const { loginMethods } = await signIn();
+    const providers = runtime.getProviders().map(({ id, name }) => ({
+      id,
+      name,
+      methods: loginMethods(runtime, id),
+      source: runtime.authSource(id),
+      stored: runtime.credentials.get(id) !== undefined,
+    }));
+    return { providers };
+  }),
+  /** A session that had no usable model takes the provider's first. */
+  login: operation(
+    Type.Object({
+      provider: Text,
+      method: Type.Optional(Type.Enum(["account", "key"])),
+      key: Type.Optional(Text),
+      baseUrl: Type.Optional(Text),
+      browser: Type.Optional(Type.Boolean()),
+    }),
+    async ({ browser, ...request }, { session, dialogs, signal }) => {
+      const { modelRuntime: runtime, model } = session;
+      const isDone = await (await signIn()).login(runtime, request, { dialogs, signal, browser });
+      const [first] = runtime.getModels(request.provider);
+      if (isDone && first && !(model && runtime.hasConfiguredAuth(model.provider))) await session.setModel(first);
+      return { cancelled: !isDone, model: session.model };
+    },
+  ),
+  logout: operation(Type.Object({ provider: Text }), async ({ provider }, { session: { modelRuntime: runtime } }) => {
+    (await signIn()).requireProvider(runtime, provider);
+    await runtime.credentials.set(provider, undefined);
+    runtime.reload();
+    return { source: runtime.authSource(provider) };
+  }),
+  refresh_models: operation(NOTHING, async (_, { session: { modelRuntime: runtime }, signal }) => {
+    const failures = await (await local()).discoverAll(runtime);
+    return { fetched: await (await import("../models/refresh.ts")).refreshCatalogue(runtime, signal), failures };
+  }),
+  llama_list: operation(NOTHING, async (_, { session }) => ({
+    models: await (await local()).discoverModels(session.modelRuntime, "llama.cpp"),
+  })),
+  llama_load: llamaOperation("load"),
+  llama_unload: llamaOperation("unload"),
+  llama_download: llamaOperation("download"),
+};

@@ -1,0 +1,80 @@
+import fs from "node:fs";
+import path from "node:path";
+import { withFileLock } from "../../support/files.ts";
+import { readJsonFile } from "../../support/json-file.ts";
+import { execCommand } from "../../support/processes.ts";
+import type { PackageSource } from "./source.ts";
+
+export interface InstallOptions {
+  /** The `npmCommand` setting. */
+  npmCommand?: string[];
+  onProgress?(message: string): void;
+}
+
+/** pi's own packages are peers that we supply, so they must not be fetched. */
+const NPM_FLAGS = ["--legacy-peer-deps", "--no-audit", "--no-fund"];
+const LIMIT_MS = 10 * 60 * 1000;
+
+async function run([command = "", ...args]: string[], cwd: string): Promise<void> {
+  const env = { ...process.env, GIT_TERMINAL_PROMPT: "0" };
+  const { code, stderr, killed } = await execCommand(command, args, { cwd, env, timeout: LIMIT_MS });
+  if (code === 0) return;
+  if (code === 127 || killed) throw new Error(`${command} ${killed ? "took over ten minutes" : "is not installed"}`);
+  const lines = stderr.split("\n").map((line) => line.replace(/^(npm (error|ERR!)|fatal:|error:) */, "").trim());
+  const said = lines.filter((line) => line && !/^(code |npm warn|A complete log|Cloning)/.test(line));
+  throw new Error(
+    `${command} said: ${said
+      .slice(0, 2)
+      .join(" ")
+      .replace(/\/\/[^/@\s]+@/g, "//")}`,
+  );
+}
+
+function npm({ npmCommand }: InstallOptions, args: string[], cwd: string): Promise<void> {
+  const command = npmCommand?.length ? npmCommand : ["npm"];
+  return run([...command, ...args, ...(command.includes("npm") ? [...NPM_FLAGS, "--prefix", cwd] : [])], cwd);
+}
+
+/** Installed files stay out of the user's own repository. */
+function prepareFolder(folder: string): void {
+  fs.mkdirSync(folder, { recursive: true });
+  fs.writeFileSync(path.join(folder, ".gitignore"), "*\n");
+}
+
+/** Installs a package, or brings it up to date. A pinned version or ref stays where it is. */
+export async function installPackage(source: PackageSource, options: InstallOptions): Promise<void> {
+  if (source.kind === "local") {
+    if (!fs.existsSync(source.root)) throw new Error(`there is nothing at ${source.root}. For npm, write npm:name`);
+    return;
+  }
+  options.onProgress?.(`${fs.existsSync(source.root) ? "Updating" : "Installing"} ${source.text}…`);
+  if (source.kind === "npm") {
+    const manifest = path.join(source.prefix, "package.json");
+    prepareFolder(source.prefix);
+    if (!fs.existsSync(manifest)) fs.writeFileSync(manifest, '{ "private": true }\n');
+    await withFileLock(manifest, () =>
+      npm(options, ["install", `${source.name}@${source.version ?? "latest"}`], source.prefix),
+    );
+    return;
+  }
+  // The new copy takes the old one's place only once it is whole.
+  prepareFolder(path.dirname(source.root));
+  const fresh = fs.mkdtempSync(`${source.root}.new-`);
+  try {
+    await run(["git", "clone", "--quiet", ...(source.ref ? [] : ["--depth=1"]), "--", source.url, "."], fresh);
+    if (source.ref) await run(["git", "checkout", "--quiet", source.ref, "--"], fresh);
+    if (readJsonFile(path.join(fresh, "package.json")).dependencies)
+      await npm(options, ["install", "--omit=dev"], fresh);
+    fs.rmSync(source.root, { recursive: true, force: true });
+    fs.renameSync(fresh, source.root);
+  } finally {
+    fs.rmSync(fresh, { recursive: true, force: true });
+  }
+}
+
+/** A local package's files are the user's own, and stay. */
+export async function uninstallPackage(source: PackageSource, options: InstallOptions): Promise<void> {
+  if (source.kind === "git") fs.rmSync(source.root, { recursive: true, force: true });
+  if (source.kind === "npm" && fs.existsSync(source.root))
+    await npm(options, ["uninstall", source.name], source.prefix);
+}

@@ -1,0 +1,107 @@
+import type { Static } from "typebox";
+import * as Type from "typebox/type";
+import { THINKING_LEVELS } from "../protocol/model.ts";
+
+const Text = Type.String();
+const Texts = Type.Array(Text);
+const Flag = Type.Boolean();
+const Count = Type.Integer({ minimum: 0 });
+const Level = Type.Enum([...THINKING_LEVELS]);
+const QueueMode = Type.Enum(["all", "one-at-a-time"]);
+const group = <Fields extends Type.TProperties>(fields: Fields) => Type.Partial(Type.Object(fields));
+
+const resourceLists = { extensions: Texts, skills: Texts, prompts: Texts, themes: Texts };
+const compactionTokens = { reserveTokens: Count, keepRecentTokens: Count };
+
+export const PERMISSION_MODES = ["allow", "ask", "read-only"] as const;
+export const TREE_FILTERS = ["default", "no-tools", "user-only", "labeled-only", "all"] as const;
+
+/** The keys that pink acts on. Others are kept and ignored, as pi shares the file. */
+export const Settings = group({
+  defaultProvider: Text,
+  defaultModel: Text,
+  defaultThinkingLevel: Level,
+  modelThinkingLevels: Type.Record(Text, Level),
+  thinkingBudgets: Type.Record(Text, Count),
+  enabledModels: Texts,
+  steeringMode: QueueMode,
+  followUpMode: QueueMode,
+  defaultTools: Texts,
+  defaultProjectTrust: Type.Enum(["ask", "always", "never"]),
+  sessionDir: Text,
+  compaction: group({ enabled: Flag, ...compactionTokens, modelOverrides: Type.Record(Text, group(compactionTokens)) }),
+  branchSummary: group({ skipPrompt: Flag }),
+  retry: group({
+    enabled: Flag,
+    maxRetries: Count,
+    baseDelayMs: Count,
+    maxAgentDelayMs: Count,
+    provider: group({ timeoutMs: Count, maxRetryDelayMs: Count }),
+  }),
+  httpProxy: Text,
+  httpIdleTimeoutMs: Type.Union([Count, Type.Literal("disabled")]),
+  images: group({ autoResize: Flag, blockImages: Flag }),
+  shellPath: Text,
+  shellCommandPrefix: Text,
+  npmCommand: Texts,
+  packages: Type.Array(
+    Type.Union([Text, Type.Object({ source: Text, ...group({ ...resourceLists, autoload: Flag }).properties })]),
+  ),
+  ...resourceLists,
+  enableSkillCommands: Flag,
+  theme: Text,
+  tuiMode: Type.Enum(["regular", "fullscreen"]),
+  fullscreenExitOutput: Type.Enum(["transcript", "resume-hint"]),
+  quietStartup: Type.Union([Flag, Type.Literal("header")]),
+  hideThinkingBlock: Flag,
+  externalEditor: Text,
+  doubleEscapeAction: Type.Enum(["tree", "fork", "none"]),
+  treeFilterMode: Type.Enum([...TREE_FILTERS]),
+  autocompleteMaxVisible: Type.Integer({ minimum: 3, maximum: 20 }),
+  notifyWhenDone: Flag,
+  permissions: group({ mode: Type.Enum([...PERMISSION_MODES]), allow: Texts, ask: Texts, deny: Texts }),
+  undo: group({ enabled: Flag, maxFiles: Count, maxFileMegabytes: Count }),
+});
+
+export type Settings = Static<typeof Settings>;
+export type PackageEntry = NonNullable<Settings["packages"]>[number];
+
+export const DEFAULTS = {
+  defaultThinkingLevel: "medium",
+  steeringMode: "one-at-a-time",
+  followUpMode: "one-at-a-time",
+  defaultTools: ["read", "bash", "edit", "write"],
+  defaultProjectTrust: "ask",
+  compaction: { enabled: true, reserveTokens: 16_384, keepRecentTokens: 20_000 },
+  branchSummary: { skipPrompt: false },
+  retry: {
+    enabled: true,
+    maxRetries: 3,
+    baseDelayMs: 2000,
+    maxAgentDelayMs: 60_000,
+    provider: { maxRetryDelayMs: 60_000 },
+  },
+  httpIdleTimeoutMs: 300_000,
+  images: { autoResize: true, blockImages: false },
+  enableSkillCommands: true,
+  theme: "system",
+  tuiMode: "regular",
+  fullscreenExitOutput: "transcript",
+  quietStartup: false,
+  hideThinkingBlock: false,
+  doubleEscapeAction: "tree",
+  treeFilterMode: "default",
+  autocompleteMaxVisible: 5,
+  notifyWhenDone: true,
+  permissions: { mode: "allow", allow: [], ask: [], deny: [] },
+  undo: { enabled: true, maxFiles: 100_000, maxFileMegabytes: 10 },
+} satisfies Settings;
+
+type Filled<All, Given> = Omit<All, keyof Given> & {
+  [Key in keyof Given & keyof All]-?: Given[Key] extends Record<string, unknown>
+    ? Filled<NonNullable<All[Key]>, Given[Key]>
+    : NonNullable<All[Key]>;
+};
+
+/** Settings with the defaults filled in. */
+export type ResolvedSettings = Filled<Settings, typeof DEFAULTS>;

@@ -1,0 +1,42 @@
+import type { Static, TSchema } from "typebox";
+import type { Diagnostic } from "../protocol/resources.ts";
+import { errorText } from "./errors.ts";
+import { readJsonFile } from "./json-file.ts";
+import { describeProblem, findProblems, isRecord } from "./schema.ts";
+
+/**
+ * Reads a JSON file that people type. A wrong value is reported and left out, and so is an object that lacks a
+ * required key; the rest is kept. A file that cannot be parsed is reported and counts as empty.
+ */
+export function readChecked<Schema extends TSchema>(
+  file: string,
+  schema: Schema,
+  diagnostics: Diagnostic[],
+): Static<Schema> {
+  try {
+    return withoutFaults(readJsonFile(file), schema, file, diagnostics);
+  } catch (error) {
+    diagnostics.push({ type: "error", path: file, message: `${errorText(error)} Until then it is ignored.` });
+    return {} as Static<Schema>;
+  }
+}
+
+/** Changes `data` in place. */
+export function withoutFaults<Schema extends TSchema>(
+  data: object,
+  schema: Schema,
+  origin: string,
+  diagnostics: Diagnostic[],
+): Static<Schema> {
+  for (let [problem] = findProblems(schema, data); problem; [problem] = findProblems(schema, data)) {
+    const path = problem.message === "missing" ? problem.path.slice(0, -1) : problem.path;
+    const key = path.at(-1);
+    const holder = path.slice(0, -1).reduce<unknown>((value, part) => Reflect.get(value as object, part), data);
+    if (key === undefined) throw new Error(`${origin}: ${describeProblem(problem)}.`);
+    const loss = path === problem.path ? "It is ignored." : `${path.join(".")} is ignored.`;
+    diagnostics.push({ type: "warning", path: origin, message: `${origin}: ${describeProblem(problem)}. ${loss}` });
+    if (Array.isArray(holder)) holder.splice(Number(key), 1);
+    else if (isRecord(holder)) delete holder[key];
+  }
+  return data as Static<Schema>;
+}

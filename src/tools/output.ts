@@ -1,0 +1,68 @@
+import { randomBytes } from "node:crypto";
+import fs from "node:fs";
+import { tmpdir } from "node:os";
+import path from "node:path";
+import { stripVTControlCharacters } from "node:util";
+import { errorText } from "../support/errors.ts";
+import {
+  countNewlines,
+  DEFAULT_MAX_BYTES,
+  DEFAULT_MAX_LINES,
+  type TruncationResult,
+  truncateTail,
+} from "./truncate.ts";
+
+const KEPT_BYTES = 2 * DEFAULT_MAX_BYTES;
+const FILE_LIMIT = 2 ** 30;
+
+/** A command's output: the tail in memory, and all of it in a file once there is more than can be shown. */
+export class CommandOutput {
+  fullOutputPath: string | undefined;
+  fullOutputError: string | undefined;
+  private tail: Buffer[] = [];
+  private tailBytes = 0;
+  private totalBytes = 0;
+  private newlines = 0;
+  private descriptor: number | undefined;
+
+  add(chunk: Buffer): void {
+    this.tail.push(chunk);
+    this.tailBytes += chunk.length;
+    this.totalBytes += chunk.length;
+    this.newlines += countNewlines(chunk);
+    if (this.totalBytes > DEFAULT_MAX_BYTES || this.newlines >= DEFAULT_MAX_LINES) this.save(chunk);
+    if (this.tailBytes < 2 * KEPT_BYTES) return;
+    this.tail = [Buffer.concat(this.tail).subarray(-KEPT_BYTES)];
+    this.tailBytes = KEPT_BYTES;
+  }
+
+  /** What there is so far, without colour codes. */
+  snapshot(): TruncationResult {
+    const bytes = Buffer.concat(this.tail);
+    const shown = truncateTail(stripVTControlCharacters(bytes.toString()));
+    const truncated = shown.truncated || this.totalBytes > bytes.length;
+    const totalLines = this.newlines + Number(bytes.length > 0 && bytes.at(-1) !== 0x0a);
+    return { ...shown, truncated, totalLines, totalBytes: this.totalBytes };
+  }
+
+  close(): void {
+    if (this.descriptor !== undefined) fs.closeSync(this.descriptor);
+    this.descriptor = undefined;
+  }
+
+  private save(chunk: Buffer): void {
+    if (this.fullOutputError) return;
+    try {
+      if (this.totalBytes > FILE_LIMIT) throw new Error("it is over 1GB");
+      const isFirst = this.descriptor === undefined;
+      this.fullOutputPath ??= path.join(tmpdir(), `pink-output-${randomBytes(8).toString("hex")}.log`);
+      this.descriptor ??= fs.openSync(this.fullOutputPath, "wx", 0o600);
+      fs.writeFileSync(this.descriptor, isFirst ? Buffer.concat(this.tail) : chunk);
+    } catch (error) {
+      this.close();
+      if (this.fullOutputPath) fs.rmSync(this.fullOutputPath, { force: true });
+      this.fullOutputPath = undefined;
+      this.fullOutputError = errorText(error);
+    }
+  }
+}

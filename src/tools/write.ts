@@ -1,0 +1,52 @@
+import fs from "node:fs";
+import { dirname } from "node:path";
+import * as Type from "typebox/type";
+import type { Tool } from "../protocol/tool.ts";
+import type { FileDiff } from "./diff.ts";
+import { onFile, replaceFile, requireRegularFile, type SeenFiles, type Sighting } from "./files.ts";
+import { textResult } from "./result.ts";
+
+const parameters = Type.Object({ path: Type.String({ minLength: 1 }), content: Type.String() });
+
+export interface WriteToolOptions {
+  operations?: { writeFile(file: string, content: string): Promise<void>; mkdir(directory: string): Promise<void> };
+  seen?: SeenFiles;
+}
+
+/** Only an overwrite has a diff. */
+export type WriteToolDetails = Partial<Pick<FileDiff, "diff">> & { seen?: Sighting };
+
+const DIFFED_BYTES = 2 ** 20;
+
+export function createWriteTool(
+  cwd: string,
+  { operations, seen }: WriteToolOptions = {},
+): Tool<typeof parameters, WriteToolDetails> {
+  return {
+    name: "write",
+    label: "write",
+    description: "Create a file, with its folders, or replace all of its content.",
+    promptSnippet: "create or replace a whole file",
+    parameters,
+    execute: (_id, { path, content }, signal, _onUpdate, context) =>
+      onFile("write", cwd, path, async (file) => {
+        signal?.throwIfAborted();
+        const bytes = Buffer.from(content);
+        const done = `Wrote ${bytes.length} bytes to ${path}.`;
+        if (operations) {
+          await operations.mkdir(dirname(file));
+          await operations.writeFile(file, content);
+          return textResult<WriteToolDetails>(done);
+        }
+        const isSmall = fs.existsSync(file) && requireRegularFile(file).size <= DIFFED_BYTES;
+        if (seen?.state(file, context) === "changed")
+          throw new Error("it has changed since you last saw it. Read it again, and keep those changes");
+        const before = isSmall ? fs.readFileSync(file, "utf8") : undefined;
+        replaceFile(file, bytes);
+        const details: WriteToolDetails = { seen: seen?.note(file) };
+        if (before && !before.includes("\0"))
+          details.diff = (await import("./diff.ts")).diffTexts(path, before, content).diff;
+        return textResult(done, details);
+      }),
+  };
+}
