@@ -16,7 +16,7 @@ await build({
   mainFields: ["module", "main"],
   minify: true,
   // These find their own files or binaries at run time.
-  external: ["@vscode/ripgrep", "clipboardy", "jiti", "picomatch", "sharp", "react-devtools-core"],
+  external: ["@vscode/ripgrep", "clipboardy", "jiti", "sharp", "react-devtools-core"],
   define: { "process.env.NODE_ENV": '"production"' },
   banner: { js: 'const require=process.getBuiltinModule("node:module").createRequire(import.meta.url);' },
   logLevel: "warning",

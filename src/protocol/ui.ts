@@ -22,7 +22,8 @@ export interface Dialogs {
   confirm(title: string, message: string, settings?: DialogOptions): Promise<boolean>;
   input(title: string, placeholder?: string, settings?: DialogOptions): Promise<string | undefined>;
   editor(title: string, prefill?: string, settings?: DialogOptions): Promise<string | undefined>;
-  notify(message: string, level?: NoticeLevel): void;
+  /** `format` tells a terminal how to draw the text. Other front ends get it as it is. */
+  notify(message: string, level?: NoticeLevel, format?: "markdown" | "diff"): void;
   setStatus(key: string, text: string | undefined): void;
   setWidget(key: string, lines: string[] | undefined, settings?: WidgetOptions): void;
   setTitle(title: string): void;

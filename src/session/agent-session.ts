@@ -8,7 +8,7 @@ import {
   type UserContent,
   type UserMessage,
 } from "../protocol/messages.ts";
-import { createSyntheticSourceInfo, type SlashCommandInfo } from "../protocol/resources.ts";
+import { createSyntheticSourceInfo, type SlashCommandInfo, type SourceInfo } from "../protocol/resources.ts";
 import { createBuiltinTools } from "../tools/builtin.ts";
 import type { ExtensionBindings, SessionControls, SessionExtensions } from "./bindings.ts";
 import { compact } from "./compaction/compact.ts";
@@ -180,6 +180,10 @@ export class AgentSession extends ModelSelection {
 
   getActiveToolNames(): string[] {
     return this.toolbox.activeNames();
+  }
+
+  getAllTools(): (Omit<SessionTool, "execute"> & { sourceInfo: SourceInfo })[] {
+    return this.toolbox.all().map(({ definition: { execute: _, ...facts }, sourceInfo }) => ({ ...facts, sourceInfo }));
   }
 
   setActiveToolsByName(names: string[]): void {

@@ -23,6 +23,7 @@ export interface ExtensionBindings {
 
 /** Replacing the session, which only its host can do. */
 export interface SessionControls {
+  readonly session: object;
   newSession(options?: {
     parentSession?: string;
     setup?(log: SessionManager): Promise<void>;

@@ -42,3 +42,15 @@ export function nearest(typed: string, names: readonly string[]): string[] {
     .slice(0, 3)
     .map(({ name }) => name);
 }
+
+/** Writes a line of a subcommand's output. */
+export function print(text: string): void {
+  process.stdout.write(`${inert(text)}\n`);
+}
+
+/** Such as `950`, `1.2k`, `128k` and `1M`. */
+export function formatTokens(count: number): string {
+  if (count < 1000) return String(count);
+  const [value, unit] = count < 999_500 ? [count / 1000, "k"] : [count / 1e6, "M"];
+  return `${Number(value.toFixed(value < 10 ? 1 : 0))}${unit}`;
+}

@@ -36,7 +36,7 @@ const queues = new Map<string, Promise<unknown>>();
 export async function withFileMutationQueue<T>(file: string, work: () => Promise<T>): Promise<T> {
   const key = realTarget(file);
   const result = (queues.get(key) ?? Promise.resolve()).then(work);
-  const over = result.catch(() => {}).then(() => queues.get(key) === over && queues.delete(key));
+  const over: Promise<unknown> = result.catch(() => {}).then(() => queues.get(key) === over && queues.delete(key));
   queues.set(key, over);
   return result;
 }

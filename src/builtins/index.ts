@@ -1,0 +1,21 @@
+import type { InlineExtension } from "../extensions/types.ts";
+import { budgets } from "./budgets.ts";
+import { mcp } from "./mcp/extension.ts";
+import { permissions } from "./permissions/extension.ts";
+import { toolSearch } from "./tool-search.ts";
+import { undo } from "./undo/extension.ts";
+
+/** In every session. Permissions come before undo, so that a blocked call costs no snapshot. */
+export const SAFEGUARDS: InlineExtension[] = [
+  { name: "permissions", factory: permissions, builtin: true, essential: true },
+  { name: "budgets", factory: budgets, builtin: true, essential: true },
+  { name: "undo", factory: undo, builtin: true, replaceable: true },
+];
+
+export function createMcpExtension(): InlineExtension {
+  return { name: "mcp", factory: mcp, builtin: true, replaceable: true };
+}
+
+export function createToolSearchExtension(): InlineExtension {
+  return { name: "tool-search", factory: toolSearch, builtin: true, replaceable: true };
+}

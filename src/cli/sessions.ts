@@ -1,0 +1,47 @@
+import { existsSync } from "node:fs";
+import type { Dialogs } from "../protocol/ui.ts";
+import { SessionManager } from "../session/manager.ts";
+import { findSessionById, findSessionByPrefix, openSession } from "../session/open.ts";
+import { resolvePath } from "../support/paths.ts";
+import type { Flags } from "./flags.ts";
+
+export interface SessionPlace {
+  cwd: string;
+  sessionDir: string | undefined;
+}
+
+/** What only the terminal can do before there is a session. */
+export interface Chooser {
+  dialogs: Dialogs;
+  pickSession(place: SessionPlace): Promise<string | undefined>;
+}
+
+export function locateSession(typed: string, place: SessionPlace, mustExist: boolean): string {
+  const file = resolvePath(place.cwd, typed);
+  if (!/[\\/]|\.jsonl$/.test(typed)) return findSessionByPrefix(typed, place);
+  if (mustExist && !existsSync(file)) throw new Error(`There is no session file at ${file}. Check the path.`);
+  return file;
+}
+
+/** The session that the flags ask for; `undefined` when the user backs out. */
+export async function chooseSession(
+  flags: Flags,
+  place: SessionPlace,
+  chooser?: Chooser,
+): Promise<SessionManager | undefined> {
+  const { cwd, sessionDir } = place;
+  const id = flags.sessionId;
+  const existing = id === undefined ? undefined : findSessionById(id, place);
+  if (flags.session === false) return SessionManager.inMemory(cwd, { id });
+  if (flags.session && id) throw new Error("--session-id cannot be used with --session. Choose one.");
+  if (flags.fork && existing) throw new Error(`A session with the id "${id}" exists already. Choose another id.`);
+  if (flags.fork) return SessionManager.forkFrom(locateSession(flags.fork, place, true), cwd, sessionDir, { id });
+  if (flags.session) return openSession(locateSession(flags.session, place, false), place, chooser?.dialogs);
+  if (flags.resume) {
+    if (!chooser) throw new Error("--resume needs a terminal to pick in. Use -c, or --session with a path or an id.");
+    const file = await chooser.pickSession(place);
+    return file === undefined ? undefined : openSession(file, place, chooser.dialogs);
+  }
+  if (flags.continue) return SessionManager.continueRecent(cwd, sessionDir);
+  return existing ? SessionManager.open(existing, sessionDir, cwd) : SessionManager.create(cwd, sessionDir, { id });
+}

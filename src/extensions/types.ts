@@ -1,0 +1,119 @@
+import type { Static, TObject, TSchema } from "typebox";
+import type { Theme } from "../components/theme.ts";
+import type { ArgumentCompleter } from "../protocol/completion.ts";
+import type { EntryOf } from "../protocol/entries.ts";
+import type { CustomMessage } from "../protocol/messages.ts";
+import type { SourceInfo } from "../protocol/resources.ts";
+import type { Tool, ToolResult } from "../protocol/tool.ts";
+import type { HookEvent, HookResult, HookType } from "../session/hooks.ts";
+import type { ExtensionAPI } from "./api.ts";
+import type { ExtensionCommandContext, ExtensionContext } from "./context.ts";
+import type { Component } from "./ui-types.ts";
+
+type Maybe<Value> = Value | undefined | Promise<Value | undefined>;
+
+// biome-ignore lint/suspicious/noConfusingVoidType: a handler with no return statement must fit.
+export type ExtensionHandler<Type extends HookType = HookType> = (
+  event: HookEvent<Type>,
+  ctx: ExtensionContext,
+) => Maybe<HookResult<Type> | void>;
+
+export type ExtensionFactory = (pi: ExtensionAPI) => unknown;
+
+export interface InlineExtension {
+  name: string;
+  factory: ExtensionFactory;
+  /** Is called `builtin:<name>`, loads last, and can be switched off in settings. */
+  builtin?: boolean;
+  /** Steps aside for an extension that registers one of its commands or tools. */
+  replaceable?: boolean;
+  /** A safeguard: `--no-extensions` and a project's settings do not switch it off. */
+  essential?: boolean;
+}
+
+export interface KeyHints {
+  keyText(action: string): string;
+  keyHint(action: string, description: string): string;
+}
+
+export interface ToolRenderContext<Arguments = unknown> extends KeyHints {
+  args: Arguments;
+  toolCallId: string;
+  cwd: string;
+  /** The renderers' own, kept for as long as the call is shown. */
+  state: Record<string, unknown>;
+  lastComponent: Component | undefined;
+  executionStarted: boolean;
+  argsComplete: boolean;
+  isPartial: boolean;
+  isError: boolean;
+  expanded: boolean;
+  durationMs: number | undefined;
+  invalidate(): void;
+}
+
+export interface ToolRenderers<Arguments = unknown, Details = unknown> {
+  renderShell?: "default" | "self";
+  renderCall?(args: Arguments, theme: Theme, context: ToolRenderContext<Arguments>): Component;
+  renderResult?(
+    result: ToolResult<Details>,
+    options: { expanded: boolean; isPartial: boolean },
+    theme: Theme,
+    context: ToolRenderContext<Arguments>,
+  ): Component;
+}
+
+export interface ToolDefinition<Parameters extends TSchema = TSchema, Details = unknown>
+  extends Tool<Parameters, Details, ExtensionContext>,
+    ToolRenderers<Static<Parameters>, Details> {}
+
+export type Renderer<Subject> = (
+  subject: Subject,
+  options: KeyHints & { expanded: boolean; outputPad: number },
+  theme: Theme,
+) => Component | undefined;
+export type ToolRendererResolver = (name: string, next: () => ToolRenderers | undefined) => ToolRenderers | undefined;
+
+export interface CommandDefinition {
+  description?: string;
+  argumentHint?: string;
+  getArgumentCompletions?: ArgumentCompleter;
+  handler(args: string, ctx: ExtensionCommandContext): unknown;
+}
+
+/** An RPC command of an extension's own. */
+export interface OperationDefinition<Input extends TObject = TObject> {
+  input: Input;
+  when?: "idle";
+  run(input: Static<Input>, ctx: ExtensionCommandContext): unknown;
+}
+
+export interface ShortcutDefinition {
+  description?: string;
+  handler(ctx: ExtensionContext): unknown;
+}
+
+export interface FlagDefinition {
+  description?: string;
+  type: "boolean" | "string";
+  default?: boolean | string;
+}
+
+/** Everything that one extension has registered. */
+export class Extension {
+  readonly handlers = new Map<HookType, ExtensionHandler[]>();
+  readonly tools = new Map<string, ToolDefinition>();
+  readonly commands = new Map<string, CommandDefinition>();
+  readonly operations = new Map<string, OperationDefinition>();
+  readonly shortcuts = new Map<string, ShortcutDefinition>();
+  readonly flags = new Map<string, FlagDefinition>();
+  readonly messageRenderers = new Map<string, Renderer<CustomMessage>>();
+  readonly entryRenderers = new Map<string, Renderer<EntryOf<"custom">>>();
+  readonly toolRenderers: ToolRendererResolver[] = [];
+
+  constructor(readonly sourceInfo: SourceInfo) {}
+
+  get path(): string {
+    return this.sourceInfo.path;
+  }
+}

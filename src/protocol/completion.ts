@@ -1,0 +1,30 @@
+export interface AutocompleteItem {
+  value: string;
+  label: string;
+  description?: string;
+}
+
+export interface AutocompleteSuggestions {
+  items: AutocompleteItem[];
+  /** The text before the cursor that a chosen item replaces. */
+  prefix: string;
+}
+
+export interface AutocompleteProvider {
+  /** `force` is set when the user asked with Tab. */
+  getSuggestions(
+    lines: string[],
+    cursorLine: number,
+    cursorCol: number,
+    options: { signal: AbortSignal; force?: boolean },
+  ): Promise<AutocompleteSuggestions | null>;
+  applyCompletion(
+    lines: string[],
+    cursorLine: number,
+    cursorCol: number,
+    item: AutocompleteItem,
+    prefix: string,
+  ): { lines: string[]; cursorLine: number; cursorCol: number };
+}
+
+export type ArgumentCompleter = (prefix: string) => AutocompleteItem[] | null | Promise<AutocompleteItem[] | null>;
