@@ -15,6 +15,13 @@ export interface Restoration {
 
 export type UndoResult = Restoration & { cancelled: boolean; text?: string };
 
+interface ChangedFile {
+  path: string;
+  status: "created" | "changed" | "deleted";
+  diff: string;
+  patch: string;
+}
+
 /** What to do about files that someone else has changed. */
 export type OnConflict = "keep" | "overwrite" | "ask";
 
@@ -101,10 +108,10 @@ export class Travel {
   }
 
   /** What the prompts of this branch have changed. */
-  async diff(): Promise<{ files: { path: string; status: string; diff: string; patch: string }[] }> {
+  async diff(): Promise<{ files: ChangedFile[] }> {
     const { diffTexts } = await import("../../tools/diff.ts");
     const { shadow } = this.checkpoints;
-    const files = [];
+    const files: ChangedFile[] = [];
     for (const move of await this.checkpoints.plan([], this.ctx.sessionManager.getBranch().filter(isPrompt))) {
       const [name = ""] = this.namesOf([move]);
       const status = !move.from ? "created" : move.to ? "changed" : "deleted";

@@ -1,0 +1,81 @@
+import { Chalk, type ChalkInstance, type ForegroundColorName, type ModifierName } from "chalk";
+import type { ThinkingLevel } from "../protocol/model.ts";
+
+/** A hex colour, an index into the 256, one of chalk's names, or "" for the terminal's own. */
+export type Colour = string | number;
+export type Palette = Record<string, Colour>;
+type Paint = (text: string) => string;
+
+/** The tokens are those of pi's theme files. Here each takes one of a few inks. */
+const TOKENS = {
+  accent: "accent borderAccent mdHeading mdListBullet customMessageLabel syntaxKeyword thinkingHigh thinkingXhigh thinkingMax",
+  muted: "muted dim thinkingText toolOutput toolDiffContext mdLinkUrl mdQuote syntaxComment scrollbarTrack",
+  line: "border borderMuted mdHr mdQuoteBorder mdCodeBlockBorder thinkingOff thinkingMinimal thinkingLow thinkingMedium",
+  green: "success toolDiffAdded syntaxString bashMode",
+  red: "error toolDiffRemoved",
+  yellow: "warning syntaxNumber",
+  blue: "mdLink syntaxFunction",
+  cyan: "mdCode syntaxType syntaxVariable",
+  panel: "selectedBg userMessageBg customMessageBg toolPendingBg toolSuccessBg toolErrorBg",
+};
+
+function paletteOf(inks: Record<keyof typeof TOKENS, Colour>): Palette {
+  return Object.fromEntries(Object.entries(TOKENS).flatMap(([ink, tokens]) => tokens.split(" ").map((token) => [token, inks[ink as keyof typeof TOKENS]])));
+}
+
+export const PALETTES: Record<string, Palette> = {
+  system: paletteOf({ accent: "magenta", muted: "dim", line: "dim", green: "green", red: "red", yellow: "yellow", blue: "blue", cyan: "cyan", panel: "" }),
+  dark: paletteOf({ accent: "#f48fc0", muted: "#9a96a5", line: "#5a5566", green: "#8fd19e", red: "#ff8a85", yellow: "#ecc77a", blue: "#8ab8ff", cyan: "#7fd6d6", panel: "#2c2833" }),
+  light: paletteOf({ accent: "#b5236f", muted: "#6b6775", line: "#b3aebb", green: "#1c7a3a", red: "#bf2a22", yellow: "#8f6200", blue: "#1f5bc4", cyan: "#0b7285", panel: "#efecf2" }),
+};
+
+const chalk = new Chalk({ level: /truecolor|24bit/.test(process.env.COLORTERM ?? "") ? 3 : 2 });
+const plain: Paint = (text) => text;
+
+function paintOf(colour: Colour | undefined, isBackground: boolean): ChalkInstance | Paint {
+  // NO_COLOR is about colour, so faint and bold text stay.
+  if (colour === "" || colour === undefined || (process.env.NO_COLOR && colour !== "dim")) return plain;
+  if (typeof colour === "number") return isBackground ? chalk.bgAnsi256(colour) : chalk.ansi256(colour);
+  if (colour.startsWith("#")) return isBackground ? chalk.bgHex(colour) : chalk.hex(colour);
+  return chalk[colour as ForegroundColorName | ModifierName];
+}
+
+export class Theme {
+  /** Changes with the palette, so that what was drawn in the old one can be told from what is current. */
+  version = 0;
+  private paints = new Map<string, Paint>();
+
+  constructor(
+    public name: string,
+    public palette: Palette,
+  ) {}
+
+  become({ name, palette }: Theme): void {
+    Object.assign(this, { name, palette, paints: new Map(), version: this.version + 1 });
+  }
+
+  fg = (token: string, text: string): string => this.paint(token, false)(text);
+  bg = (token: string, text: string): string => this.paint(token, true)(text);
+  bold: Paint = (text) => chalk.bold(text);
+  italic: Paint = (text) => chalk.italic(text);
+  underline: Paint = (text) => chalk.underline(text);
+  inverse: Paint = (text) => chalk.inverse(text);
+  strikethrough: Paint = (text) => chalk.strikethrough(text);
+  getFgAnsi = (token: string): string => this.fg(token, "\0").split("\0")[0] ?? "";
+  getBgAnsi = (token: string): string => this.bg(token, "\0").split("\0")[0] ?? "";
+  getColorMode = (): string => (chalk.level === 3 ? "truecolor" : "256color");
+  getBashModeBorderColor = (): Paint => this.paint("bashMode", false);
+  getThinkingBorderColor = (level: ThinkingLevel): Paint => this.paint(`thinking${level.charAt(0).toUpperCase()}${level.slice(1)}`, false);
+
+  private paint(token: string, isBackground: boolean): Paint {
+    const key = `${token}:${isBackground}`;
+    if (!this.paints.has(key)) this.paints.set(key, paintOf(this.palette[token], isBackground));
+    return this.paints.get(key) ?? plain;
+  }
+}
+
+/** The theme in use. It stays one object, so whoever holds it sees a change. */
+export const theme = new Theme("system", PALETTES.system ?? {});
+
+export const muted: Paint = (text) => theme.fg("muted", text);
+export const accent: Paint = (text) => theme.fg("accent", text);

@@ -1,0 +1,68 @@
+import { atExit } from "../support/processes.ts";
+import { KeyDecoder } from "./decoder.ts";
+import { Screen, type Surface } from "./screen.ts";
+
+/** Bracketed paste, modifyOtherKeys, and saving the title. The kitty protocol is set for each screen apart. */
+const MODES_ON = "\x1b[?2004h\x1b[>4;2m\x1b[22;0t";
+const MODES_OFF = "\x1b[?2004l\x1b[>4;0m\x1b[23;0t";
+const MOUSE_ON = "\x1b[?1000h\x1b[?1006h";
+const MOUSE_OFF = "\x1b[?1000l\x1b[?1006l";
+const [KITTY_ON, KITTY_OFF] = ["\x1b[>1u", "\x1b[<u"];
+const ESCAPE_MS = process.env.SSH_CONNECTION ? 100 : 25;
+
+/** The user's terminal: its keys while we have it, and its modes put back however we let it go. */
+export class Terminal implements Surface {
+  readonly screen = new Screen(this);
+  isActive = false;
+  private readonly decoder = new KeyDecoder();
+  private undecided: NodeJS.Timeout | undefined;
+  private cancelAtExit = (): void => {};
+
+  constructor(
+    private readonly onKey: (data: string) => void,
+    private readonly onResize: () => void,
+  ) {}
+
+  get columns(): number {
+    return process.stdout.columns || 80;
+  }
+
+  get rows(): number {
+    return process.stdout.rows || 24;
+  }
+
+  /** Bound now, so that it still reaches the terminal once what extensions print is being caught. */
+  private readonly send = process.stdout.write.bind(process.stdout);
+
+  write(data: string): void {
+    this.send(data.replace("\x1b[?1049h", `$&${KITTY_ON}`).replace("\x1b[?1049l", `${KITTY_OFF}$&`));
+  }
+
+  start(hasMouse: boolean): void {
+    if (this.isActive) return;
+    this.isActive = true;
+    process.stdin.setRawMode(true).setEncoding("utf8").on("data", this.read).resume();
+    process.stdout.on("resize", this.onResize);
+    this.write(MODES_ON + KITTY_ON + (hasMouse ? MOUSE_ON : ""));
+    this.cancelAtExit = atExit(() => this.stop());
+    process.prependListener("exit", this.stop);
+  }
+
+  readonly stop = (): void => {
+    if (!this.isActive) return;
+    this.isActive = false;
+    this.cancelAtExit();
+    process.off("exit", this.stop);
+    this.screen.release();
+    this.write(MOUSE_OFF + KITTY_OFF + MODES_OFF);
+    process.stdout.off("resize", this.onResize);
+    // The terminal may be gone already, as after a hang-up.
+    process.stdin.off("data", this.read).on("error", () => {}).pause().setRawMode(false);
+  };
+
+  private readonly read = (chunk: string): void => {
+    clearTimeout(this.undecided);
+    for (const key of this.decoder.push(chunk)) this.onKey(key);
+    if (this.decoder.isUndecided) this.undecided = setTimeout(() => this.decoder.flush().forEach(this.onKey), ESCAPE_MS);
+  };
+}
