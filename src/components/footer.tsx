@@ -29,7 +29,17 @@ function contextText({ percent, contextWindow }: NonNullable<FooterProps["contex
   return theme.fg(used >= 90 ? "error" : used >= 70 ? "warning" : "muted", text);
 }
 
-function fieldsOf({ directory, branch, name, tokens, cost, context, model, thinkingLevel, width }: FooterProps): Field[] {
+function fieldsOf({
+  directory,
+  branch,
+  name,
+  tokens,
+  cost,
+  context,
+  model,
+  thinkingLevel,
+  width,
+}: FooterProps): Field[] {
   const prompt = tokens.input + tokens.cacheRead + tokens.cacheWrite;
   const place = oneLine(directory);
   return [
@@ -37,10 +47,18 @@ function fieldsOf({ directory, branch, name, tokens, cost, context, model, think
     { worth: 4, text: branch && muted(oneLine(branch)) },
     { worth: 3, text: name && truncateToWidth(oneLine(name), 30) },
     { worth: 2, isRight: true, text: prompt > 0 && muted(`↑${formatTokens(prompt)} ↓${formatTokens(tokens.output)}`) },
-    { worth: 1, isRight: true, text: tokens.cacheRead > 0 && muted(`${Math.round((100 * tokens.cacheRead) / prompt)}% cached`) },
+    {
+      worth: 1,
+      isRight: true,
+      text: tokens.cacheRead > 0 && muted(`${Math.round((100 * tokens.cacheRead) / prompt)}% cached`),
+    },
     { worth: 6, isRight: true, text: cost > 0 && muted(`$${cost.toFixed(cost < 0.01 ? 4 : cost < 1 ? 3 : 2)}`) },
     { worth: 9, isRight: true, text: context && contextText(context, width < 60) },
-    { worth: 9, isRight: true, text: model ? truncateToWidth(oneLine(model), width - 11) : theme.fg("warning", "no model: /login") },
+    {
+      worth: 9,
+      isRight: true,
+      text: model ? truncateToWidth(oneLine(model), width - 11) : theme.fg("warning", "no model: /login"),
+    },
     { worth: 7, isRight: true, text: thinkingLevel && muted(thinkingLevel) },
   ].filter(({ text }) => text);
 }
@@ -48,7 +66,8 @@ function fieldsOf({ directory, branch, name, tokens, cost, context, model, think
 export function Footer(props: FooterProps): ReactNode {
   const joined = (some: Field[]): string => some.map(({ text }) => text).join(muted(" · "));
   let fields = fieldsOf(props);
-  for (let worth = 1; worth < 9 && visibleWidth(joined(fields)) > props.width - 3; worth++) fields = fields.filter((field) => field.worth > worth);
+  for (let worth = 1; worth < 9 && visibleWidth(joined(fields)) > props.width - 3; worth++)
+    fields = fields.filter((field) => field.worth > worth);
   return (
     <Box flexDirection="column" paddingLeft={2} paddingRight={1}>
       <Box justifyContent="space-between">

@@ -9,7 +9,9 @@ export const markCursor = (cell: string): string => `\x1b[5m${cell}\x1b[25m`;
 /** Lays an element out with Ink, as rows for the screen writer. */
 export function renderRows(element: ReactElement, columns: number): string[] {
   const rows = renderToString(element, { columns }).split("\n");
-  return rows.map((row) => (row.includes("\x1b[5m") ? row.replace("\x1b[5m", CURSOR_MARKER).replace("\x1b[25m", "") : row));
+  return rows.map((row) =>
+    row.includes("\x1b[5m") ? row.replace("\x1b[5m", CURSOR_MARKER).replace("\x1b[25m", "") : row,
+  );
 }
 
 /** A `renderRows` for one place on the screen, which does nothing while the element's props stay the same. */

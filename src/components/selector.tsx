@@ -33,6 +33,8 @@ export interface SelectorOptions<Value> {
   empty?: string;
   /** The most choices on screen at once. */
   visible?: number;
+  /** Leaves out the title and the hints, for an extension that draws its own. */
+  isBare?: boolean;
 }
 
 /** Choices whose text holds each word's letters in order, the best first. */
@@ -41,7 +43,8 @@ export function fuzzyFilter<Item>(items: readonly Item[], query: string, textOf:
   return fuzzysort.go(query, items, { key: textOf, threshold: 0, limit: items.length }).map(({ obj }) => obj);
 }
 
-export const keywordsOf = ({ keywords, label, detail = "" }: Choice<unknown>): string => keywords ?? unstyled(`${label} ${detail}`);
+export const keywordsOf = ({ keywords, label, detail = "" }: Choice<unknown>): string =>
+  keywords ?? unstyled(`${label} ${detail}`);
 
 /** The one list to pick from, for every picker and dialog. */
 export class Selector<Value> {
@@ -79,7 +82,8 @@ export class Selector<Value> {
 
   move(step: number): void {
     const count = this.shown.length || 1;
-    this.index = Math.abs(step) === 1 ? (this.index + step + count) % count : Math.max(0, Math.min(count - 1, this.index + step));
+    this.index =
+      Math.abs(step) === 1 ? (this.index + step + count) % count : Math.max(0, Math.min(count - 1, this.index + step));
   }
 
   handleInput(data: string): void {
@@ -87,10 +91,16 @@ export class Selector<Value> {
     const name = parseKey(data);
     const isTyped = search && this.input.getValue() !== "" && /^(space|left|right|shift\+\w)$/.test(name ?? "");
     const own = isTyped ? undefined : (keybindings.lookUp(data, keys) ?? keys[name as "tab"]);
-    const step = keybindings.lookUp(data, { "tui.select.up": -1, "tui.select.down": 1, "tui.select.pageUp": -this.page, "tui.select.pageDown": this.page });
+    const step = keybindings.lookUp(data, {
+      "tui.select.up": -1,
+      "tui.select.down": 1,
+      "tui.select.pageUp": -this.page,
+      "tui.select.pageDown": this.page,
+    });
     const { subject } = this;
     if (own) void (async () => own[1](this.value, this))().then(() => this.afterKey(), this.afterKey);
-    else if (step && name?.startsWith("page") && subject.height < subject.rows.length) subject.from += Math.sign(step) * Math.max(1, subject.height - 1);
+    else if (step && name?.startsWith("page") && subject.height < subject.rows.length)
+      subject.from += Math.sign(step) * Math.max(1, subject.height - 1);
     else if (step) this.move(step);
     else if (keybindings.matches(data, "tui.select.cancel")) this.close(undefined);
     else if (keybindings.matches(data, "tui.select.confirm")) this.shown.length > 0 && this.close(this.value);
@@ -104,30 +114,66 @@ export class Selector<Value> {
   render(width: number): string[] {
     const { options, shown, index } = this;
     const title = typeof options.title === "string" ? options.title : options.title();
-    const keyHints = Object.entries(options.keys ?? {}).flatMap(([key, [hint]]) => (hint ? [`${key.includes(".") ? keyText(key) : key} ${hint}`] : []));
+    const keyHints = Object.entries(options.keys ?? {}).flatMap(([key, [hint]]) =>
+      hint ? [`${key.includes(".") ? keyText(key) : key} ${hint}`] : [],
+    );
     const confirm = options.keys?.["tui.select.confirm"] ? [] : [`${keyText("tui.select.confirm")} choose`];
     const hints = [...confirm, ...keyHints, `${keyText("tui.select.cancel")} back`];
     const hintRows = this.height() > 16 ? 2 : 1;
-    let room = this.height() - titleRows(title, "00/00", width).length - hintRowsOf(hints, width, hintRows).length - Number(Boolean(options.search));
-    this.page = Math.max(1, Math.min(options.visible ?? 10, this.all.length, options.subject ? Math.max(2, room - 4) : room));
+    let room =
+      this.height() -
+      titleRows(title, "00/00", width).length -
+      hintRowsOf(hints, width, hintRows).length -
+      Number(Boolean(options.search));
+    this.page = Math.max(
+      1,
+      Math.min(options.visible ?? 10, this.all.length, options.subject ? Math.max(2, room - 4) : room),
+    );
     room -= this.page;
     const subject = this.subjectRows(width, room);
     const from = Math.max(0, Math.min(index - (this.page >> 1), shown.length - this.page));
     const current = shown[index];
     const preview = current && room > 2 ? (options.preview?.(current.value, width - 2) ?? []).slice(0, room - 1) : [];
-    return renderRows(
-      <Panel title={title} aside={this.aside || (shown.length > this.page ? `${index + 1}/${shown.length}` : "")} hints={hints} hintRows={hintRows} width={width}>
+    const rows = renderRows(
+      <Panel
+        title={title}
+        aside={this.aside || (shown.length > this.page ? `${index + 1}/${shown.length}` : "")}
+        hints={hints}
+        hintRows={hintRows}
+        width={width}
+      >
         <Gutter>
           <Rows rows={subject} />
         </Gutter>
         <Rows rows={options.search ? [this.input.row(width)] : []} />
-        <List items={shown.slice(from, from + this.page)} selected={index - from} width={width} wraps={!options.search && room - subject.length > 2 * this.page} />
+        <List
+          items={shown.slice(from, from + this.page)}
+          selected={index - from}
+          width={width}
+          wraps={!options.search && room - subject.length > 2 * this.page}
+        />
         <Gutter>
-          <Rows rows={current ? (preview.length > 0 ? ["", ...preview] : []) : [muted(truncateToWidth(this.all.length > 0 ? "Nothing matches." : (options.empty ?? "Nothing here."), width - 2))]} />
+          <Rows
+            rows={
+              current
+                ? preview.length > 0
+                  ? ["", ...preview]
+                  : []
+                : [
+                    muted(
+                      truncateToWidth(
+                        this.all.length > 0 ? "Nothing matches." : (options.empty ?? "Nothing here."),
+                        width - 2,
+                      ),
+                    ),
+                  ]
+            }
+          />
         </Gutter>
       </Panel>,
       width,
     );
+    return options.isBare ? rows.slice(1, options.keys ? undefined : -hintRowsOf(hints, width, hintRows).length) : rows;
   }
 
   private subjectRows(width: number, room: number): string[] {
@@ -136,14 +182,19 @@ export class Selector<Value> {
     const { length } = subject.rows;
     subject.height = length < room ? length : Math.max(1, room - 1);
     subject.from = Math.max(0, Math.min(subject.from, length - subject.height));
-    const rest = muted(truncateToWidth(`… ${subject.from + subject.height}/${length} lines (pageUp, pageDown)`, width - 2));
-    return length > 0 ? [...subject.rows.slice(subject.from, subject.from + subject.height), subject.height < length ? rest : ""] : [];
+    const rest = muted(
+      truncateToWidth(`… ${subject.from + subject.height}/${length} lines (pageUp, pageDown)`, width - 2),
+    );
+    return length > 0
+      ? [...subject.rows.slice(subject.from, subject.from + subject.height), subject.height < length ? rest : ""]
+      : [];
   }
 
   private filter(): void {
     const { search } = this.options;
     const query = this.input.getValue().trim();
-    this.shown = query && typeof search === "function" ? search(query, this.all) : fuzzyFilter(this.all, query, keywordsOf);
+    this.shown =
+      query && typeof search === "function" ? search(query, this.all) : fuzzyFilter(this.all, query, keywordsOf);
     this.index = 0;
   }
 }

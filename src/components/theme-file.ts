@@ -28,5 +28,8 @@ export function readTheme(file: string): Theme {
     if (!hex) throw new Error(`${file}: colors.${token}: "${value}" is neither a colour nor a name in vars.`);
     return hex;
   };
-  return new Theme(name, { ...PALETTES.system, ...Object.fromEntries(Object.entries(colors).map(([token, value]) => [token, resolve(token, value)])) });
+  return new Theme(name, {
+    ...PALETTES.system,
+    ...Object.fromEntries(Object.entries(colors).map(([token, value]) => [token, resolve(token, value)])),
+  });
 }

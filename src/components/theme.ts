@@ -8,7 +8,8 @@ type Paint = (text: string) => string;
 
 /** The tokens are those of pi's theme files. Here each takes one of a few inks. */
 const TOKENS = {
-  accent: "accent borderAccent mdHeading mdListBullet customMessageLabel syntaxKeyword thinkingHigh thinkingXhigh thinkingMax",
+  accent:
+    "accent borderAccent mdHeading mdListBullet customMessageLabel syntaxKeyword thinkingHigh thinkingXhigh thinkingMax",
   muted: "muted dim thinkingText toolOutput toolDiffContext mdLinkUrl mdQuote syntaxComment scrollbarTrack",
   line: "border borderMuted mdHr mdQuoteBorder mdCodeBlockBorder thinkingOff thinkingMinimal thinkingLow thinkingMedium",
   green: "success toolDiffAdded syntaxString bashMode",
@@ -20,13 +21,47 @@ const TOKENS = {
 };
 
 function paletteOf(inks: Record<keyof typeof TOKENS, Colour>): Palette {
-  return Object.fromEntries(Object.entries(TOKENS).flatMap(([ink, tokens]) => tokens.split(" ").map((token) => [token, inks[ink as keyof typeof TOKENS]])));
+  return Object.fromEntries(
+    Object.entries(TOKENS).flatMap(([ink, tokens]) =>
+      tokens.split(" ").map((token) => [token, inks[ink as keyof typeof TOKENS]]),
+    ),
+  );
 }
 
 export const PALETTES: Record<string, Palette> = {
-  system: paletteOf({ accent: "magenta", muted: "dim", line: "dim", green: "green", red: "red", yellow: "yellow", blue: "blue", cyan: "cyan", panel: "" }),
-  dark: paletteOf({ accent: "#f48fc0", muted: "#9a96a5", line: "#5a5566", green: "#8fd19e", red: "#ff8a85", yellow: "#ecc77a", blue: "#8ab8ff", cyan: "#7fd6d6", panel: "#2c2833" }),
-  light: paletteOf({ accent: "#b5236f", muted: "#6b6775", line: "#b3aebb", green: "#1c7a3a", red: "#bf2a22", yellow: "#8f6200", blue: "#1f5bc4", cyan: "#0b7285", panel: "#efecf2" }),
+  system: paletteOf({
+    accent: "magenta",
+    muted: "dim",
+    line: "dim",
+    green: "green",
+    red: "red",
+    yellow: "yellow",
+    blue: "blue",
+    cyan: "cyan",
+    panel: "",
+  }),
+  dark: paletteOf({
+    accent: "#f48fc0",
+    muted: "#9a96a5",
+    line: "#5a5566",
+    green: "#8fd19e",
+    red: "#ff8a85",
+    yellow: "#ecc77a",
+    blue: "#8ab8ff",
+    cyan: "#7fd6d6",
+    panel: "#2c2833",
+  }),
+  light: paletteOf({
+    accent: "#b5236f",
+    muted: "#6b6775",
+    line: "#b3aebb",
+    green: "#1c7a3a",
+    red: "#bf2a22",
+    yellow: "#8f6200",
+    blue: "#1f5bc4",
+    cyan: "#0b7285",
+    panel: "#efecf2",
+  }),
 };
 
 const chalk = new Chalk({ level: /truecolor|24bit/.test(process.env.COLORTERM ?? "") ? 3 : 2 });
@@ -65,7 +100,8 @@ export class Theme {
   getBgAnsi = (token: string): string => this.bg(token, "\0").split("\0")[0] ?? "";
   getColorMode = (): string => (chalk.level === 3 ? "truecolor" : "256color");
   getBashModeBorderColor = (): Paint => this.paint("bashMode", false);
-  getThinkingBorderColor = (level: ThinkingLevel): Paint => this.paint(`thinking${level.charAt(0).toUpperCase()}${level.slice(1)}`, false);
+  getThinkingBorderColor = (level: ThinkingLevel): Paint =>
+    this.paint(`thinking${level.charAt(0).toUpperCase()}${level.slice(1)}`, false);
 
   private paint(token: string, isBackground: boolean): Paint {
     const key = `${token}:${isBackground}`;

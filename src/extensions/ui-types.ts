@@ -20,6 +20,7 @@ export interface EditorComponent extends Component {
   insertTextAtCursor?(text: string): void;
   addToHistory?(text: string): void;
   setAutocompleteProvider?(provider: AutocompleteProvider): void;
+  setAutocompleteMaxVisible?(count: number): void;
   isShowingAutocomplete?(): boolean;
   onSubmit?: (text: string) => void;
   borderColor?: (text: string) => string;
@@ -65,6 +66,8 @@ export interface TUI {
   hasOverlay(): boolean;
   setFocus(component: Component | null): void;
 }
+
+export type WidgetPlacement = NonNullable<WidgetOptions["placement"]>;
 
 export interface FooterData {
   getGitBranch(): string | null;

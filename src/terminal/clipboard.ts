@@ -6,16 +6,30 @@ import { imageTypeOf } from "../tools/images.ts";
 
 const IMAGE_READERS: [command: string, args: string[], decode?: (output: string) => Buffer][] =
   process.platform === "darwin"
-    ? [["osascript", ["-e", "the clipboard as «class PNGf»"], (output) => Buffer.from(/PNGf(\w+)/.exec(output)?.[1] ?? "", "hex")]]
+    ? [
+        [
+          "osascript",
+          ["-e", "the clipboard as «class PNGf»"],
+          (output) => Buffer.from(/PNGf(\w+)/.exec(output)?.[1] ?? "", "hex"),
+        ],
+      ]
     : [
         ["wl-paste", ["--type", "image/png"]],
         ["xclip", ["-selection", "clipboard", "-target", "image/png", "-out"]],
       ];
 
 /** Over SSH, or with no clipboard program, the terminal itself is asked to copy. */
-export async function copyToClipboard(text: string, write = (data: string): unknown => process.stdout.write(data)): Promise<void> {
+export async function copyToClipboard(
+  text: string,
+  write = (data: string): unknown => process.stdout.write(data),
+): Promise<void> {
   const copyHere = async (): Promise<void> => (await import("clipboardy")).default.write(text);
-  const isCopied = !process.env.SSH_CONNECTION && (await copyHere().then(() => true, () => false));
+  const isCopied =
+    !process.env.SSH_CONNECTION &&
+    (await copyHere().then(
+      () => true,
+      () => false,
+    ));
   if (!isCopied) write(`\x1b]52;c;${Buffer.from(text).toString("base64")}\x07`);
 }
 

@@ -104,7 +104,12 @@ export type Action = keyof typeof ACTIONS;
 const KeybindingsFile = Type.Record(Type.String(), Type.Union([Type.String(), Type.Array(Type.String())]));
 
 const usualKeys = (): Map<string, string[]> =>
-  new Map(Object.entries(ACTIONS).map(([action, [keys]]) => [action, keys.split(" ").flatMap((key) => normalizeKey(key) ?? [])]));
+  new Map(
+    Object.entries(ACTIONS).map(([action, [keys]]) => [
+      action,
+      keys.split(" ").flatMap((key) => normalizeKey(key) ?? []),
+    ]),
+  );
 
 export class Keybindings {
   private keys = usualKeys();
@@ -112,14 +117,16 @@ export class Keybindings {
   /** Returns what was wrong with the file. A wrong key costs only itself. */
   load(file: string): Diagnostic[] {
     const diagnostics: Diagnostic[] = [];
-    const report = (message: string): void => void diagnostics.push({ type: "warning", message: `${file}: ${message}` });
+    const report = (message: string): void =>
+      void diagnostics.push({ type: "warning", message: `${file}: ${message}` });
     const { $schema: _, ...own } = readChecked(file, KeybindingsFile, diagnostics);
     this.keys = usualKeys();
     for (const [action, given] of Object.entries(own)) {
       const wanted = [given].flat();
       const valid = wanted.flatMap((key) => normalizeKey(key) ?? []);
       const [close] = nearest(action, Object.keys(ACTIONS));
-      for (const key of wanted) if (!normalizeKey(key)) report(`${action}: "${key}" is not a key. Write it like ctrl+shift+p.`);
+      for (const key of wanted)
+        if (!normalizeKey(key)) report(`${action}: "${key}" is not a key. Write it like ctrl+shift+p.`);
       if (!this.keys.has(action)) report(`there is no action "${action}".${close ? ` Did you mean ${close}?` : ""}`);
       else if (valid.length > 0 || wanted.length === 0) this.keys.set(action, valid);
     }

@@ -2,13 +2,38 @@ export const PASTE_START = "\x1b[200~";
 export const PASTE_END = "\x1b[201~";
 
 const MODIFIERS = ["shift", "alt", "ctrl", "super"];
-const BY_CODE: Record<number, string> = { 8: "backspace", 9: "tab", 13: "enter", 27: "escape", 32: "space", 127: "backspace", 57414: "enter" };
-const BY_LETTER: Record<string, string> = { A: "up", B: "down", C: "right", D: "left", H: "home", F: "end", P: "f1", Q: "f2", R: "f3", S: "f4" };
+const BY_CODE: Record<number, string> = {
+  8: "backspace",
+  9: "tab",
+  13: "enter",
+  27: "escape",
+  32: "space",
+  127: "backspace",
+  57414: "enter",
+};
+const BY_LETTER: Record<string, string> = {
+  A: "up",
+  B: "down",
+  C: "right",
+  D: "left",
+  H: "home",
+  F: "end",
+  P: "f1",
+  Q: "f2",
+  R: "f3",
+  S: "f4",
+};
 const BY_NUMBER: Record<string, string> = {
   ...{ 1: "home", 2: "insert", 3: "delete", 4: "end", 5: "pageUp", 6: "pageDown", 7: "home", 8: "end" },
   ...Object.fromEntries([11, 12, 13, 14, 15, 17, 18, 19, 20, 21, 23, 24].map((number, at) => [number, `f${at + 1}`])),
 };
-const SYNONYMS: Record<string, string> = { esc: "escape", return: "enter", pageup: "pageUp", pagedown: "pageDown", _: "-" };
+const SYNONYMS: Record<string, string> = {
+  esc: "escape",
+  return: "enter",
+  pageup: "pageUp",
+  pagedown: "pageDown",
+  _: "-",
+};
 const NAMES = new Set([...Object.values(BY_CODE), ...Object.values(BY_LETTER), ...Object.values(BY_NUMBER)]);
 /** The kitty protocol gives the keypad's keys codes of their own, from here on. */
 const KEYPAD = { first: 57399, keys: "0123456789./*-+" };
@@ -19,11 +44,23 @@ function withModifiers(key: string | undefined, bits: number): string | undefine
 
 /** The one spelling of a key's name, such as `shift+ctrl+p`; `undefined` when it names no key. */
 export function normalizeKey(id: string): string | undefined {
-  const [, held = "", typed = ""] = /^((?:\w+\+)*)(.+)$/.exec(id.toLowerCase().replace(/\s*\+\s*/g, "+").trim()) ?? [];
-  const ranks = held.split("+").slice(0, -1).map((name) => MODIFIERS.indexOf(name));
+  const [, held = "", typed = ""] =
+    /^((?:\w+\+)*)(.+)$/.exec(
+      id
+        .toLowerCase()
+        .replace(/\s*\+\s*/g, "+")
+        .trim(),
+    ) ?? [];
+  const ranks = held
+    .split("+")
+    .slice(0, -1)
+    .map((name) => MODIFIERS.indexOf(name));
   const key = SYNONYMS[typed] ?? typed;
   if (ranks.includes(-1) || !(NAMES.has(key) || [...key].length === 1)) return undefined;
-  return withModifiers(key, ranks.reduce((bits, rank) => bits | (1 << rank), 0));
+  return withModifiers(
+    key,
+    ranks.reduce((bits, rank) => bits | (1 << rank), 0),
+  );
 }
 
 /** A key in the kitty protocol or in xterm's modifyOtherKeys. */
@@ -33,7 +70,11 @@ function extended(data: string): { code: number; shifted?: number; bits: number 
   if (otherCode === undefined || Math.max(Number(otherCode), Number(shifted ?? 0)) > 0x10ffff) return undefined;
   const onKeypad = KEYPAD.keys[Number(otherCode) - KEYPAD.first]?.charCodeAt(0);
   // Caps Lock and Num Lock are reported as modifiers, above these four bits.
-  return { code: onKeypad ?? Number(otherCode), shifted: Number(shifted) || undefined, bits: (Number(otherModifiers) - 1) & 15 };
+  return {
+    code: onKeypad ?? Number(otherCode),
+    shifted: Number(shifted) || undefined,
+    bits: (Number(otherModifiers) - 1) & 15,
+  };
 }
 
 function fromCode(code: number, bits: number): string | undefined {
@@ -56,8 +97,12 @@ export function parseKey(data: string): string | undefined {
   if (data[0] === "\x1b" && [...data].length === 2) return fromCharacter(data.slice(1), 2);
   const key = extended(data);
   if (key) return fromCode(key.code, key.bits);
-  const [, meta, number = "", modifiers = "1", last = ""] = /^(\x1b)?\x1b[[O](\d*)(?:;(\d+)(?::\d+)?)?([A-Z~])$/.exec(data) ?? [];
-  return withModifiers(last === "~" ? BY_NUMBER[number] : BY_LETTER[last], ((Number(modifiers) - 1) & 15) | (meta ? 2 : 0));
+  const [, meta, number = "", modifiers = "1", last = ""] =
+    /^(\x1b)?\x1b[[O](\d*)(?:;(\d+)(?::\d+)?)?([A-Z~])$/.exec(data) ?? [];
+  return withModifiers(
+    last === "~" ? BY_NUMBER[number] : BY_LETTER[last],
+    ((Number(modifiers) - 1) & 15) | (meta ? 2 : 0),
+  );
 }
 
 export function matchesKey(data: string, id: string): boolean {

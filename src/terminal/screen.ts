@@ -35,9 +35,16 @@ export class Screen {
     let out = this.leaveFull();
     if (this.size !== this.currentSize()) out += this.erase();
     const previous = settled.length > 0 ? [] : this.live;
-    if (!out && previous.length === live.length && live.every((row, at) => row === previous[at]) && settled.length === 0) return;
+    if (
+      !out &&
+      previous.length === live.length &&
+      live.every((row, at) => row === previous[at]) &&
+      settled.length === 0
+    )
+      return;
     out += `\r${up(this.cursor.row)}`;
-    for (const row of settled) out += `${CLEAR_ROW}${row}${RESET}${row.length > columns && visibleWidth(row) % columns ? "\x1b[K" : ""}\r\n`;
+    for (const row of settled)
+      out += `${CLEAR_ROW}${row}${RESET}${row.length > columns && visibleWidth(row) % columns ? "\x1b[K" : ""}\r\n`;
     // With wrapping off, a row whose width the terminal sees differently cannot shift the rest.
     out += `\x1b[?7l${live.map((row, at) => (row === previous[at] ? "" : CLEAR_ROW + bare(row) + RESET)).join("\r\n")}\x1b[?7h`;
     if (live.length === 0) out += CLEAR_BELOW;
@@ -52,10 +59,16 @@ export class Screen {
   drawFull(rows: readonly string[]): void {
     const entering = this.full ? "" : `${this.erase()}\x1b[?1049h`;
     const previous = this.full?.size === this.currentSize() ? this.full.rows : [];
-    const changed = rows.map((row, at) => (row === previous[at] ? "" : `\x1b[${at + 1}H${CLEAR_ROW}${bare(row)}${RESET}`)).join("");
+    const changed = rows
+      .map((row, at) => (row === previous[at] ? "" : `\x1b[${at + 1}H${CLEAR_ROW}${bare(row)}${RESET}`))
+      .join("");
     const cursor = findCursor(rows);
     this.full = { rows, size: this.currentSize() };
-    if (changed) this.send(`${entering}\x1b[?7l${changed}\x1b[?7h${cursor ? `\x1b[${cursor.row + 1};${cursor.column + 1}H` : ""}`, cursor !== undefined);
+    if (changed)
+      this.send(
+        `${entering}\x1b[?7l${changed}\x1b[?7h${cursor ? `\x1b[${cursor.row + 1};${cursor.column + 1}H` : ""}`,
+        cursor !== undefined,
+      );
   }
 
   /** Leaves the terminal with only what was settled, and the cursor below that. */
@@ -76,7 +89,9 @@ export class Screen {
   /** After a resize the terminal has rewrapped the live rows, so they take up more than they did. */
   private erase(): string {
     const { columns } = this.surface;
-    const above = this.live.slice(0, this.cursor.row).reduce((sum, row) => sum + Math.max(1, Math.ceil(visibleWidth(row) / columns)), 0);
+    const above = this.live
+      .slice(0, this.cursor.row)
+      .reduce((sum, row) => sum + Math.max(1, Math.ceil(visibleWidth(row) / columns)), 0);
     const out = this.live.length > 0 ? up(above + Math.floor(this.cursor.column / columns)) + CLEAR_BELOW : "";
     this.live = [];
     this.cursor = { row: 0, column: 0 };

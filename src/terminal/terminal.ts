@@ -57,12 +57,17 @@ export class Terminal implements Surface {
     this.write(MOUSE_OFF + KITTY_OFF + MODES_OFF);
     process.stdout.off("resize", this.onResize);
     // The terminal may be gone already, as after a hang-up.
-    process.stdin.off("data", this.read).on("error", () => {}).pause().setRawMode(false);
+    process.stdin
+      .off("data", this.read)
+      .on("error", () => {})
+      .pause()
+      .setRawMode(false);
   };
 
   private readonly read = (chunk: string): void => {
     clearTimeout(this.undecided);
     for (const key of this.decoder.push(chunk)) this.onKey(key);
-    if (this.decoder.isUndecided) this.undecided = setTimeout(() => this.decoder.flush().forEach(this.onKey), ESCAPE_MS);
+    if (this.decoder.isUndecided)
+      this.undecided = setTimeout(() => this.decoder.flush().forEach(this.onKey), ESCAPE_MS);
   };
 }

@@ -39,7 +39,9 @@ export const oneLine = (text: string): string => inert(text.slice(0, 1000).repla
 
 /** Text from an extension: its colours and cursor stay, links become their text, and nothing else is obeyed. */
 export function styledOnly(text: string): string {
-  const parts = String(text).replace(/\x1b\]8;[^\x07\x1b]*(\x07|\x1b\\)/g, "").split(STYLE);
+  const parts = String(text)
+    .replace(/\x1b\]8;[^\x07\x1b]*(\x07|\x1b\\)/g, "")
+    .split(STYLE);
   return parts.map((part, at) => (at % 2 ? part : displayable(part))).join("");
 }
 
@@ -107,7 +109,16 @@ export function wrap(text: string, width: number, byWord = true): string[] {
   return rows;
 }
 
-const CLOSERS: Record<string, RegExp> = { 0: /./, 22: /^[12]m/, 23: /^3m/, 24: /^4[m:]/, 27: /^7m/, 29: /^9m/, 39: /^[39]\d/, 49: /^(4\d|10\d)/ };
+const CLOSERS: Record<string, RegExp> = {
+  0: /./,
+  22: /^[12]m/,
+  23: /^3m/,
+  24: /^4[m:]/,
+  27: /^7m/,
+  29: /^9m/,
+  39: /^[39]\d/,
+  49: /^(4\d|10\d)/,
+};
 
 function withStyle(open: string[], code: string): string[] {
   const closes = CLOSERS[code.slice(2, -1) || "0"];

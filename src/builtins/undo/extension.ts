@@ -2,14 +2,14 @@ import * as Type from "typebox/type";
 import type { ExtensionAPI } from "../../extensions/api.ts";
 import type { ExtensionContext } from "../../extensions/context.ts";
 import { errorText } from "../../support/errors.ts";
-import { plural } from "../../support/text.ts";
+import { inert, plural } from "../../support/text.ts";
 import type { Restoration, Travel } from "./travel.ts";
 
 const Consent = Type.Object({ force: Type.Optional(Type.Boolean()) });
 const TREE_CHOICES = ["Conversation and files", "Conversation only", "Files only"];
 
 function summary({ restored, conflicts }: Restoration): string {
-  const some = (names: string[]): string => `${names.slice(0, 8).join(", ")}${names.length > 8 ? ", …" : ""}`;
+  const some = (names: string[]): string => `${inert(names.slice(0, 8).join(", "))}${names.length > 8 ? ", …" : ""}`;
   const done =
     restored.length > 0 ? `Restored ${plural(restored.length, "file")}: ${some(restored)}.` : "No files were restored.";
   return conflicts.length > 0 ? `${done} Left alone, as changed since: ${some(conflicts)}.` : done;

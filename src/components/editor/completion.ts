@@ -25,15 +25,25 @@ export class Completion {
 
   /** The list stays up while the next one is on its way, but it must not be acted on. */
   isCurrent(draft: Draft): boolean {
-    return this.suggestions !== undefined && this.shownFor?.text === draft.text && this.shownFor.cursor === draft.cursor;
+    return (
+      this.suggestions !== undefined && this.shownFor?.text === draft.text && this.shownFor.cursor === draft.cursor
+    );
   }
 
   async update(draft: Draft, force = false): Promise<void> {
     this.request.abort();
     this.request = new AbortController();
     const { signal } = this.request;
-    const found = await Promise.resolve(this.provider?.getSuggestions(...linesOf(draft), { signal, force })).catch(() => null);
-    if (!signal.aborted) Object.assign(this, { suggestions: found?.items.length ? found : undefined, shownFor: draft, selected: 0, isChosen: false });
+    const found = await Promise.resolve(this.provider?.getSuggestions(...linesOf(draft), { signal, force })).catch(
+      () => null,
+    );
+    if (!signal.aborted)
+      Object.assign(this, {
+        suggestions: found?.items.length ? found : undefined,
+        shownFor: draft,
+        selected: 0,
+        isChosen: false,
+      });
   }
 
   move(step: number): void {
@@ -48,7 +58,9 @@ export class Completion {
     const item = items[this.selected];
     const result = item && this.provider?.applyCompletion(...linesOf(draft), item, prefix);
     if (!result) return draft;
-    const cursor = result.lines.slice(0, result.cursorLine).reduce((sum, line) => sum + line.length + 1, result.cursorCol);
+    const cursor = result.lines
+      .slice(0, result.cursorLine)
+      .reduce((sum, line) => sum + line.length + 1, result.cursorCol);
     return { text: result.lines.join("\n"), cursor };
   }
 }

@@ -116,18 +116,28 @@ export class Editor {
     const rows = this.#rows();
     const [current, height] = [rowOf(rows, cursor), this.#height()];
     this.#scroll = Math.max(0, current - height + 1, Math.min(this.#scroll, current, rows.length - height));
-    const shown = rows.slice(this.#scroll, this.#scroll + height).map((row) => (row === rows[current] && this.focused ? withCursor(row.text, cursor - row.start) : row.text));
+    const shown = rows
+      .slice(this.#scroll, this.#scroll + height)
+      .map((row) => (row === rows[current] && this.focused ? withCursor(row.text, cursor - row.start) : row.text));
     if (!text && this.placeholder) shown[0] = muted(withCursor(truncateToWidth(this.placeholder, width - 3), 0));
     const mark = this.#scroll > 0 ? "" : text.startsWith("!") ? theme.fg("bashMode", "$") : accent("›");
     const room = Math.max(1, Math.min(this.#maxSuggestions, this.tui.terminal.rows - 6));
     const from = Math.max(0, Math.min(selected - (room >> 1), (suggestions?.items.length ?? 0) - room));
-    const items = suggestions?.items.slice(from, from + room).map(({ label, value, description = "" }) => ({ label: oneLine(label ?? value), detail: oneLine(description) }));
-    const counter = suggestions && suggestions.items.length > room ? muted(`  ${selected + 1}/${suggestions.items.length}`) : "";
+    const items = suggestions?.items
+      .slice(from, from + room)
+      .map(({ label, value, description = "" }) => ({ label: oneLine(label ?? value), detail: oneLine(description) }));
+    const counter =
+      suggestions && suggestions.items.length > room ? muted(`  ${selected + 1}/${suggestions.items.length}`) : "";
     return [
       this.renderTopBorder(width, this.#scroll),
       ...this.#draw.text(<EditorText rows={shown} mark={mark} />, width),
       this.renderBottomBorder(width, Math.max(0, rows.length - this.#scroll - height)),
-      ...(items ? this.#draw.list(<Suggestions items={items} selected={selected - from} counter={counter} width={width} />, width) : []),
+      ...(items
+        ? this.#draw.list(
+            <Suggestions items={items} selected={selected - from} counter={counter} width={width} />,
+            width,
+          )
+        : []),
     ];
   }
 
@@ -171,7 +181,10 @@ export class Editor {
 
   #accept(): void {
     const draft = this.#completion.apply(this.#state);
-    this.#apply({ type: "replace", draft }, draft.text.startsWith("/") ? /^\S+ $/.test(draft.text) : draft.text[draft.cursor - 1] === "/");
+    this.#apply(
+      { type: "replace", draft },
+      draft.text.startsWith("/") ? /^\S+ $/.test(draft.text) : draft.text[draft.cursor - 1] === "/",
+    );
   }
 
   #complete(data: string): boolean {
@@ -181,14 +194,16 @@ export class Editor {
     const step = keybindings.lookUp(data, { "tui.select.up": -1, "tui.select.down": 1 });
     if (step) completion.move(step);
     else if (keybindings.matches(data, "app.interrupt")) completion.close();
-    else if (!completion.isCurrent(this.#state) || !(isEnter || keybindings.matches(data, "tui.input.tab"))) return false;
+    else if (!completion.isCurrent(this.#state) || !(isEnter || keybindings.matches(data, "tui.input.tab")))
+      return false;
     else {
       const { text } = this.#state;
       const { prefix, items } = completion.suggestions;
       const isCommand = text.startsWith("/") && !/@[^ ]*$/.test(prefix);
       const isStarted = prefix !== "" && items[0]?.value.startsWith(prefix);
       // Enter sends a command as it was typed, unless it is the start of the one on offer, or that was picked.
-      if (isEnter && !completion.isChosen && (items.some(({ value }) => value === prefix) || (isCommand && !isStarted))) return false;
+      if (isEnter && !completion.isChosen && (items.some(({ value }) => value === prefix) || (isCommand && !isStarted)))
+        return false;
       this.#accept();
       if (isEnter && isCommand && !this.#state.text.endsWith("/")) this.#submit();
     }

@@ -28,7 +28,11 @@ export class Input {
     const action = actionOf(data);
     if (keybindings.matches(data, "tui.input.submit")) this.onSubmit?.(this.getValue());
     else if (keybindings.matches(data, "tui.select.cancel")) this.onEscape?.();
-    else if (action) this.state = edit(this.state, action.type === "paste" ? { type: "insert", text: action.text.trim().replace(/\s*[\r\n\t]\s*/g, " ") } : action);
+    else if (action)
+      this.state = edit(
+        this.state,
+        action.type === "paste" ? { type: "insert", text: action.text.trim().replace(/\s*[\r\n\t]\s*/g, " ") } : action,
+      );
   }
 
   invalidate(): void {}

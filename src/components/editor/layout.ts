@@ -9,12 +9,18 @@ export interface Row {
 /** A tab is drawn as one cell, so that a position in a row is a position in the text. */
 export function layOut(text: string, width: number): Row[] {
   let start = 0;
-  return text.replaceAll("\t", " ").split("\n").flatMap((line) => {
-    const ends = rowEnds(line, Math.max(1, width));
-    const rows = ends.map((end, at) => ({ start: start + (ends[at - 1] ?? 0), text: line.slice(ends[at - 1] ?? 0, end) }));
-    start += line.length + 1;
-    return rows;
-  });
+  return text
+    .replaceAll("\t", " ")
+    .split("\n")
+    .flatMap((line) => {
+      const ends = rowEnds(line, Math.max(1, width));
+      const rows = ends.map((end, at) => ({
+        start: start + (ends[at - 1] ?? 0),
+        text: line.slice(ends[at - 1] ?? 0, end),
+      }));
+      start += line.length + 1;
+      return rows;
+    });
 }
 
 export const rowOf = (rows: Row[], cursor: number): number => rows.findLastIndex(({ start }) => start <= cursor);

@@ -73,7 +73,9 @@ function target({ text, cursor }: Draft, motion: Motion): number {
 
 function change(state: EditorState, draft: Draft, last?: EditorState["last"], isJoined = false): EditorState {
   if (draft.text === state.text) return { ...state, ...draft, last };
-  const undo = isJoined ? state.undo : [...state.undo.slice(1 - REMEMBERED), { text: state.text, cursor: state.cursor }];
+  const undo = isJoined
+    ? state.undo
+    : [...state.undo.slice(1 - REMEMBERED), { text: state.text, cursor: state.cursor }];
   return { ...state, ...draft, undo, last };
 }
 
@@ -88,7 +90,12 @@ export function edit(state: EditorState, action: EditorAction): EditorState {
   const { cursor, kills } = state;
   switch (action.type) {
     case "insert":
-      return change(state, splice(state, cursor, typeable(action.text)), "type", state.last === "type" && /\S/.test(action.text));
+      return change(
+        state,
+        splice(state, cursor, typeable(action.text)),
+        "type",
+        state.last === "type" && /\S/.test(action.text),
+      );
     case "set": {
       const text = typeable(action.text);
       return change(state, { text, cursor: text.length });
@@ -98,22 +105,32 @@ export function edit(state: EditorState, action: EditorAction): EditorState {
     case "paste": {
       const text = action.text.replace(/\r\n?/g, "\n");
       const lines = text.trimEnd().split("\n").length;
-      if (lines <= FOLD.lines && text.length <= FOLD.characters) return change(state, splice(state, cursor, typeable(text)));
+      if (lines <= FOLD.lines && text.length <= FOLD.characters)
+        return change(state, splice(state, cursor, typeable(text)));
       const placeholder = `[paste #${Object.keys(state.pastes).length + 1} ${lines > 1 ? `${lines} lines` : `${text.length} characters`}]`;
       return change({ ...state, pastes: { ...state.pastes, [placeholder]: text } }, splice(state, cursor, placeholder));
     }
     case "move":
+      return edit(state, { type: "moveTo", cursor: target(state, action.motion) });
     case "moveTo":
-      return { ...state, cursor: outsidePlaceholder(state, action.type === "move" ? target(state, action.motion) : action.cursor), last: undefined };
+      return { ...state, cursor: outsidePlaceholder(state, action.cursor), last: undefined };
     case "delete":
       return change(state, splice(state, outsidePlaceholder(state, target(state, action.motion))));
     case "kill": {
       const edge = target(state, action.motion);
       // At the edge of a line, it is the line break that goes.
-      const other = outsidePlaceholder(state, edge === cursor ? target(state, /Left|Start/.test(action.motion) ? "left" : "right") : edge);
+      const other = outsidePlaceholder(
+        state,
+        edge === cursor ? target(state, /Left|Start/.test(action.motion) ? "left" : "right") : edge,
+      );
       const cut = state.text.slice(Math.min(cursor, other), Math.max(cursor, other));
       const [joined = "", ...older] = state.last === "kill" ? kills : ["", ...kills.slice(0, REMEMBERED)];
-      return cut ? { ...change(state, splice(state, other), "kill"), kills: [other < cursor ? cut + joined : joined + cut, ...older] } : state;
+      return cut
+        ? {
+            ...change(state, splice(state, other), "kill"),
+            kills: [other < cursor ? cut + joined : joined + cut, ...older],
+          }
+        : state;
     }
     case "yank":
       return change(state, splice(state, cursor, kills[0]), "yank");

@@ -4,7 +4,17 @@ import { theme } from "../theme.ts";
 
 const ALIASES: Record<string, string> = {
   ...{ js: "javascript", jsx: "javascript", mjs: "javascript", cjs: "javascript", ts: "typescript", tsx: "typescript" },
-  ...{ sh: "bash", zsh: "bash", shell: "bash", py: "python", rb: "ruby", rs: "rust", kt: "kotlin", cs: "csharp", "c#": "csharp" },
+  ...{
+    sh: "bash",
+    zsh: "bash",
+    shell: "bash",
+    py: "python",
+    rb: "ruby",
+    rs: "rust",
+    kt: "kotlin",
+    cs: "csharp",
+    "c#": "csharp",
+  },
   ...{ "c++": "cpp", cc: "cpp", h: "c", hpp: "cpp", yml: "yaml", md: "markdown", html: "xml", svg: "xml", toml: "ini" },
   ...{ jsonc: "json", jsonl: "json", golang: "go", ex: "elixir", hs: "haskell", ps1: "powershell", patch: "diff" },
 };
@@ -19,7 +29,9 @@ const SCOPES = {
   toolDiffAdded: "addition",
   toolDiffRemoved: "deletion",
 };
-const TOKENS = new Map(Object.entries(SCOPES).flatMap(([token, scopes]) => scopes.split(" ").map((scope) => [scope, token])));
+const TOKENS = new Map(
+  Object.entries(SCOPES).flatMap(([token, scopes]) => scopes.split(" ").map((scope) => [scope, token])),
+);
 const ENTITIES: Record<string, string> = { "&amp;": "&", "&lt;": "<", "&gt;": ">", "&quot;": '"', "&#x27;": "'" };
 const OPENER = /\/\*|"""|'''|`|<!--/g;
 const LONGEST_LINE = 1000;

@@ -39,7 +39,9 @@ export class MarkdownStream {
       return wrap(code, width - hanging.length, false).map((row) => margin + hanging + row);
     }
     const source = inert(piece.lines.join("\n"));
-    return (piece.kind === "table" ? blockRows(source, width, true) : proseRows(source, piece, width)).map((row) => margin + row);
+    return (piece.kind === "table" ? blockRows(source, width, true) : proseRows(source, piece, width)).map(
+      (row) => margin + row,
+    );
   }
 }
 
@@ -48,12 +50,17 @@ export function markdownRows(text: string, width: number): string[] {
 }
 
 function shortened(piece: Piece): Piece {
-  if (piece.kind === "table") return { ...piece, lines: [...piece.lines.slice(0, 2), ...piece.lines.slice(2).slice(-PREVIEW.tableRows)] };
+  if (piece.kind === "table")
+    return { ...piece, lines: [...piece.lines.slice(0, 2), ...piece.lines.slice(2).slice(-PREVIEW.tableRows)] };
   if (piece.kind === "prose") return { ...piece, lines: piece.lines.map((line) => line.slice(-PREVIEW.characters)) };
   return piece.kind === "code" ? { ...piece, text: piece.text.slice(-PREVIEW.characters) } : piece;
 }
 
-function proseRows(source: string, { marker, quotes, indent }: Extract<Piece, { kind: "prose" }>, width: number): string[] {
+function proseRows(
+  source: string,
+  { marker, quotes, indent }: Extract<Piece, { kind: "prose" }>,
+  width: number,
+): string[] {
   const [box = "", tick] = (marker && /^\[([ xX])\] /.exec(source)) || [];
   const sign = tick ? (tick === " " ? "[ ]" : "[x]") : /\d/.test(marker) ? marker : indent > 0 ? "◦" : "•";
   const bullet = marker && `${theme.fg("mdListBullet", sign)} `;
@@ -72,6 +79,9 @@ function blockRows(source: string, width: number, isTable = false): string[] {
     if (token.type === "paragraph") return wrap(styleInline(token.tokens ?? []), width);
     if (token.type !== "heading") return token.raw.trim() ? wrap(token.raw.trimEnd(), width) : [];
     const title = theme.bold(unstyled(styleInline(token.tokens ?? [])));
-    return wrap(token.depth > 2 ? title : theme.fg("mdHeading", token.depth === 1 ? theme.underline(title) : title), width);
+    return wrap(
+      token.depth > 2 ? title : theme.fg("mdHeading", token.depth === 1 ? theme.underline(title) : title),
+      width,
+    );
   });
 }

@@ -38,7 +38,9 @@ export class MarkdownSplitter {
   /** How the rest would look if the text ended here. */
   preview(text: string): Piece[] {
     const held = this.held && { ...this.held, lines: [...this.held.lines] };
-    return Object.assign(new MarkdownSplitter(), this, { held, ready: [] }).advance(text, true);
+    const copy = new MarkdownSplitter();
+    Object.assign(copy, this, { held, ready: [] });
+    return copy.advance(text, true);
   }
 
   private read(raw: string): void {
@@ -47,7 +49,11 @@ export class MarkdownSplitter {
     if (this.fence) {
       const { indent } = this.fence;
       const isClosing = mark?.startsWith(this.fence.mark) && line.trim() === mark && spaces.length < indent + 4;
-      this.add(isClosing ? { kind: "fence", indent, language: "", isOpening: false } : { kind: "code", indent, text: line.replace(new RegExp(`^ {0,${indent}}`), "") });
+      this.add(
+        isClosing
+          ? { kind: "fence", indent, language: "", isOpening: false }
+          : { kind: "code", indent, text: line.replace(new RegExp(`^ {0,${indent}}`), "") },
+      );
       if (isClosing) this.fence = undefined;
     } else if (mark) {
       this.fence = { indent: spaces.length, mark };
@@ -64,14 +70,17 @@ export class MarkdownSplitter {
     const [, quoting = "", spaces = "", bullet = "", rest = ""] = LINE.exec(line) ?? [];
     const [marker, text] = RULE.test(line) ? ["", line.trim()] : [bullet.trim(), rest];
     const quotes = quoting.split(">").length - 1;
-    const header = held?.kind === "prose" && !held.marker && held.lines.at(-1)?.includes("|") && DELIMITER_ROW.test(line);
+    const header =
+      held?.kind === "prose" && !held.marker && held.lines.at(-1)?.includes("|") && DELIMITER_ROW.test(line);
     if (held?.kind === "table" && line.includes("|")) held.lines.push(text);
     else if (header) {
       const lines = [...held.lines.splice(-1), line.trim()];
       this.add(undefined);
       this.held = { kind: "table", indent: held.indent, lines };
-    } else if (!held && !this.isInList && !marker && spaces.length >= 4) this.add({ kind: "code", indent: 0, text: line.slice(4) });
-    else if (held?.kind === "prose" && !marker && held.quotes === quotes && continues(held, text)) held.lines.push(text);
+    } else if (!held && !this.isInList && !marker && spaces.length >= 4)
+      this.add({ kind: "code", indent: 0, text: line.slice(4) });
+    else if (held?.kind === "prose" && !marker && held.quotes === quotes && continues(held, text))
+      held.lines.push(text);
     else {
       this.isInList = Boolean(marker) || (this.isInList && spaces.length > 0);
       this.add(undefined);

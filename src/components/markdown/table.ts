@@ -26,14 +26,20 @@ export function tableRows({ header, rows, align }: Tokens.Table, width: number):
   const cellOf = ({ tokens }: Tokens.TableCell): string => styleInline(tokens).replace(/<br ?\/?>/g, "\n");
   const titles = header.map((cell) => theme.bold(cellOf(cell)));
   const body = rows.map((row) => row.map(cellOf));
-  const wanted = titles.map((title, at) => body.reduce((widest, row) => Math.max(widest, visibleWidth(row[at] ?? "")), visibleWidth(title) || 1));
+  const wanted = titles.map((title, at) =>
+    body.reduce((widest, row) => Math.max(widest, visibleWidth(row[at] ?? "")), visibleWidth(title) || 1),
+  );
   const widths = share(wanted, width - 3 * titles.length - 1);
   if (body.length > 0 && widths.some((given, at) => given < Math.min(NARROWEST_COLUMN, wanted[at] ?? 0))) {
     // With too many columns for the screen, each row becomes a list.
-    return body.flatMap((row, index) => [...(index > 0 ? [""] : []), ...row.flatMap((cell, at) => wrap(`${titles[at]}: ${cell}`, width))]);
+    return body.flatMap((row, index) => [
+      ...(index > 0 ? [""] : []),
+      ...row.flatMap((cell, at) => wrap(`${titles[at]}: ${cell}`, width)),
+    ]);
   }
   const line = (text: string): string => theme.fg("mdCodeBlockBorder", text);
-  const rule = ([left, middle, right]: string): string => line(left + widths.map((one) => "─".repeat(Math.max(0, one + 2))).join(middle) + right);
+  const rule = ([left, middle, right]: string): string =>
+    line(left + widths.map((one) => "─".repeat(Math.max(0, one + 2))).join(middle) + right);
   const draw = (cells: string[]): string[] => {
     const wrapped = cells.map((cell, at) => wrap(cell, widths[at] ?? 1));
     return Array.from({ length: Math.max(...wrapped.map(({ length }) => length)) }, (_, row) => {
@@ -43,5 +49,10 @@ export function tableRows({ header, rows, align }: Tokens.Table, width: number):
   };
   const drawn = body.map(draw);
   const divider = drawn.some(({ length }) => length > 1) ? [rule("├┼┤")] : [];
-  return [rule("┌┬┐"), ...draw(titles), ...drawn.flatMap((row, at) => [...(at === 0 ? [rule("├┼┤")] : divider), ...row]), rule("└┴┘")];
+  return [
+    rule("┌┬┐"),
+    ...draw(titles),
+    ...drawn.flatMap((row, at) => [...(at === 0 ? [rule("├┼┤")] : divider), ...row]),
+    rule("└┴┘"),
+  ];
 }

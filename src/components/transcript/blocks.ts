@@ -25,7 +25,8 @@ export interface ToolBlock {
 }
 
 /** A command that the user ran. */
-export type ShellBlock = { kind: "shell"; isRunning?: boolean } & Pick<BashExecutionMessage, "command" | "output"> & Partial<BashExecutionMessage>;
+export type ShellBlock = { kind: "shell"; isRunning?: boolean } & Pick<BashExecutionMessage, "command" | "output"> &
+  Partial<BashExecutionMessage>;
 
 export interface NoteBlock {
   kind: "note";
@@ -47,7 +48,8 @@ export type Block =
   | { kind: "entry"; entry: EntryOf<"custom"> }
   | { kind: "banner"; rows(width: number): readonly string[] };
 
-export const isProse = (block: Block | undefined): block is ProseBlock => block?.kind === "text" || block?.kind === "thinking";
+export const isProse = (block: Block | undefined): block is ProseBlock =>
+  block?.kind === "text" || block?.kind === "thinking";
 
 export function isFinished(block: Block): boolean {
   return block.kind === "tool" ? block.stage === "done" : !isProse(block) || block.index === undefined;

@@ -18,7 +18,10 @@ export function UserMessage({ text, images, layout }: { text: string; images: nu
   const hidden = layout.isExpanded ? 0 : Math.max(0, lines.length - SHOWN_PROMPT_LINES);
   const shown = displayable(lines.slice(0, lines.length - hidden).join("\n"));
   const notes = [hidden > 0 && moreLines(hidden), images > 0 && muted(`[${plural(images, "image")}]`)];
-  const rows = wrap([theme.fg("userMessageText", theme.bold(shown)), ...notes].filter(Boolean).join("\n"), layout.width - 2);
+  const rows = wrap(
+    [theme.fg("userMessageText", theme.bold(shown)), ...notes].filter(Boolean).join("\n"),
+    layout.width - 2,
+  );
   return (
     <Gutter mark={rows.map(() => accent("▌")).join("\n")}>
       <Rows rows={rows} />
@@ -55,8 +58,19 @@ export function Note({ note: { level, text, format }, width }: { note: NoteBlock
 }
 
 /** Markdown under a title, such as a summary or an extension's message. */
-export function Aside({ title, text, isFolded, width }: { title: string; text: string; isFolded: boolean; width: number }): ReactNode {
-  const heading = theme.fg("customMessageLabel", oneLine(title)) + (isFolded ? muted(` (${keyText("app.tools.expand")})`) : "");
+export function Aside({
+  title,
+  text,
+  isFolded,
+  width,
+}: {
+  title: string;
+  text: string;
+  isFolded: boolean;
+  width: number;
+}): ReactNode {
+  const heading =
+    theme.fg("customMessageLabel", oneLine(title)) + (isFolded ? muted(` (${keyText("app.tools.expand")})`) : "");
   return (
     <Gutter mark={theme.fg("customMessageLabel", "◆")}>
       <Rows rows={[...wrap(heading, width - 2), ...(isFolded ? [] : markdownRows(text, width - 2))]} />

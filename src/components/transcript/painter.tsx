@@ -93,7 +93,14 @@ export class Painter {
       case "summary":
         return rowsOf(<Aside title={block.title} text={block.text} isFolded={!isExpanded} width={width} />);
       case "custom":
-        return rowsOf(<Aside title={block.message.customType} text={textOf(block.message.content, "\n")} isFolded={false} width={width} />);
+        return rowsOf(
+          <Aside
+            title={block.message.customType}
+            text={textOf(block.message.content, "\n")}
+            isFolded={false}
+            width={width}
+          />,
+        );
       case "banner":
         return block.rows(width);
       case "entry":
@@ -105,5 +112,7 @@ export class Painter {
 /** A blank row comes before each block, except within a run of notes or of one-row calls. */
 export function needsGap(previous: { block: Block; height: number } | undefined, block: Block): boolean {
   if (previous?.block.kind !== block.kind) return true;
-  return block.kind === "note" ? Boolean(block.format || (previous.block as typeof block).format) : block.kind !== "tool" || previous.height > 1;
+  return block.kind === "note"
+    ? Boolean(block.format || (previous.block as typeof block).format)
+    : block.kind !== "tool" || previous.height > 1;
 }

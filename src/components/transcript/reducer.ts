@@ -1,6 +1,12 @@
 import { messageOf, type SessionEntry } from "../../protocol/entries.ts";
 import type { AgentSessionEvent } from "../../protocol/events.ts";
-import { type AgentMessage, type AssistantContent, type AssistantMessage, isUnfinished, textOf } from "../../protocol/messages.ts";
+import {
+  type AgentMessage,
+  type AssistantContent,
+  type AssistantMessage,
+  isUnfinished,
+  textOf,
+} from "../../protocol/messages.ts";
 import type { ContentEvent } from "../../protocol/model.ts";
 import type { NoticeLevel } from "../../protocol/ui.ts";
 import { formatTokens, inert } from "../../support/text.ts";
@@ -25,7 +31,10 @@ const DRAFT_CHARACTERS = 300;
 const SHELL_CHARACTERS = 20_000;
 
 const note = (level: NoticeLevel, text: string): Block => ({ kind: "note", level, text: inert(text) });
-const add = (state: TranscriptState, ...blocks: Block[]): TranscriptState => ({ ...state, open: [...state.open, ...blocks] });
+const add = (state: TranscriptState, ...blocks: Block[]): TranscriptState => ({
+  ...state,
+  open: [...state.open, ...blocks],
+});
 
 export function reduce(state: TranscriptState, event: TranscriptEvent): { state: TranscriptState; finished: Block[] } {
   const next = step(state, event);
@@ -53,13 +62,17 @@ function step(state: TranscriptState, event: TranscriptEvent): TranscriptState {
       return event.entry.type === "custom" ? add(state, { kind: "entry", entry: event.entry }) : state;
     case "compaction_end":
       if (event.result) return addMessage(state, { role: "compactionSummary", ...event.result, timestamp: 0 });
-      return event.errorMessage && event.reason === "threshold" ? add(state, note("warning", `Compaction failed: ${event.errorMessage}`)) : state;
+      return event.errorMessage && event.reason === "threshold"
+        ? add(state, note("warning", `Compaction failed: ${event.errorMessage}`))
+        : state;
     case "agent_settled":
       return settle(state, event.error);
     case "bash_execution_start":
       return { ...state, shell: { ...event, kind: "shell", output: "", isRunning: true } };
     case "bash_execution_update":
-      return state.shell ? { ...state, shell: { ...state.shell, output: (state.shell.output + event.delta).slice(-SHELL_CHARACTERS) } } : state;
+      return state.shell
+        ? { ...state, shell: { ...state.shell, output: (state.shell.output + event.delta).slice(-SHELL_CHARACTERS) } }
+        : state;
     case "bash_execution_end":
       return { ...state, shell: undefined };
     case "bash_recorded":
@@ -70,7 +83,8 @@ function step(state: TranscriptState, event: TranscriptEvent): TranscriptState {
 }
 
 function blockOf(part: AssistantContent): Block {
-  if (part.type === "toolCall") return { kind: "tool", id: part.id, name: part.name, args: part.arguments, stage: "waiting" };
+  if (part.type === "toolCall")
+    return { kind: "tool", id: part.id, name: part.name, args: part.arguments, stage: "waiting" };
   return { kind: part.type, text: part.type === "text" ? part.text : part.thinking };
 }
 
@@ -80,15 +94,22 @@ function stream(state: TranscriptState, event: ContentEvent): TranscriptState {
   const part = event.partial.content[index];
   if (event.type.endsWith("_start") && part) {
     const draft = { index, start: "", length: 0 };
-    const block: Block = part.type === "toolCall" ? { ...(blockOf(part) as ToolBlock), args: {}, stage: "streaming", draft } : { kind: part.type, text: "", index };
+    const block: Block =
+      part.type === "toolCall"
+        ? { ...(blockOf(part) as ToolBlock), args: {}, stage: "streaming", draft }
+        : { kind: part.type, text: "", index };
     return add({ ...state, parts: index + 1 }, block);
   }
   const open = state.open.map((block): Block => {
-    if (isProse(block) && block.index === index) return "delta" in event ? { ...block, text: block.text + event.delta } : { kind: block.kind, text: block.text };
+    if (isProse(block) && block.index === index)
+      return "delta" in event ? { ...block, text: block.text + event.delta } : { kind: block.kind, text: block.text };
     if (block.kind !== "tool" || block.draft?.index !== index) return block;
     if (!("delta" in event)) return "toolCall" in event ? blockOf(event.toolCall) : block;
     const { start, length } = block.draft;
-    return { ...block, draft: { index, start: (start + event.delta).slice(0, DRAFT_CHARACTERS), length: length + event.delta.length } };
+    return {
+      ...block,
+      draft: { index, start: (start + event.delta).slice(0, DRAFT_CHARACTERS), length: length + event.delta.length },
+    };
   });
   return { ...state, open };
 }
@@ -98,7 +119,11 @@ function withCall(state: TranscriptState, id: string, change: Partial<ToolBlock>
   return at < 0 ? state : { ...state, open: state.open.with(at, { ...(state.open[at] as ToolBlock), ...change }) };
 }
 
-function finishCall(state: TranscriptState, id: string, outcome: NonNullable<ToolBlock["result"]> & { durationMs?: number }): TranscriptState {
+function finishCall(
+  state: TranscriptState,
+  id: string,
+  outcome: NonNullable<ToolBlock["result"]> & { durationMs?: number },
+): TranscriptState {
   const { content, details, isError, durationMs } = outcome;
   return withCall(state, id, { stage: "done", result: { content, details }, isError, durationMs });
 }
@@ -106,7 +131,8 @@ function finishCall(state: TranscriptState, id: string, outcome: NonNullable<Too
 /** Closes whatever is open, and shows the failure that was held back. */
 function settle(state: TranscriptState, error = state.failure): TranscriptState {
   const open = state.open.map((block): Block => {
-    if (block.kind === "tool") return block.stage === "done" ? block : { ...block, stage: "done", draft: undefined, result: undefined };
+    if (block.kind === "tool")
+      return block.stage === "done" ? block : { ...block, stage: "done", draft: undefined, result: undefined };
     return isProse(block) ? { kind: block.kind, text: block.text } : block;
   });
   return { ...state, parts: 0, failure: undefined, open: error ? [...open, note("error", error)] : open };
@@ -123,7 +149,8 @@ function addReply(state: TranscriptState, message: AssistantMessage): Transcript
 function addMessage(state: TranscriptState, message: AgentMessage): TranscriptState {
   switch (message.role) {
     case "user": {
-      const images = typeof message.content === "string" ? 0 : message.content.filter(({ type }) => type === "image").length;
+      const images =
+        typeof message.content === "string" ? 0 : message.content.filter(({ type }) => type === "image").length;
       return add(settle(state), { kind: "user", text: textOf(message.content, "\n"), images });
     }
     case "assistant":
@@ -135,7 +162,11 @@ function addMessage(state: TranscriptState, message: AgentMessage): TranscriptSt
     case "custom":
       return message.display ? add(state, { kind: "custom", message }) : state;
     case "compactionSummary":
-      return add(state, { kind: "summary", title: `Compacted from ${formatTokens(message.tokensBefore)} tokens`, text: message.summary });
+      return add(state, {
+        kind: "summary",
+        title: `Compacted from ${formatTokens(message.tokensBefore)} tokens`,
+        text: message.summary,
+      });
     case "branchSummary":
       return add(state, { kind: "summary", title: "Summary of the branch that was left", text: message.summary });
     default:

@@ -1,7 +1,7 @@
-import { type Block, isProse } from "./blocks.ts";
-import { needsGap, ProsePainter } from "./painter.tsx";
 import { keyText } from "../../terminal/keybindings.ts";
 import { muted } from "../theme.ts";
+import { type Block, isProse } from "./blocks.ts";
+import { needsGap, ProsePainter } from "./painter.tsx";
 import type { Transcript } from "./transcript.ts";
 
 /** Hands out each row of the transcript for the terminal's scrollback exactly once. */
@@ -14,14 +14,17 @@ export class Scrollback {
 
   constructor(private readonly transcript: Transcript) {}
 
-  /** After the transcript was replaced: goes on with `heading`, and with only the last blocks, about `rows` of them. */
-  restart(heading: readonly string[], width: number, rows: number, first = 0): void {
-    const { finished, painter, isExpanded } = this.transcript;
-    let from = finished.length;
-    for (let left = rows; from > first && left > 0; from--) left -= painter.rows(finished[from - 1] as Block, width, isExpanded).length + 1;
-    const earlier = muted(`… earlier messages: ${keyText("app.tools.expand")}`);
-    this.queued.push(...heading, ...(from > first ? ["", `  ${earlier}`] : []));
-    Object.assign(this, { printed: from, previous: undefined, prose: undefined });
+  /** Prints the transcript's first block, which is its heading, and then only about the last `rows` of it. */
+  static fromEnd(transcript: Transcript, width: number, rows: number): Scrollback {
+    const { finished, painter, isExpanded } = transcript;
+    const rowsOf = (index: number): readonly string[] => painter.rows(finished[index] as Block, width, isExpanded);
+    let printed = finished.length;
+    for (let left = rows; printed > 1 && left > 0; printed--) left -= rowsOf(printed - 1).length + 1;
+    const earlier = muted(`  … earlier messages: ${keyText("app.tools.expand")}`);
+    const queued = [...(rowsOf(0).length > 0 ? ["", ...rowsOf(0)] : []), ...(printed > 1 ? ["", earlier] : [])];
+    const scrollback = new Scrollback(transcript);
+    Object.assign(scrollback, { printed, queued });
+    return scrollback;
   }
 
   /** The rows that have settled since the last call, and the last `liveRows` of those that may still change. */
@@ -33,7 +36,10 @@ export class Scrollback {
       const isOpen = this.printed >= transcript.finished.length;
       if (isOpen && painter.streams(block)) this.prose ??= { painter: new ProsePainter(), hasBegun: false };
       if (isOpen && !this.prose) break;
-      const rows = this.prose && isProse(block) ? this.prose.painter.advance(block, width) : painter.rows(block, width, isExpanded);
+      const rows =
+        this.prose && isProse(block)
+          ? this.prose.painter.advance(block, width)
+          : painter.rows(block, width, isExpanded);
       if (rows.length > 0 && !this.prose?.hasBegun && needsGap(this.previous, block)) settled.push([""]);
       if (rows.length > 0) this.previous = { block, height: rows.length };
       if (rows.length > 0 && this.prose) this.prose.hasBegun = true;
@@ -44,7 +50,10 @@ export class Scrollback {
     let { previous } = this;
     const live = transcript.open.flatMap((block, at) => {
       const prose = at === 0 ? this.prose : undefined;
-      const rows = prose && isProse(block) ? prose.painter.preview(block, width, liveRows) : painter.rows(block, width, isExpanded);
+      const rows =
+        prose && isProse(block)
+          ? prose.painter.preview(block, width, liveRows)
+          : painter.rows(block, width, isExpanded);
       if (rows.length === 0) return [];
       const gap = !prose?.hasBegun && needsGap(previous, block) ? [""] : [];
       previous = { block, height: rows.length };

@@ -25,14 +25,16 @@ export interface Layout {
 
 const SHOWN = { output: 5, content: 10, diff: 40, command: 3 };
 /** The bash tool ends its text with notes for the model. The heading says the same in fewer words. */
-const BASH_NOTES = /(?:^|\n\n)\[((?:This is the end of \d+ lines of output\. .*?\.)?) ?(Exit status \d+|Aborted|Timed out after \S+ s)?\.?\]$/;
+const BASH_NOTES =
+  /(?:^|\n\n)\[((?:This is the end of \d+ lines of output\. .*?\.)?) ?(Exit status \d+|Aborted|Timed out after \S+ s)?\.?\]$/;
 
 export function formatDuration(ms: number): string {
   if (ms < 60_000) return `${(ms / 1000).toFixed(ms < 10_000 && ms % 1000 ? 1 : 0)}s`;
   return `${Math.floor(ms / 60_000)}m ${Math.floor(ms / 1000) % 60}s`;
 }
 
-export const moreLines = (count: number, where = "more"): string => muted(`… ${plural(count, `${where} line`)} (${keyText("app.tools.expand")})`);
+export const moreLines = (count: number, where = "more"): string =>
+  muted(`… ${plural(count, `${where} line`)} (${keyText("app.tools.expand")})`);
 
 export function callMark({ stage, isError, result }: Pick<ToolBlock, "stage" | "isError" | "result">): string {
   if (stage !== "done") return accent("○");
@@ -45,17 +47,37 @@ function outputLines(text: string): string[] {
   return lines.length === 1 && !lines[0] ? [] : lines.map((line) => line.slice(line.trimEnd().lastIndexOf("\r") + 1));
 }
 
-function excerpt(lines: string[], end: "head" | "tail", count: number, layout: Layout, paint: (line: string) => string): string[] {
+function excerpt(
+  lines: string[],
+  end: "head" | "tail",
+  count: number,
+  layout: Layout,
+  paint: (line: string) => string,
+): string[] {
   const width = layout.width - 2;
   if (layout.isExpanded) return lines.flatMap((line) => wrap(paint(displayable(line)), width, false));
   const hidden = lines.length > count + 1 ? lines.length - count : 0;
   const shown = end === "head" ? lines.slice(0, lines.length - hidden) : lines.slice(hidden);
   const rows = shown.map((line) => truncateToWidth(paint(displayable(line.slice(0, 4 * width))), width));
   if (!hidden) return rows;
-  return end === "head" ? [...rows, truncateToWidth(moreLines(hidden), width)] : [truncateToWidth(moreLines(hidden, "earlier"), width), ...rows];
+  return end === "head"
+    ? [...rows, truncateToWidth(moreLines(hidden), width)]
+    : [truncateToWidth(moreLines(hidden, "earlier"), width), ...rows];
 }
 
-function Call({ mark, title, facts, layout, children }: { mark: string; title: string; facts: unknown[]; layout: Layout; children: ReactNode }): ReactNode {
+function Call({
+  mark,
+  title,
+  facts,
+  layout,
+  children,
+}: {
+  mark: string;
+  title: string;
+  facts: unknown[];
+  layout: Layout;
+  children: ReactNode;
+}): ReactNode {
   const after = facts.filter(Boolean).join(muted(" · "));
   return (
     <Gutter mark={mark}>
@@ -81,10 +103,17 @@ export function ShellCommand({ block, layout }: { block: ShellBlock; layout: Lay
   const { command, output, exitCode, cancelled, excludeFromContext, isRunning, fullOutputPath } = block;
   const trouble = cancelled ? "stopped" : exitCode && `exit ${exitCode}`;
   const mark = callMark({ stage: isRunning ? "running" : "done", isError: Boolean(trouble), result: { content: [] } });
-  const facts = [timeOf(layout.elapsedMs), trouble && theme.fg("error", trouble), excludeFromContext && muted("not sent to the model"), fullOutputPath && muted(oneLine(fullOutputPath))];
+  const facts = [
+    timeOf(layout.elapsedMs),
+    trouble && theme.fg("error", trouble),
+    excludeFromContext && muted("not sent to the model"),
+    fullOutputPath && muted(oneLine(fullOutputPath)),
+  ];
   return (
     <Call mark={mark} title={commandTitle("!", command, layout)} facts={facts} layout={layout}>
-      <Rows rows={excerpt(outputLines(output), "tail", isRunning ? SHOWN.output : SHOWN.diff, layout, (line) => line)} />
+      <Rows
+        rows={excerpt(outputLines(output), "tail", isRunning ? SHOWN.output : SHOWN.diff, layout, (line) => line)}
+      />
     </Call>
   );
 }
@@ -92,10 +121,16 @@ export function ShellCommand({ block, layout }: { block: ShellBlock; layout: Lay
 function subjectOf({ args, draft, name }: ToolBlock, { cwd, isExpanded }: Layout): string {
   if (draft) return oneLine(/"(?:path|command|pattern)":\s*"([^"]*)/.exec(draft.start)?.[1] ?? "");
   const full = typeof args.path === "string" ? path.resolve(cwd, args.path) : "";
-  const file = full.startsWith(`${cwd}${path.sep}`) ? path.relative(cwd, full) : full === cwd ? "" : abbreviateHome(full);
+  const file = full.startsWith(`${cwd}${path.sep}`)
+    ? path.relative(cwd, full)
+    : full === cwd
+      ? ""
+      : abbreviateHome(full);
   if (/^(read|edit|write|ls)$/.test(name)) return oneLine(file || ".");
   if (/^(grep|find)$/.test(name)) return oneLine(`${args.pattern ?? ""}${file && ` in ${file}`}`);
-  const given = Object.entries(args).map(([key, value]) => `${key}: ${JSON.stringify(value)}`).join(", ");
+  const given = Object.entries(args)
+    .map(([key, value]) => `${key}: ${JSON.stringify(value)}`)
+    .join(", ");
   return muted(isExpanded ? displayable(given) : truncateToWidth(oneLine(given), 120));
 }
 
@@ -112,7 +147,9 @@ function BashCall({ block, layout }: { block: ToolBlock; layout: Layout }): Reac
   const command = block.draft ? subjectOf(block, layout) : String(block.args.command ?? "");
   return (
     <Call mark={callMark(block)} title={commandTitle("$", command, layout)} facts={facts} layout={layout}>
-      <Rows rows={excerpt(outputLines(text.slice(0, text.length - notes.length)), "tail", SHOWN.output, layout, dimOutput)} />
+      <Rows
+        rows={excerpt(outputLines(text.slice(0, text.length - notes.length)), "tail", SHOWN.output, layout, dimOutput)}
+      />
     </Call>
   );
 }
@@ -123,22 +160,42 @@ function bodyOf(block: ToolBlock, layout: Layout): { fact?: string; body?: React
   if (!result) return { fact: stage === "done" ? muted("not run") : undefined };
   const text = textOf(result.content, "\n");
   const diff = diffOf(block);
-  if (isError) return { body: <Rows rows={wrap(theme.fg("error", displayable(layout.isExpanded ? text : text.slice(0, 600))), layout.width - 2)} /> };
+  if (isError)
+    return {
+      body: (
+        <Rows
+          rows={wrap(theme.fg("error", displayable(layout.isExpanded ? text : text.slice(0, 600))), layout.width - 2)}
+        />
+      ),
+    };
   if (diff) {
     const lines = diff.split("\n");
     const hidden = layout.isExpanded || lines.length <= SHOWN.diff + 1 ? 0 : lines.length - SHOWN.diff;
-    const body = [<Diff key="diff" diff={lines.slice(0, lines.length - hidden).join("\n")} width={layout.width - 2} />, <Rows key="more" rows={hidden ? [moreLines(hidden)] : []} />];
+    const body = [
+      <Diff key="diff" diff={lines.slice(0, lines.length - hidden).join("\n")} width={layout.width - 2} />,
+      <Rows key="more" rows={hidden ? [moreLines(hidden)] : []} />,
+    ];
     return { fact: diffTotals(diff), body };
   }
   const code = (source: string): ReactNode => {
     const highlighter = new Highlighter(path.extname(String(args.path)).slice(1));
-    return <Rows rows={excerpt(source.trimEnd().split(/\r?\n/), "head", SHOWN.content, layout, (line) => highlighter.line(line))} />;
+    return (
+      <Rows
+        rows={excerpt(source.trimEnd().split(/\r?\n/), "head", SHOWN.content, layout, (line) => highlighter.line(line))}
+      />
+    );
   };
-  if (name === "write") return { fact: muted(plural(outputLines(String(args.content)).length, "line")), body: code(String(args.content)) };
+  if (name === "write")
+    return { fact: muted(plural(outputLines(String(args.content)).length, "line")), body: code(String(args.content)) };
   const images = result.content.filter(({ type }) => type === "image").length;
   const fact = images ? muted(plural(images, "image")) : undefined;
-  if (name !== "read") return { fact, body: <Rows rows={excerpt(outputLines(text), "head", SHOWN.output, layout, dimOutput)} /> };
-  const { from = args.offset ?? 1, to = Number(from) + outputLines(text).length - 1, total = to } = isRecord(result.details) && isRecord(result.details.lines) ? result.details.lines : {};
+  if (name !== "read")
+    return { fact, body: <Rows rows={excerpt(outputLines(text), "head", SHOWN.output, layout, dimOutput)} /> };
+  const {
+    from = args.offset ?? 1,
+    to = Number(from) + outputLines(text).length - 1,
+    total = to,
+  } = isRecord(result.details) && isRecord(result.details.lines) ? result.details.lines : {};
   const range = from === 1 && to === total ? plural(Number(total), "line") : oneLine(`lines ${from}-${to} of ${total}`);
   return { fact: fact ?? muted(range), body: layout.isExpanded && !images ? code(text) : null };
 }
@@ -148,7 +205,15 @@ export function ToolCall({ block, layout }: { block: ToolBlock; layout: Layout }
   const { fact, body } = bodyOf(block, layout);
   const title = `${theme.fg("toolTitle", theme.bold(oneLine(block.name)))} ${subjectOf(block, layout)}`;
   return (
-    <Call mark={callMark(block)} title={title} facts={[fact, Number(block.durationMs ?? layout.elapsedMs) >= 1000 && timeOf(block.durationMs ?? layout.elapsedMs)]} layout={layout}>
+    <Call
+      mark={callMark(block)}
+      title={title}
+      facts={[
+        fact,
+        Number(block.durationMs ?? layout.elapsedMs) >= 1000 && timeOf(block.durationMs ?? layout.elapsedMs),
+      ]}
+      layout={layout}
+    >
       {body}
     </Call>
   );

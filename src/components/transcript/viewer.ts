@@ -38,11 +38,16 @@ export class Viewer {
       return wanted && plain.toLowerCase().includes(wanted) ? highlighted(plain, wanted) : text;
     });
     const count = wanted && (this.matches.length > 0 ? `${this.match + 1}/${this.matches.length}` : "no match");
-    const place = this.viewport.top ? `${Math.floor((100 * this.viewport.top.block) / this.transcript.length)}%` : "end";
+    const place = this.viewport.top
+      ? `${Math.floor((100 * this.viewport.top.block) / this.transcript.length)}%`
+      : "end";
     const right = accent(` ${count ? `${count} · ` : ""}${place}`);
     const room = width - visibleWidth(right);
     const hints = muted((wanted ? ["n N next, previous", ...HINTS] : HINTS).join(" · "));
-    return [...rows, truncateToWidth(this.isTyping ? (this.query.render(room)[0] ?? "") : hints, room, "…", true) + right];
+    return [
+      ...rows,
+      truncateToWidth(this.isTyping ? (this.query.render(room)[0] ?? "") : hints, room, "…", true) + right,
+    ];
   }
 
   startSearch(): void {
@@ -55,11 +60,30 @@ export class Viewer {
     if (this.viewport.handleInput(data)) return;
     const keys: Record<string, () => unknown> = {
       ...{ q: this.close, escape: this.close, "ctrl+c": this.close },
-      ...{ up: () => this.viewport.scroll(-1), k: () => this.viewport.scroll(-1), down: () => this.viewport.scroll(1), j: () => this.viewport.scroll(1) },
+      ...{
+        up: () => this.viewport.scroll(-1),
+        k: () => this.viewport.scroll(-1),
+        down: () => this.viewport.scroll(1),
+        j: () => this.viewport.scroll(1),
+      },
       ...{ space: () => this.viewport.handleInput("\x1b[6~"), b: () => this.viewport.handleInput("\x1b[5~") },
-      ...{ g: () => this.goTo(0), home: () => this.goTo(0), "shift+g": () => this.goTo(undefined), end: () => this.goTo(undefined) },
-      ...{ "/": () => this.startSearch(), n: () => this.showMatch(this.match + 1), "shift+n": () => this.showMatch(this.match - 1) },
-      ...{ tab: () => this.pick(1), "shift+tab": () => this.pick(-1), enter: () => this.fold(), e: () => this.foldAll() },
+      ...{
+        g: () => this.goTo(0),
+        home: () => this.goTo(0),
+        "shift+g": () => this.goTo(undefined),
+        end: () => this.goTo(undefined),
+      },
+      ...{
+        "/": () => this.startSearch(),
+        n: () => this.showMatch(this.match + 1),
+        "shift+n": () => this.showMatch(this.match - 1),
+      },
+      ...{
+        tab: () => this.pick(1),
+        "shift+tab": () => this.pick(-1),
+        enter: () => this.fold(),
+        e: () => this.foldAll(),
+      },
     };
     const bound = keybindings.lookUp(data, {
       "app.tools.expand": this.close,
@@ -80,7 +104,9 @@ export class Viewer {
     const wanted = this.query.getValue().toLowerCase();
     const { block: here } = this.viewport.first;
     this.matches = Array.from({ length: wanted ? this.transcript.length : 0 }, (_, index) => {
-      const lines = searchText(this.transcript.at(index) as Block).toLowerCase().split("\n");
+      const lines = searchText(this.transcript.at(index) as Block)
+        .toLowerCase()
+        .split("\n");
       return lines.flatMap((line) => (line.includes(wanted) ? [index] : []));
     }).flat();
     this.showMatch(this.matches.findIndex((index) => index >= here));
@@ -93,7 +119,9 @@ export class Viewer {
     if (block === undefined) return;
     if (!viewport.expands(block)) this.toggle(block);
     const wanted = this.query.getValue().toLowerCase();
-    const hits = viewport.rowsOf(block).flatMap((row, at) => (unstyled(row).toLowerCase().includes(wanted) ? [at] : []));
+    const hits = viewport
+      .rowsOf(block)
+      .flatMap((row, at) => (unstyled(row).toLowerCase().includes(wanted) ? [at] : []));
     viewport.top = { block, row: (hits[this.match - matches.indexOf(block)] ?? hits.at(-1) ?? 0) - 2 };
   }
 
@@ -103,8 +131,12 @@ export class Viewer {
 
   private pick(step: 1 | -1): void {
     const { viewport } = this;
-    const from = this.picked ?? (viewport.top ? viewport.top.block - step : step > 0 ? viewport.first.block - 1 : this.transcript.length);
-    this.picked = (viewport.nextOf(step, from, canFold) ?? viewport.nextOf(step > 0 ? -1 : 1, from + step, canFold))?.block;
+    const from =
+      this.picked ??
+      (viewport.top ? viewport.top.block - step : step > 0 ? viewport.first.block - 1 : this.transcript.length);
+    this.picked = (
+      viewport.nextOf(step, from, canFold) ?? viewport.nextOf(step > 0 ? -1 : 1, from + step, canFold)
+    )?.block;
     if (this.picked !== undefined) viewport.top = { block: this.picked, row: -2 };
   }
 

@@ -17,7 +17,9 @@ export class Viewport {
   /** The blocks that are shown the other way from the rest. */
   readonly toggled = new Set<number>();
   private size = { width: 80, height: 24 };
-  private streaming: { key: string; painter: ProsePainter; rows: string[]; block?: Block; whole?: string[] } | undefined;
+  private streaming:
+    | { key: string; painter: ProsePainter; rows: string[]; block?: Block; whole?: string[] }
+    | undefined;
 
   constructor(
     readonly transcript: Transcript,
@@ -38,7 +40,8 @@ export class Viewport {
     const [before, block] = [index > 0 ? this.transcript.at(index - 1) : undefined, this.transcript.at(index)];
     const own = block ? this.paint(block, index) : [];
     const height = before?.kind === "tool" && block?.kind === "tool" ? this.paint(before, index - 1).length : 1;
-    const rows = block?.kind === "note" ? own.flatMap((row) => (visibleWidth(row) > width ? wrap(row, width, false) : row)) : own;
+    const rows =
+      block?.kind === "note" ? own.flatMap((row) => (visibleWidth(row) > width ? wrap(row, width, false) : row)) : own;
     return block && rows.length > 0 && before && needsGap({ block: before, height }, block) ? ["", ...rows] : rows;
   }
 
@@ -56,7 +59,8 @@ export class Viewport {
   scroll(rows: number): void {
     let { block, row } = this.first;
     for (row += rows; row < 0 && block > 0; ) row += this.rowsOf(--block).length;
-    for (; block < this.transcript.length && row >= this.rowsOf(block).length; block++) row -= this.rowsOf(block).length;
+    for (; block < this.transcript.length && row >= this.rowsOf(block).length; block++)
+      row -= this.rowsOf(block).length;
     const end = this.lastPage();
     row = Math.max(0, row);
     this.top = block > end.block || (block === end.block && row >= end.row) ? undefined : { block, row };
@@ -77,7 +81,8 @@ export class Viewport {
     const jump = keybindings.lookUp(data, {
       "tui.altScreen.top": (): Place | undefined => ({ block: 0, row: 0 }),
       "tui.altScreen.bottom": () => undefined,
-      "tui.altScreen.previousPrompt": () => this.nextOf(-1, this.first.block, ({ kind }) => kind === "user") ?? { block: 0, row: 0 },
+      "tui.altScreen.previousPrompt": () =>
+        this.nextOf(-1, this.first.block, ({ kind }) => kind === "user") ?? { block: 0, row: 0 },
       "tui.altScreen.nextPrompt": () => this.nextOf(1, this.first.block, ({ kind }) => kind === "user"),
     });
     if (rows !== undefined) this.scroll(rows);
@@ -101,7 +106,8 @@ export class Viewport {
   private paint(block: Block, index: number): readonly string[] {
     const { width, height } = this.size;
     const { painter } = this.transcript;
-    if (isFinished(block) || !painter.streams(block, this.expands(index))) return painter.rows(block, width, this.expands(index));
+    if (isFinished(block) || !painter.streams(block, this.expands(index)))
+      return painter.rows(block, width, this.expands(index));
     const key = `${index} ${width}`;
     if (this.streaming?.key !== key) this.streaming = { key, painter: new ProsePainter(), rows: [] };
     const own = this.streaming;

@@ -1,0 +1,46 @@
+import { theme } from "../../components/theme.ts";
+import { keybindings } from "../../terminal/keybindings.ts";
+import { truncateToWidth as truncate } from "../../terminal/text.ts";
+
+export { Editor } from "../../components/editor/editor.tsx";
+export { Input } from "../../components/editor/input.tsx";
+export { fuzzyFilter } from "../../components/selector.tsx";
+export {
+  matchesKey,
+  parseKey,
+  printable as decodePrintableKey,
+  printable as decodeKittyPrintable,
+} from "../../terminal/keys.ts";
+export { CURSOR_MARKER, sliceByColumn, visibleWidth, wrap as wrapTextWithAnsi } from "../../terminal/text.ts";
+export { Box, Container, Loader, Loader as CancellableLoader, Markdown, Spacer, Text } from "./layout.ts";
+export { SelectList, SettingsList } from "./lists.ts";
+
+const PUNCTUATION: Record<string, string> = {
+  slash: "/",
+  backslash: "\\",
+  comma: ",",
+  period: ".",
+  hyphen: "-",
+  equals: "=",
+  question: "?",
+};
+
+/** `Key.escape` is a key's name, and `Key.ctrlShift("p")` makes one. */
+export const Key = new Proxy<Record<string, unknown>>(
+  {},
+  {
+    get(_, property) {
+      const name = String(property);
+      if (!/^(ctrl|shift|alt|super)/.test(name)) return PUNCTUATION[name] ?? name;
+      return (key: string): string => `${name.replace(/[A-Z]/g, "+$&").toLowerCase()}+${key}`;
+    },
+  },
+);
+
+/** The terminal is never asked to report releases or repeats. */
+export const isKeyRelease = (): boolean => false;
+export const isKeyRepeat = (): boolean => false;
+export const getKeybindings = (): typeof keybindings => keybindings;
+export const renderFakeCursor = theme.inverse;
+export const truncateToWidth = (text: string, width: number, ellipsis = "...", pad = false): string =>
+  truncate(text, width, ellipsis, pad);

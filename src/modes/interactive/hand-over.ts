@@ -1,0 +1,45 @@
+import { once } from "node:events";
+import fs from "node:fs";
+import { tmpdir } from "node:os";
+import path from "node:path";
+import { readTextFile } from "../../support/files.ts";
+import type { Display } from "./display.ts";
+
+/** Lets another program have the terminal until `work` is over. */
+async function handOver<Result>(display: Display, work: () => Promise<Result>): Promise<Result> {
+  display.terminal.stop();
+  // With the keyboard let go, nothing else may be keeping this process alive.
+  const alive = setInterval(() => {}, 2 ** 30);
+  return work().finally(() => {
+    clearInterval(alive);
+    display.start();
+  });
+}
+
+export async function suspend(display: Display): Promise<void> {
+  await handOver(display, async () => {
+    const resumed = once(process, "SIGCONT");
+    process.kill(0, "SIGTSTP");
+    // The signal does nothing where no shell could bring us back, and then no SIGCONT comes either.
+    await Promise.race([resumed, new Promise((resolve) => setTimeout(resolve, 200))]);
+  });
+}
+
+/** The text as the user left it in their own editor. */
+export async function editElsewhere(display: Display, text: string, configured: string | undefined): Promise<string> {
+  const command = configured || process.env.VISUAL || process.env.EDITOR || "vi";
+  const folder = fs.mkdtempSync(path.join(tmpdir(), "pink-"));
+  const file = path.join(folder, "prompt.md");
+  fs.writeFileSync(file, text);
+  try {
+    const { spawn } = await import("node:child_process");
+    const [code] = await handOver(display, () =>
+      once(spawn("sh", ["-c", `${command} "$1"`, "sh", file], { stdio: "inherit" }), "exit"),
+    );
+    if (code !== 0)
+      throw new Error(`${command} ended with status ${code}, so the draft is as it was. $EDITOR chooses the editor.`);
+    return readTextFile(file)?.replace(/\r?\n$/, "") ?? text;
+  } finally {
+    fs.rmSync(folder, { recursive: true, force: true });
+  }
+}
