@@ -17,6 +17,10 @@ await build({
   minify: true,
   // These find their own files or binaries at run time.
   external: ["@vscode/ripgrep", "clipboardy", "jiti", "sharp", "react-devtools-core"],
+  // marked-terminal styles only inline text here, and its helpers for the rest are most of its loading time.
+  alias: Object.fromEntries(
+    ["cli-highlight", "cli-table3", "node-emoji"].map((name) => [name, "./scripts/unused.cjs"]),
+  ),
   define: { "process.env.NODE_ENV": '"production"' },
   banner: { js: 'const require=process.getBuiltinModule("node:module").createRequire(import.meta.url);' },
   logLevel: "warning",

@@ -12,10 +12,10 @@ import type { Component } from "./ui-types.ts";
 
 type Maybe<Value> = Value | undefined | Promise<Value | undefined>;
 
-// biome-ignore lint/suspicious/noConfusingVoidType: a handler with no return statement must fit.
 export type ExtensionHandler<Type extends HookType = HookType> = (
   event: HookEvent<Type>,
   ctx: ExtensionContext,
+  // biome-ignore lint/suspicious/noConfusingVoidType: a handler with no return statement must fit.
 ) => Maybe<HookResult<Type> | void>;
 
 export type ExtensionFactory = (pi: ExtensionAPI) => unknown;
