@@ -1,5 +1,5 @@
 import * as Type from "typebox/type";
-import type { Disposition } from "../session/agent-session.ts";
+import type { Disposition } from "../session/prompting.ts";
 import { errorText } from "../support/errors.ts";
 import { operation } from "./operation.ts";
 

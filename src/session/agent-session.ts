@@ -1,40 +1,21 @@
-import { expandPrompt } from "../config/expand.ts";
 import type { CompactionResult } from "../protocol/events.ts";
-import {
-  type AgentMessage,
-  type BashResult,
-  type ImageContent,
-  textOf,
-  type UserContent,
-  type UserMessage,
-} from "../protocol/messages.ts";
+import { type AgentMessage, type BashResult, textOf } from "../protocol/messages.ts";
 import { createSyntheticSourceInfo, type SlashCommandInfo, type SourceInfo } from "../protocol/resources.ts";
 import { createBuiltinTools } from "../tools/builtin.ts";
 import type { ExtensionBindings, SessionControls, SessionExtensions } from "./bindings.ts";
 import { compact } from "./compaction/compact.ts";
 import { exportHtml, exportJsonl } from "./export.ts";
-import type { CustomMessageInput, Delivery, HookEvent, InputSource } from "./hooks.ts";
+import type { HookEvent } from "./hooks.ts";
 import { type NavigateOptions, type NavigateResult, navigateTree } from "./navigate.ts";
-import type { QueuedMessage, QueuedTexts, QueueMode } from "./queue.ts";
-import { customMessage, Run } from "./run/run.ts";
-import { ModelSelection, type SelectionConfig } from "./selection.ts";
+import { Prompting } from "./prompting.ts";
+import type { QueueMode } from "./queue.ts";
+import type { SelectionConfig } from "./selection.ts";
 import { type ContextUsage, contextUsage, type SessionStats, sessionStats } from "./stats.ts";
 import { renderSystemPrompt } from "./system-prompt.ts";
 import type { SessionTool } from "./toolbox.ts";
 import { runUserBash, type UserBashOptions } from "./user-bash.ts";
 
-export type Disposition = "started" | "queued" | "handled";
-
-export interface PromptOptions {
-  images?: ImageContent[];
-  /** Where the prompt goes if a run is in progress. Without it, such a prompt is refused. */
-  streamingBehavior?: Delivery;
-  /** Whether a leading slash runs an extension's command or expands a skill or template. True by default. */
-  expandPromptTemplates?: boolean;
-  source?: InputSource;
-  /** Called once the prompt is accepted, before any event of its run. */
-  preflightResult?(disposition: Disposition): void;
-}
+export type { PromptOptions } from "./prompting.ts";
 
 export interface AgentSessionConfig extends SelectionConfig {
   customTools?: SessionTool[];
@@ -43,13 +24,12 @@ export interface AgentSessionConfig extends SelectionConfig {
 }
 
 /** One conversation with a model. Front ends call these methods and subscribe to its events. */
-export class AgentSession extends ModelSelection {
+export class AgentSession extends Prompting {
   extensionRunner: SessionExtensions;
   bindings: ExtensionBindings = {};
   /** Set by the host, if there is one. */
   controls: SessionControls | undefined;
   private started: Promise<void> | undefined;
-  private readonly forNextPrompt: QueuedMessage[] = [];
   private readonly userCommands = new Set<AbortController>();
 
   constructor(private readonly config: AgentSessionConfig) {
@@ -75,55 +55,6 @@ export class AgentSession extends ModelSelection {
 
   get systemPrompt(): string {
     return renderSystemPrompt(this.promptOptions());
-  }
-
-  /** Resolves when the run that the prompt starts has settled, or at once if it was queued or handled. */
-  async prompt(text: string, options: PromptOptions = {}): Promise<void> {
-    await this.start();
-    const [, name = "", args = ""] = /^\/(\S+)\s*([\s\S]*)$/.exec(text) ?? [];
-    if (options.expandPromptTemplates === false || !this.isExtensionCommand(name))
-      return this.track(this.submit(text, options));
-    await this.extensionRunner.runCommand(name, args);
-    options.preflightResult?.("handled");
-  }
-
-  /** Queues a message to follow the current turn's tool calls. */
-  steer(text: string, images?: ImageContent[], source?: InputSource): Promise<Disposition> {
-    return this.enqueue(text, { images, source, streamingBehavior: "steer" });
-  }
-
-  /** Queues a message for when the agent would otherwise stop. */
-  followUp(text: string, images?: ImageContent[], source?: InputSource): Promise<Disposition> {
-    return this.enqueue(text, { images, source, streamingBehavior: "followUp" });
-  }
-
-  sendUserMessage(
-    content: string | UserContent[],
-    options: { deliverAs?: Delivery; expandPromptTemplates?: boolean } = {},
-  ): Promise<void> {
-    const images = typeof content === "string" ? [] : content.filter((block) => block.type === "image");
-    const { deliverAs: streamingBehavior, expandPromptTemplates = false } = options;
-    return this.prompt(textOf(content, "\n"), {
-      images,
-      streamingBehavior,
-      expandPromptTemplates,
-      source: "extension",
-    });
-  }
-
-  async sendCustomMessage(
-    input: CustomMessageInput,
-    options: { triggerTurn?: boolean; deliverAs?: Delivery | "nextTurn" } = {},
-  ): Promise<void> {
-    const message = customMessage(input);
-    const { triggerTurn, deliverAs = "steer" } = options;
-    if (deliverAs === "nextTurn") this.forNextPrompt.push(message);
-    else if (triggerTurn ?? this.isStreaming) await this.track(this.send(message, { streamingBehavior: deliverAs }));
-    else this.addAside(message);
-  }
-
-  clearQueue(): QueuedTexts {
-    return this.queue.clear();
   }
 
   abortRetry(): void {
@@ -301,7 +232,7 @@ export class AgentSession extends ModelSelection {
     return this.config.connectExtensions(this);
   }
 
-  private async start(): Promise<void> {
+  protected async start(): Promise<void> {
     // A prompt that a session_start handler sends must not wait for that same handler.
     if (!this.started) await this.bindExtensions(this.bindings);
   }
@@ -316,65 +247,5 @@ export class AgentSession extends ModelSelection {
       for (const { type, message } of this.resourceLoader.getDiagnostics?.() ?? [])
         if (!known.has(message)) this.notice(type, message);
     }
-  }
-
-  private isExtensionCommand(name: string): boolean {
-    return name !== "" && this.extensionRunner.commands().some((command) => command.name === name);
-  }
-
-  private async submit(text: string, options: PromptOptions): Promise<void> {
-    const message = await this.compose(text, options);
-    if (message) await this.send(message, options);
-    else options.preflightResult?.("handled");
-  }
-
-  private async enqueue(text: string, options: PromptOptions & { streamingBehavior: Delivery }): Promise<Disposition> {
-    const name = /^\/(\S+)/.exec(text)?.[1] ?? "";
-    if (this.isExtensionCommand(name))
-      throw new Error(`/${name} is a command, so it cannot be queued. Send it as a prompt.`);
-    const message = await this.compose(text, options);
-    if (message) this.queue.add(options.streamingBehavior, message);
-    return message ? "queued" : "handled";
-  }
-
-  /** Lets extensions change or take the input, then expands it. `undefined` means that one took it. */
-  private async compose(text: string, options: PromptOptions): Promise<UserMessage | undefined> {
-    const streamingBehavior = this.isStreaming ? options.streamingBehavior : undefined;
-    const input = {
-      type: "input" as const,
-      text,
-      images: options.images,
-      source: options.source ?? "interactive",
-      streamingBehavior,
-    };
-    for await (const result of this.extensionRunner.results(input)) {
-      if (result.action === "handled") return undefined;
-      if (result.action === "transform")
-        Object.assign(input, { text: String(result.text), images: result.images ?? input.images });
-    }
-    const known = { ...this.resourceLoader.getSkills(), ...this.resourceLoader.getPrompts() };
-    const expanded = options.expandPromptTemplates === false ? input.text : expandPrompt(input.text, known);
-    if (!expanded.trim() && !input.images?.length)
-      throw new Error("The message is empty. Give it some text or an image.");
-    return {
-      role: "user",
-      content: [{ type: "text", text: expanded.toWellFormed() }, ...(input.images ?? [])],
-      timestamp: Date.now(),
-    };
-  }
-
-  private async send(message: QueuedMessage, { streamingBehavior, preflightResult }: PromptOptions): Promise<void> {
-    while (this.occupant && !this.isStreaming) await this.occupant;
-    if (this.isStreaming) {
-      if (!streamingBehavior)
-        throw new Error('The agent is working. Set streamingBehavior to "steer" or "followUp" to queue the message.');
-      this.queue.add(streamingBehavior, message);
-      return preflightResult?.("queued");
-    }
-    this.requireModel();
-    const opening = [message, ...this.forNextPrompt.splice(0)];
-    const run = this.occupy("running", (signal) => new Run(this, signal, opening).complete());
-    preflightResult?.("started");
-    await run;
   }
 }

@@ -68,9 +68,10 @@ export class LogFile {
 
   private write(durable: boolean): void {
     const actual = fs.statSync(this.path, { throwIfNoEntry: false })?.size;
-    if (this.size === undefined || actual === undefined) this.writeWhole();
-    else if (actual !== this.size && this.hasOtherConversation(this.size, actual)) this.leave();
-    else if (this.outdated) {
+    const known = this.size ?? 0;
+    if (actual === undefined) this.writeWhole();
+    else if (actual !== known && this.hasOtherConversation(known, actual)) this.leave();
+    else if (this.outdated || this.size === undefined) {
       if (actual > 0) writeFileAtomic(`${this.path}.bak`, fs.readFileSync(this.path), 0o600);
       this.writeWhole();
     } else this.writePending(actual, durable);

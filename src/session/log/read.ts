@@ -177,8 +177,9 @@ class MendedTree {
   add(entry: SessionEntry, line: number): void {
     const written = entry.id;
     entry.parentId = entry.parentId === null ? null : this.findParent(entry, line);
-    if (this.ids.has(written)) entry.id = `${written}-${line}`;
-    this.ids.set(written, entry.id);
+    while (this.ids.has(entry.id)) entry.id += `-${line}`;
+    // Entries that were added after an earlier load know it by its new id.
+    this.ids.set(written, entry.id).set(entry.id, entry.id);
     this.entries.push(entry);
   }
 
@@ -215,7 +216,7 @@ class MendedTree {
   private findParent({ id, parentId, timestamp }: SessionEntry, line: number): string | null {
     const previous = this.entries.at(-1)?.id ?? null;
     const known = parentId === null ? undefined : this.ids.get(parentId);
-    if (known) return known;
+    if (known !== undefined) return known;
     if (this.skipped.length === 0) this.relinked.push(line);
     if (typeof parentId !== "string" || parentId === id) return previous;
     const remembered = this.lostParents.get(parentId);

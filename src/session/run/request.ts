@@ -28,12 +28,10 @@ export async function requestReply(core: SessionCore, model: Model, signal: Abor
         break;
       case "done":
       case "error": {
-        const { message, failure } = replyOf(event);
+        const { message: bare, failure } = replyOf(event);
+        const message = { ...bare, thinkingLevel, durationMs: Math.round(performance.now() - startedAt) };
         if (!hasStarted) await core.publish({ type: "message_start", message });
-        return {
-          message: { ...message, thinkingLevel, durationMs: Math.round(performance.now() - startedAt) },
-          failure,
-        };
+        return { message, failure };
       }
       default: {
         const waiting = core.publish({ type: "message_update", message: event.partial, assistantMessageEvent: event });
