@@ -15,6 +15,8 @@ import { droppedFiles } from "./dropped.ts";
 import { PromptHistory } from "./history.ts";
 
 const PLACEHOLDER = "Ask anything · / commands · @ files · ! shell";
+/** In a draft, parts steering from follow-ups, so that a queue which was taken back can be sent again as it was. */
+const DIVIDER = "--- afterwards ---";
 const RECALLED_FROM_SESSION = 100;
 
 /** The draft, and what becomes of it when it is sent. */
@@ -81,6 +83,13 @@ export class Composer {
     this.editor.handleInput?.(PASTE_START + (named ?? text) + PASTE_END);
   }
 
+  takeQueueBack(): void {
+    const { session } = this.app;
+    const { steering, followUp } = session.queue.texts();
+    if (steering.length + followUp.length > 0) session.clearQueue();
+    this.restore(...steering, ...(steering.length > 0 && followUp.length > 0 ? [DIVIDER] : []), ...followUp);
+  }
+
   /** Puts text ahead of whatever has been typed since. */
   restore(...texts: string[]): void {
     if (texts.length > 0) this.editor.setText([...texts, this.draft].filter(Boolean).join("\n\n"));
@@ -93,7 +102,9 @@ export class Composer {
     this.editor.addToHistory?.(text);
     if (app.session.sessionManager.isPersisted()) this.history().add(text);
     app.display.viewport.top = undefined;
-    await app.attempt(() => this.dispatch(text, delivery, images));
+    const [first = "", ...later] = text.split(`\n${DIVIDER}\n`).map((part) => part.trim());
+    await app.attempt(() => this.dispatch(first, delivery, images));
+    for (const part of later) await app.attempt(() => this.dispatch(part, "followUp", []));
   }
 
   private async dispatch(text: string, delivery: Delivery, images: ImageContent[]): Promise<unknown> {

@@ -8,11 +8,7 @@ import { editElsewhere, suspend } from "./hand-over.ts";
 
 const TWICE_WITHIN_MS = { "app.interrupt": 500, "app.clear": 1500 };
 
-function takeQueueBack({ session, composer }: App): void {
-  const { steering, followUp } = session.queue.texts();
-  if (steering.length + followUp.length > 0) session.clearQueue();
-  composer.restore(...steering, ...followUp);
-}
+
 
 /** Stops the innermost thing that is going on. False when nothing is. */
 function interrupt(app: App): boolean {
@@ -21,7 +17,7 @@ function interrupt(app: App): boolean {
   else if (app.isShellRunning) session.abortBash();
   else if (session.isIdle) return false;
   else {
-    takeQueueBack(app);
+    app.composer.takeQueueBack();
     void session.abort();
   }
   return true;
@@ -74,7 +70,7 @@ export function appKeys(app: App): (data: string) => boolean {
         composer.editor.setText("");
         return composer.submit(text, "followUp");
       },
-      "app.message.dequeue": () => takeQueueBack(app),
+      "app.message.dequeue": () => composer.takeQueueBack(),
       "app.tools.expand": () => display.openViewer(),
       "tui.altScreen.search": () => display.openViewer().startSearch(),
       "app.history.search": () => searchHistory(app),
