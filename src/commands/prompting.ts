@@ -8,7 +8,8 @@ const Toggle = Type.Object({ enabled: Type.Boolean() });
 const QueueMode = Type.Object({ mode: Type.Enum(["all", "one-at-a-time"]) });
 const Image = Type.Object({
   type: Type.Literal("image"),
-  data: Type.String({ minLength: 1 }),
+  // Base64 alone: a data: URL would stay in the session and fail every later request.
+  data: Type.String({ pattern: "^[A-Za-z0-9+/=\\r\\n]+$" }),
   mimeType: Type.String({ pattern: "^image/" }),
 });
 const message = { message: Type.String(), images: Type.Optional(Type.Array(Image)) };

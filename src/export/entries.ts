@@ -30,7 +30,15 @@ const markdown = new Marked({
   },
 });
 
-const prose = (text: string): string => markdown.parse(inert(text), { async: false });
+function prose(text: string): string {
+  try {
+    return markdown.parse(inert(text), { async: false });
+  } catch {
+    // Quotes or lists can nest deeper than the parser can recurse.
+    return pre(text);
+  }
+}
+
 const pre = (text: string): string => (text.trim() ? `<pre>${escapeHtml(text.trimEnd())}</pre>` : "");
 const note = (text: string, kind = ""): string => `<p class="note ${kind}">${escapeHtml(text)}</p>`;
 const fold = (kind: string, summary: string, body: string, isOpen = false): string =>
@@ -38,11 +46,11 @@ const fold = (kind: string, summary: string, body: string, isOpen = false): stri
 
 function contentHtml(content: string | UserContent[], textHtml: (text: string) => string): string {
   if (typeof content === "string") return textHtml(content);
-  const parts = content.map((block) =>
-    block.type === "text"
-      ? textHtml(block.text)
-      : `<img alt="" src="data:${escapeHtml(block.mimeType)};base64,${escapeHtml(block.data)}">`,
-  );
+  const parts = content.map((block) => {
+    if (block.type === "text") return textHtml(block.text);
+    if (block.type !== "image") return "";
+    return `<img alt="" src="data:${escapeHtml(block.mimeType)};base64,${escapeHtml(block.data)}">`;
+  });
   return parts.join("");
 }
 
@@ -72,6 +80,7 @@ function callHtml(
 function blockHtml(block: AssistantContent, results: Results): string {
   if (block.type === "text") return prose(block.text);
   if (block.type === "thinking") return block.thinking ? fold("thinking", "Thinking", prose(block.thinking)) : "";
+  if (block.type !== "toolCall") return "";
   const result = results.byCall.get(block.id);
   if (result) results.shown.add(result);
   return callHtml(block, result);

@@ -72,7 +72,7 @@ export function renderSessionHtml(session: ExportedSession): string {
   );
   const facts = [
     header.cwd,
-    String(header.timestamp).slice(0, 16).replace("T", " "),
+    `${String(header.timestamp).slice(0, 16).replace("T", " ")} UTC`,
     plural(messages.length, "message"),
     cost > 0 && `$${cost.toFixed(2)}`,
   ];

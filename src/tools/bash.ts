@@ -74,7 +74,7 @@ export function createBashTool(cwd: string, options: BashToolOptions = {}): Tool
       return {
         ...textResult(
           output || (trouble ? "" : "(no output)"),
-          truncated ? { truncation, fullOutputPath, fullOutputError } : undefined,
+          truncated ? { truncation, fullOutputPath, fullOutputError } : {},
           truncated && `This is the end of ${truncation.totalLines} lines of output. ${rest}.`,
           trouble,
         ),

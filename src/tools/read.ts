@@ -104,7 +104,7 @@ async function excerpt(
   if (total === 0) return textResult("", {}, "The file is empty.");
   if (from > total) throw new Error(`offset ${from} is past its last line, ${total}`);
   const text = new TextDecoder().decode(kept);
-  const wanted = limit && from + limit <= total ? text.split("\n", limit).join("\n") : text;
+  const wanted = limit && from + limit <= total ? `${text.split("\n", limit).join("\n")}\n` : text;
   const cut = { ...truncateHead(wanted), totalLines: total, totalBytes };
   const to = from + Math.max(cut.outputLines, 1) - 1;
   const details = { ...(cut.truncated && { truncation: cut }), lines: { from, to, total } };

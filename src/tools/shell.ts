@@ -32,6 +32,8 @@ export interface ShellOptions extends Omit<ExecRequest, "onData"> {
 
 /** How long after the shell's exit a background child may keep the output open before we stop listening. */
 const LINGER_MS = 100;
+/** Linux takes no longer argument. */
+const COMMAND_LIMIT_KB = 127;
 const SESSION_VARIABLES = /^PI_(SESSION_ID|SESSION_FILE|PROVIDER|MODEL|REASONING_LEVEL)$/;
 
 /** Our environment, less what an outer agent's session put there. */
@@ -46,6 +48,8 @@ export function createLocalBashOperations({ shellPath }: { shellPath?: string } 
       new Promise((resolve, reject) => {
         signal?.throwIfAborted();
         if (!existsSync(cwd)) throw new Error(`The working directory, ${cwd}, no longer exists.`);
+        if (Buffer.byteLength(command) > COMMAND_LIMIT_KB * 1024)
+          throw new Error(`The command is over ${COMMAND_LIMIT_KB}KB. Write it to a file, and run that.`);
         const child = spawnGroup(shell, ["-c", command], { cwd, env, stdio: ["ignore", "pipe", "pipe"] });
         const streams = [child.stdout, child.stderr] as Socket[];
         const kill = (): void => killGroup(child.pid);

@@ -51,7 +51,8 @@ export function parseSession(bytes: Buffer, file: string): StoredSession {
     recordIndex++;
   }
   const tornHeader = HEADER_START.startsWith(bytes.toString("utf8", 0, HEADER_START.length).trim());
-  if (!header && tree.entries.length === 0 && !tornHeader) throw new Error("it is not a session file");
+  if (!header && tree.entries.length === 0 && !tornHeader)
+    throw new Error("it is not a session file, which is JSON lines in UTF-8");
   return {
     header: { ...(header ?? headerFromName(file)), version: SESSION_VERSION },
     entries: tree.entries,

@@ -16,7 +16,12 @@ export interface Situation extends Reply {
 }
 
 export type Next =
-  { step: "continue" } | { step: "retry"; delayMs: number } | { step: "compact" } | { step: "settle"; error?: string };
+  | { step: "continue" }
+  | { step: "retry"; delayMs: number }
+  | { step: "compact" }
+  /** The request has failed for good, but a queued message still gets its turn. */
+  | { step: "moveOn" }
+  | { step: "settle"; error?: string };
 
 /** What follows a turn. */
 export function decide(now: Situation): Next {
@@ -26,7 +31,8 @@ export function decide(now: Situation): Next {
     if (now.aborted) return { step: "settle" };
     const delayMs = retryDelay(now.failure, now.retriesSoFar, now.retry);
     if (delayMs !== undefined) return { step: "retry", delayMs };
-    if (now.failure?.kind !== "overflow") return { step: "settle", error: errorMessage };
+    if (now.failure?.kind !== "overflow")
+      return now.hasQueued ? { step: "moveOn" } : { step: "settle", error: errorMessage };
     if (now.canRecover()) return { step: "compact" };
     const advice =
       "The conversation does not fit the model's context window. Compact it, shorten the prompt, or choose a larger model.";

@@ -147,12 +147,16 @@ export class Run {
     return added;
   }
 
-  /** Makes ready to send the last request again. Returns the reason when that is not possible. */
-  private async recover(next: Extract<Next, { step: "retry" | "compact" }>): Promise<string | undefined> {
+  /** Makes ready for another request after a failed one. Returns the reason when that is not possible. */
+  private async recover(next: Exclude<Next, { step: "continue" | "settle" }>): Promise<string | undefined> {
     const { core, signal } = this;
     const { entryId, error } = this.lastReply;
     const omitLastReply = (): void => core.appendEntry({ type: "context_edit", targetId: entryId, replacement: null });
-    this.needsAnswer = true;
+    this.needsAnswer = next.step !== "moveOn";
+    if (next.step === "moveOn") {
+      if (this.retries > 0) this.endRetries(false, error);
+      return undefined;
+    }
     if (next.step === "compact") {
       this.hasRecovered = true;
       omitLastReply();
