@@ -32,15 +32,17 @@ export async function chooseSession(
   const { cwd, sessionDir } = place;
   const id = flags.sessionId;
   const existing = id === undefined ? undefined : findSessionById(id, place);
+  const open = (file: string): Promise<SessionManager | undefined> =>
+    openSession(file, place, chooser?.dialogs, `To go on in the current directory, run: pink --fork ${file}`);
   if (flags.session === false) return SessionManager.inMemory(cwd, { id });
   if (flags.session && id) throw new Error("--session-id cannot be used with --session. Choose one.");
   if (flags.fork && existing) throw new Error(`A session with the id "${id}" exists already. Choose another id.`);
   if (flags.fork) return SessionManager.forkFrom(locateSession(flags.fork, place, true), cwd, sessionDir, { id });
-  if (flags.session) return openSession(locateSession(flags.session, place, false), place, chooser?.dialogs);
+  if (flags.session) return open(locateSession(flags.session, place, false));
   if (flags.resume) {
     if (!chooser) throw new Error("--resume needs a terminal to pick in. Use -c, or --session with a path or an id.");
     const file = await chooser.pickSession(place);
-    return file === undefined ? undefined : openSession(file, place, chooser.dialogs);
+    return file === undefined ? undefined : open(file);
   }
   if (flags.continue) return SessionManager.continueRecent(cwd, sessionDir);
   return existing ? SessionManager.open(existing, sessionDir, cwd) : SessionManager.create(cwd, sessionDir, { id });

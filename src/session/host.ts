@@ -67,7 +67,8 @@ export class AgentSessionRuntime implements SessionControls {
     return this.replace("resume", { type: "session_before_switch", reason: "resume", targetSessionFile }, (log) => {
       const sessionDir = log.getCustomSessionDir();
       if (cwdOverride) return SessionManager.open(targetSessionFile, sessionDir, resolvePath(this.cwd, cwdOverride));
-      return openSession(targetSessionFile, { cwd: this.cwd, sessionDir }, mode === "tui" ? uiContext : undefined);
+      const dialogs = mode === "tui" ? uiContext : undefined;
+      return openSession(targetSessionFile, { cwd: this.cwd, sessionDir }, dialogs, "Name another in cwdOverride.");
     });
   }
 

@@ -30,14 +30,19 @@ export function findSessionByPrefix(prefix: string, { cwd, sessionDir }: Place):
 }
 
 /**
- * Opens a session in its own directory. When that is gone, asks how to go on if there is someone to ask.
- * `undefined` means that they cancelled.
+ * Opens a session in its own directory. When that is gone, asks how to go on, or with nobody to ask, throws
+ * with `wayOut`. `undefined` means that they cancelled.
  */
-export async function openSession(file: string, here: Place, dialogs?: Dialogs): Promise<SessionManager | undefined> {
+export async function openSession(
+  file: string,
+  here: Place,
+  dialogs: Dialogs | undefined,
+  wayOut: string,
+): Promise<SessionManager | undefined> {
   const manager = SessionManager.open(file, here.sessionDir);
   if (existsSync(manager.getCwd())) return manager;
   const problem = `The session's directory, ${manager.getCwd()}, no longer exists.`;
-  if (!dialogs) throw new Error(`${problem} To go on in the current directory, run: pink --fork ${file}`);
+  if (!dialogs) throw new Error(`${problem} ${wayOut}`);
   const [proceed, fork] = [`Continue in ${here.cwd}`, "Fork it into a new session there"];
   const choice = await dialogs.select(problem, [proceed, fork, "Cancel"]);
   if (choice === proceed) return SessionManager.open(file, here.sessionDir, here.cwd);

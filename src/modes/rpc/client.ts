@@ -49,8 +49,8 @@ export class RpcClient {
     child.stderr.setEncoding("utf8").on("data", (text) => {
       this.stderr = (this.stderr + text).slice(-100_000);
     });
-    this.ended = Promise.all([once(child, "close"), this.read(child)]).then(([[code]]) => {
-      throw new Error(`pink ended with status ${code}. ${this.stderr}`.trim());
+    this.ended = Promise.all([once(child, "close"), this.read(child)]).then(([[code, signal]]) => {
+      throw new Error(`pink ended with ${signal ?? `status ${code}`}. ${this.stderr}`.trim());
     });
     await this.getState();
   }
