@@ -35,13 +35,13 @@ export function screenToSvg({ emulator, screen }, theme) {
           ? `<rect x="${x}" y="${y}" width="${width}" height="${CELL.height}" fill="${colour}"/>`
           : "";
         return text.trim()
-          ? `${box}<text x="${x}" y="${y + 14}" textLength="${width}" fill="${isInverse ? paper : colour}"${font}>${escaped(text)}</text>`
+          ? `${box}<text x="${x}" y="${y + 14}" textLength="${width}" fill="${isInverse ? paper : colour}"${font}>${escaped(text).replaceAll(" ", "\u00a0")}</text>`
           : box;
       })
       .join(""),
   );
   const size = `width="${Math.ceil(emulator.cols * CELL.width) + 2 * MARGIN}" height="${count * CELL.height + 2 * MARGIN}"`;
-  return `<svg xmlns="http://www.w3.org/2000/svg" ${size} font-family="Menlo, Consolas, 'DejaVu Sans Mono', monospace" font-size="14" xml:space="preserve">
+  return `<svg xmlns="http://www.w3.org/2000/svg" ${size} font-family="Menlo, Consolas, 'DejaVu Sans Mono', monospace" font-size="14">
 <title>pink fixing a failing test</title>
 <rect ${size} rx="8" fill="${paper}"/>
 ${shapes.filter(Boolean).join("\n")}

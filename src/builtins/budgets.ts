@@ -1,5 +1,5 @@
 import type { ExtensionAPI } from "../extensions/api.ts";
-import { plural } from "../support/text.ts";
+import { inert, plural } from "../support/text.ts";
 
 const GO_ON = "The session is kept: send another prompt, or run pink -c, to go on.";
 
@@ -13,7 +13,7 @@ export function budgets(pi: ExtensionAPI): void {
 
   pi.on("before_agent_start", (_, { model, ui }) => {
     if (maxCost && model && !model.cost.input && !model.cost.output)
-      ui.notify(`--max-cost cannot stop ${model.id}, which has no prices. Give them in models.json.`, "warning");
+      ui.notify(`--max-cost cannot stop ${inert(model.id)}, which has no prices. Give them in models.json.`, "warning");
   });
   pi.on("turn_end", ({ message, toolResults }) => {
     for (const { usage } of [message, ...toolResults]) spent += usage?.cost.total ?? 0;

@@ -7,7 +7,7 @@ import { isRecord } from "../support/schema.ts";
 import { print, warn } from "../support/text.ts";
 import { command, repeated } from "./flags.ts";
 import { lineDialogs as dialogs } from "./line-dialogs.ts";
-import { changeProject, openProject } from "./project.ts";
+import { changeProject, openProject, openProjectFor } from "./project.ts";
 
 interface Options extends Pick<ServerEntry, "url" | "cwd" | "exposure" | "description"> {
   local?: boolean;
@@ -67,7 +67,7 @@ function add(name: string, [command, ...args]: string[], options: Options): Prom
 }
 
 function connections({ approve }: Options, diagnostics: Diagnostic[] = []): Connection[] {
-  const project = openProject(approve);
+  const project = openProjectFor("mcp.json", approve);
   const servers = readServers(project, diagnostics).map((config) => new Connection(config, project));
   for (const { message } of diagnostics) warn(message);
   return servers;

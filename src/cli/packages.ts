@@ -1,18 +1,24 @@
 import fs from "node:fs";
 import path from "node:path";
 import { installPackage, uninstallPackage } from "../config/packages/install.ts";
-import { isRemote, type PackageSource, parseSource, sourceText } from "../config/packages/source.ts";
+import {
+  isRemote,
+  type PackageSource,
+  parseSource,
+  sourceText,
+  withoutCredentials,
+} from "../config/packages/source.ts";
+import { packageFiles, RESOURCE_KINDS } from "../config/resource-files.ts";
 import type { SettingsScope } from "../config/settings.ts";
 import type { PackageEntry } from "../config/settings-schema.ts";
 import { refreshCatalogue } from "../models/refresh.ts";
 import { ModelRuntime } from "../models/runtime.ts";
 import { errorText } from "../support/errors.ts";
-import { writeFileAtomic } from "../support/files.ts";
 import { type JsonChange, readJsonFile, updateJsonFile } from "../support/json-file.ts";
 import { CONFIG_DIR_NAME, resolvePath } from "../support/paths.ts";
 import { plural, print, warn } from "../support/text.ts";
 import { command } from "./flags.ts";
-import { changeProject, openProject, type Project } from "./project.ts";
+import { changeProject, openProject, openProjectFor, type Project } from "./project.ts";
 
 interface Options {
   local?: boolean;
@@ -25,7 +31,11 @@ interface Options {
 
 const baseOf = ({ cwd, agentDir }: Project, scope: SettingsScope): string =>
   scope === "user" ? agentDir : path.join(cwd, CONFIG_DIR_NAME);
-const installOptions = ({ settings }: Project) => ({ npmCommand: settings.current.npmCommand, onProgress: print });
+const installOptions = ({ agentDir, settings }: Project) => ({
+  agentDir,
+  npmCommand: settings.current.npmCommand,
+  onProgress: print,
+});
 
 /** A local path is typed from the working directory, and saved from the settings file's. */
 function typedSource(typed: string, project: Project, scope: SettingsScope): PackageSource {
@@ -33,12 +43,21 @@ function typedSource(typed: string, project: Project, scope: SettingsScope): Pac
   return parseSource(isRemote(typed) ? typed : path.relative(base, resolvePath(project.cwd, typed)) || ".", base);
 }
 
+/** A faulty entry must not stand in the way of work on the others. */
+function savedSource(entry: PackageEntry, base: string, report: (text: string) => void = () => {}): PackageSource[] {
+  try {
+    return [parseSource(sourceText(entry), base)];
+  } catch (error) {
+    report(`${path.join(base, "settings.json")}: ${errorText(error)}`);
+    return [];
+  }
+}
+
 function configured(project: Project): { scope: SettingsScope; source: PackageSource }[] {
   return (["user", "project"] as const).flatMap((scope) =>
-    (project.settings.layer(scope).packages ?? []).map((entry) => ({
-      scope,
-      source: parseSource(sourceText(entry), baseOf(project, scope)),
-    })),
+    (project.settings.layer(scope).packages ?? [])
+      .flatMap((entry) => savedSource(entry, baseOf(project, scope), warn))
+      .map((source) => ({ scope, source })),
   );
 }
 
@@ -56,7 +75,7 @@ async function change(
   const entriesOf = ({ packages }: Record<string, unknown>): PackageEntry[] =>
     Array.isArray(packages) ? packages : [];
   const isSame = (entry: PackageEntry): boolean =>
-    parseSource(sourceText(entry), path.dirname(file)).identity === source.identity;
+    savedSource(entry, path.dirname(file))[0]?.identity === source.identity;
   const both = async (): Promise<void> => {
     await work(source, project, entriesOf(readJsonFile(file)).some(isSame));
     await updateJsonFile(file, (now) => [edit(source, entriesOf(now).findIndex(isSame), entriesOf(now))]);
@@ -65,19 +84,19 @@ async function change(
 }
 
 async function install(typed: string, options: Options): Promise<void> {
+  const shown = withoutCredentials(typed);
   const work = async (source: PackageSource, project: Project): Promise<void> => {
-    const reminded = path.join(project.agentDir, "pink", "package-reminder");
-    if (!fs.existsSync(reminded)) print("A package runs with your full rights. Install only what you trust.");
-    writeFileAtomic(reminded, "");
     await installPackage(source, installOptions(project)).catch((error: unknown) => {
-      throw new Error(`${typed} was not installed: ${errorText(error).replace(/\.$/, "")}.`);
+      throw new Error(`${shown} was not installed: ${errorText(error).replace(/\.$/, "")}.`);
     });
+    if (RESOURCE_KINDS.every((kind) => packageFiles(kind, source.root).length === 0))
+      warn(`${shown} holds no extensions, skills, prompts or themes.`);
   };
-  await change(typed, options, work, ({ text }, at, entries) => {
-    if (entries.length === 0) return [["packages"], [text]];
-    return [typeof entries[at] === "object" ? ["packages", at, "source"] : ["packages", at], text];
-  });
-  print(`Installed ${typed}`);
+  await change(typed, options, work, ({ text }, at, entries) => [
+    typeof entries[at] === "object" ? ["packages", at, "source"] : ["packages", at],
+    text,
+  ]);
+  print(`Installed ${shown}`);
 }
 
 async function remove(typed: string, options: Options): Promise<void> {
@@ -86,15 +105,17 @@ async function remove(typed: string, options: Options): Promise<void> {
       throw new Error(`${typed} is not among ${options.local ? "the project's" : "your"} packages. See pink list.`);
     return uninstallPackage(source, installOptions(project));
   };
-  await change(typed, options, work, (_, at, entries) => [["packages"], entries.filter((_, index) => index !== at)]);
-  print(`Removed ${typed}`);
+  await change(typed, options, work, (_, at) => [["packages", at], undefined]);
+  print(`Removed ${withoutCredentials(typed)}`);
 }
 
 function list({ approve }: Options): void {
-  const all = configured(openProject(approve));
+  const all = configured(openProjectFor("settings.json", approve));
   if (all.length === 0) print("No packages. Add one with: pink install npm:name");
   for (const { scope, source } of all)
-    print(`${source.text} (${scope})\n  ${source.root}${fs.existsSync(source.root) ? "" : " (not installed)"}`);
+    print(
+      `${withoutCredentials(source.text)} (${scope})\n  ${source.root}${fs.existsSync(source.root) ? "" : " (not installed)"}`,
+    );
 }
 
 async function update(named: string | undefined, { extension: typed = named, ...options }: Options): Promise<void> {
@@ -104,7 +125,7 @@ async function update(named: string | undefined, { extension: typed = named, ...
     if (options.models) return;
     throw new Error("Name a package, or use --all or --models. pink itself is updated with npm.");
   }
-  const project = openProject(options.approve);
+  const project = openProjectFor("settings.json", options.approve);
   const due = configured(project).filter(
     ({ scope, source }) => !typed || typedSource(typed, project, scope).identity === source.identity,
   );
@@ -112,7 +133,7 @@ async function update(named: string | undefined, { extension: typed = named, ...
   const failures: string[] = [];
   for (const { source } of due)
     await installPackage(source, installOptions(project)).catch((error) =>
-      failures.push(`${source.text}: ${errorText(error)}`),
+      failures.push(`${withoutCredentials(source.text)}: ${errorText(error)}`),
     );
   failures.forEach(warn);
   if (failures.length > 0) throw new Error(`${plural(failures.length, "package")} could not be updated.`);

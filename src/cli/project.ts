@@ -1,5 +1,6 @@
 import { SettingsManager } from "../config/settings.ts";
-import { protectedResources, savedTrust } from "../config/trust.ts";
+import { protectedResources, savedTrust, skippedNote } from "../config/trust.ts";
+import type { Diagnostic } from "../protocol/resources.ts";
 import { getAgentDir } from "../support/paths.ts";
 import { warn } from "../support/text.ts";
 
@@ -7,6 +8,8 @@ export interface Project {
   cwd: string;
   agentDir: string;
   isTrusted: boolean;
+  /** Nobody has said yet whether to trust it. */
+  isUndecided: boolean;
   settings: SettingsManager;
 }
 
@@ -14,16 +17,26 @@ export interface Project {
 export function openProject(approve?: boolean): Project {
   const [cwd, agentDir] = [process.cwd(), getAgentDir()];
   const settings = SettingsManager.create(cwd, agentDir);
-  const isTrusted = approve ?? savedTrust(agentDir, cwd) ?? settings.current.defaultProjectTrust === "always";
-  settings.setProjectTrusted(isTrusted);
-  for (const { message } of settings.diagnostics) warn(message);
-  return { cwd, agentDir, isTrusted, settings };
+  const diagnostics: Diagnostic[] = [];
+  const byDefault = { ask: undefined, always: true, never: false }[settings.current.defaultProjectTrust];
+  const decision = approve ?? savedTrust(agentDir, cwd, diagnostics) ?? byDefault;
+  settings.setProjectTrusted(decision === true);
+  for (const { message } of [...diagnostics, ...settings.diagnostics]) warn(message);
+  return { cwd, agentDir, isTrusted: decision === true, isUndecided: decision === undefined, settings };
+}
+
+/** For a subcommand that reads one of the project's files, and says so when it may not. */
+export function openProjectFor(name: string, approve?: boolean): Project {
+  const project = openProject(approve);
+  const found = protectedResources(project.cwd).filter((file) => file.endsWith(name));
+  if (project.isUndecided && found.length > 0) warn(skippedNote(found));
+  return project;
 }
 
 /** Makes a change to the project's `.pi` folder. When that starts out empty, all it will hold is the user's own. */
 export async function changeProject(project: Project, change: () => Promise<void>): Promise<void> {
-  const { cwd, agentDir, isTrusted } = project;
-  const isFresh = protectedResources(cwd).length === 0 && savedTrust(agentDir, cwd) === undefined;
+  const { cwd, isTrusted, isUndecided } = project;
+  const isFresh = isUndecided && protectedResources(cwd).length === 0;
   if (!isTrusted && !isFresh)
     throw new Error("This project is not trusted. Add --approve (-a) to change its .pi folder.");
   await change();

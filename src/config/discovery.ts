@@ -6,7 +6,7 @@ import { errorText } from "../support/errors.ts";
 import { realTarget } from "../support/files.ts";
 import { readJsonFile } from "../support/json-file.ts";
 import { CONFIG_DIR_NAME, isOffline, resolvePath } from "../support/paths.ts";
-import { isRemote, type PackageSource, parseSource, sourceText } from "./packages/source.ts";
+import { isRemote, type PackageSource, parseSource, sourceText, withoutCredentials } from "./packages/source.ts";
 import {
   applyFilters,
   expandEntries,
@@ -133,7 +133,7 @@ export class Discovery {
         .find((other) => parseSource(other.source, this.baseOf("project")).identity === source.identity);
       const isLoose = scope === "temporary" && source.kind === "local";
       const origin: Origin = {
-        source: isLoose ? "cli" : source.text,
+        source: isLoose ? "cli" : withoutCredentials(source.text),
         scope,
         origin: isLoose ? "top-level" : "package",
         baseDir: source.root,
@@ -147,7 +147,7 @@ export class Discovery {
         );
       }
     } catch (error) {
-      this.report(`${sourceText(entry)} is not loaded: ${errorText(error).replace(/\.$/, "")}.`);
+      this.report(`${withoutCredentials(sourceText(entry))} is not loaded: ${errorText(error).replace(/\.$/, "")}.`);
     }
   }
 
@@ -160,10 +160,12 @@ export class Discovery {
     if (isPresent && !isFloating) return;
     if (isOffline() && source.kind !== "local") throw new Error("it is not installed, and pink is offline");
     const { installPackage } = await import("./packages/install.ts");
-    const { onProgress, settingsManager } = this.options;
-    await installPackage(source, { onProgress, npmCommand: settingsManager.current.npmCommand }).catch((error) => {
-      if (!isPresent) throw error;
-    });
+    const { agentDir, onProgress, settingsManager } = this.options;
+    await installPackage(source, { agentDir, onProgress, npmCommand: settingsManager.current.npmCommand }).catch(
+      (error) => {
+        if (!isPresent) throw error;
+      },
+    );
   }
 }
 

@@ -13,7 +13,7 @@ export function parseFrontmatter<Fields = Record<string, unknown>>(
   const yaml: typeof import("yaml") = createRequire(import.meta.url)("yaml");
   // People write `description: Use when: …` and `argument-hint: [a] [b]`, which YAML takes only in quotes.
   const quoted = (header ?? "").replace(
-    /^(description: +(?=[^\s"'|>].*: )|argument-hint: +(?=[[<]))(.*\S)/gm,
+    /^(description: +(?=[[`@*]|[^\s"'|>].*: )|argument-hint: +(?=[[<]))(.*\S)/gm,
     (_, key, value) => key + JSON.stringify(value),
   );
   try {

@@ -11,7 +11,7 @@ const CONTEXT_NAMES = ["AGENTS.override.md", "AGENTS.md", "AGENTS.MD", "CLAUDE.m
 export function readFirst(files: string[], diagnostics: Diagnostic[]): ContextFile | undefined {
   const file = files.find(existsSync);
   try {
-    return file === undefined ? undefined : { path: file, content: readTypedText(file) };
+    return file === undefined ? undefined : { path: file, content: readTypedText(file).replace(/\r\n?/g, "\n") };
   } catch (error) {
     diagnostics.push({ type: "warning", path: file, message: `${file} is not loaded: ${errorText(error)}.` });
     return undefined;

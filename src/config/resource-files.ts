@@ -20,6 +20,9 @@ const load = createRequire(import.meta.url);
 const isGlob = (entry: string): boolean => /[*?{]/.test(entry);
 const isDirectory = (file: string): boolean => fs.existsSync(`${file}/`);
 
+/** In any case, so that a skill written on macOS or Windows loads everywhere. */
+export const isSkillFile = (file: string): boolean => path.basename(file).toLowerCase() === "skill.md";
+
 function childrenOf(directory: string): string[] {
   const names = fs.readdirSync(directory).filter((name) => !name.startsWith(".") && name !== "node_modules");
   return names.sort().map((name) => path.join(directory, name));
@@ -41,9 +44,10 @@ function entryPoints(directory: string): string[] {
 }
 
 function skillsUnder(directory: string, depth: number): string[] {
-  const own = path.join(directory, "SKILL.md");
-  if (fs.existsSync(own)) return [own];
-  return childrenOf(directory).flatMap((child) => {
+  const children = childrenOf(directory);
+  const own = children.find(isSkillFile);
+  if (own) return [own];
+  return children.flatMap((child) => {
     if (isDirectory(child)) return depth < DEEPEST_SKILL ? skillsUnder(child, depth + 1) : [];
     return depth === 0 && child.endsWith(".md") ? [child] : [];
   });
@@ -63,7 +67,7 @@ export function filesAt(kind: ResourceKind, location: string, ignoreManifest = f
 
 /** Whether a pattern names a file, by its path from `base` or its name, or the folder that it is the main file of. */
 function isNamed(file: string, base: string, pattern: string): boolean {
-  const candidates = /^(SKILL\.md|index\.[jt]s)$/.test(path.basename(file)) ? [file, path.dirname(file)] : [file];
+  const candidates = /^(SKILL\.md|index\.[jt]s)$/i.test(path.basename(file)) ? [file, path.dirname(file)] : [file];
   const target = resolvePath(base, pattern);
   if (!isGlob(pattern))
     return candidates.some((one) => path.basename(one) === pattern) || `${file}/`.startsWith(`${target}/`);

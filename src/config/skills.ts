@@ -3,6 +3,7 @@ import type { Diagnostic, PromptTemplate, Skill, SourceInfo } from "../protocol/
 import { errorText } from "../support/errors.ts";
 import { readTypedText } from "../support/files.ts";
 import { parseFrontmatter } from "./frontmatter.ts";
+import { isSkillFile } from "./resource-files.ts";
 
 export function readMarkdown(file: string): ReturnType<typeof parseFrontmatter<Record<string, unknown>>> {
   return parseFrontmatter(readTypedText(file));
@@ -35,7 +36,7 @@ export function loadSkills(sources: SourceInfo[]): { skills: Skill[]; diagnostic
     const filePath = sourceInfo.path;
     const { frontmatter: fields } = readMarkdown(filePath);
     const baseDir = path.dirname(filePath);
-    const isDeclared = path.basename(filePath) === "SKILL.md";
+    const isDeclared = isSkillFile(filePath);
     const description = typeof fields.description === "string" ? fields.description.trim() : "";
     // Any other Markdown file without a description is a note that happens to lie in the folder.
     if (!description && !isDeclared) return undefined;
@@ -43,7 +44,7 @@ export function loadSkills(sources: SourceInfo[]): { skills: Skill[]; diagnostic
     const name = String(fields.name ?? path.basename(isDeclared ? baseDir : filePath, ".md"))
       .trim()
       .replace(/\s+/g, "-");
-    const disableModelInvocation = fields["disable-model-invocation"] === true;
+    const disableModelInvocation = /^(true|yes)$/i.test(String(fields["disable-model-invocation"]));
     return { name, description, filePath, baseDir, sourceInfo, disableModelInvocation };
   });
   return { skills, diagnostics };

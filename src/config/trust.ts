@@ -37,6 +37,9 @@ export function protectedResources(cwd: string): string[] {
   return [...own, ...projectSkillFolders(cwd)].map((file) => path.relative(cwd, file));
 }
 
+export const skippedNote = (found: string[]): string =>
+  `Skipped ${found.join(", ")}: this project is not trusted yet. Pass --approve (-a) to load them.`;
+
 /** The saved decision for this folder or the nearest one above it. */
 export function savedTrust(agentDir: string, cwd: string, diagnostics: Diagnostic[] = []): boolean | undefined {
   const decisions = readChecked(path.join(agentDir, "trust.json"), TrustFile, diagnostics);

@@ -3,7 +3,7 @@ import { Discovery } from "../config/discovery.ts";
 import { loadContextFiles, readFirst, textOrFile } from "../config/instructions.ts";
 import { SettingsManager } from "../config/settings.ts";
 import { loadPrompts, loadSkills } from "../config/skills.ts";
-import { askTrust, protectedResources, savedTrust, saveTrust } from "../config/trust.ts";
+import { askTrust, protectedResources, savedTrust, saveTrust, skippedNote } from "../config/trust.ts";
 import type { Diagnostic } from "../protocol/resources.ts";
 import { type Dialogs, NO_DIALOGS } from "../protocol/ui.ts";
 import type { HookResult } from "../session/hooks.ts";
@@ -148,7 +148,7 @@ export class FolderResourceLoader implements ResourceLoader {
     trusted ??= { ask: undefined, always: true, never: false }[settings.current.defaultProjectTrust];
     if (found.length > 0 && options.dialogs) trusted ??= (await askTrust(agentDir, cwd, options.dialogs)) ?? false;
     if (found.length > 0 && trusted === undefined) {
-      const message = `Skipped ${found.join(", ")}: this project is not trusted yet. Pass --approve (-a) to load them.`;
+      const message = skippedNote(found);
       this.notes.push({ type: "warning", message });
     }
     // With nothing to decide on yet, the question stays open for a later reload.

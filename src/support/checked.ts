@@ -2,7 +2,7 @@ import type { Static, TSchema } from "typebox";
 import type { Diagnostic } from "../protocol/resources.ts";
 import { errorText } from "./errors.ts";
 import { readJsonFile } from "./json-file.ts";
-import { describeProblem, findProblems, isRecord } from "./schema.ts";
+import { describeProblem, findProblems, isRecord, type Problem } from "./schema.ts";
 
 /**
  * Reads a JSON file that people type. A wrong value is reported and left out, and so is an object that lacks a
@@ -28,7 +28,9 @@ export function withoutFaults<Schema extends TSchema>(
   origin: string,
   diagnostics: Diagnostic[],
 ): Static<Schema> {
-  for (let [problem] = findProblems(schema, data); problem; [problem] = findProblems(schema, data)) {
+  // The deepest first, because a fault inside one of a union's forms also shows as a fault of the whole.
+  const next = (): Problem | undefined => findProblems(schema, data).sort((a, b) => b.path.length - a.path.length)[0];
+  for (let problem = next(); problem; problem = next()) {
     const path = problem.message === "missing" ? problem.path.slice(0, -1) : problem.path;
     const key = path.at(-1);
     const holder = path.slice(0, -1).reduce<unknown>((value, part) => Reflect.get(value as object, part), data);

@@ -72,10 +72,8 @@ export function readTypedText(file: string): string {
   if (!stat.isFile()) throw new Error("it is not a regular file");
   if (stat.size > TYPED_TEXT_LIMIT_MB * 2 ** 20) throw new Error(`it is over ${TYPED_TEXT_LIMIT_MB} MB. Shorten it`);
   try {
-    const text = new TextDecoder("utf-8", { fatal: true }).decode(fs.readFileSync(file));
-    if (!text.includes("\0")) return text.replace(/\r\n?/g, "\n");
+    return new TextDecoder("utf-8", { fatal: true }).decode(fs.readFileSync(file));
   } catch (error) {
-    if (!(error instanceof TypeError)) throw error;
+    throw error instanceof TypeError ? new Error("it is not UTF-8 text. Save it as UTF-8") : error;
   }
-  throw new Error("it is not UTF-8 text. Save it as UTF-8");
 }

@@ -1,6 +1,8 @@
-import { applyEdits, type JSONPath, modify, type ParseError, parse, printParseErrorCode } from "jsonc-parser";
-import { errorText } from "./errors.ts";
-import { readTextFile, withFileLock, writeFileAtomic } from "./files.ts";
+import fs from "node:fs";
+import { type JSONPath, type ParseError, parse, printParseErrorCode } from "jsonc-parser";
+import { errorCode, errorText } from "./errors.ts";
+import { readTypedText, withFileLock, writeFileAtomic } from "./files.ts";
+import { editJson } from "./json-edit.ts";
 import { isRecord } from "./schema.ts";
 
 type JsonObject = Record<string, unknown>;
@@ -10,14 +12,14 @@ export type JsonChange = [path: JSONPath, value: unknown];
 
 function readText(file: string): string {
   try {
-    return readTextFile(file) ?? "";
+    return readTypedText(file);
   } catch (error) {
-    throw new Error(`${file} cannot be read: ${errorText(error)}`);
+    if (errorCode(error) === "ENOENT" || errorCode(error) === "ENOTDIR") return "";
+    throw new Error(`${file} cannot be read: ${errorText(error)}.`);
   }
 }
 
 function parseObject(file: string, text: string): JsonObject {
-  if (text.includes("\0")) throw new Error(`${file} is not UTF-8 text. Save it as UTF-8.`);
   const errors: ParseError[] = [];
   const value: unknown = parse(text, errors, { allowTrailingComma: true, allowEmptyContent: true }) ?? {};
   const [first] = errors;
@@ -50,13 +52,12 @@ export function updateJsonFile(
 ): Promise<void> {
   return withFileLock(file, async () => {
     const original = readText(file);
-    const indent = /^[ \t]+(?=")/m.exec(original)?.[0] ?? "  ";
-    const formattingOptions = { insertSpaces: indent[0] === " ", tabSize: indent[0] === " " ? indent.length : 4 };
     const changes = await plan(parseObject(file, original));
     if (changes.length === 0) return;
-    let text = original.trim() ? original : "{}\n";
-    for (const [path, value] of changes) text = applyEdits(text, modify(text, path, value, { formattingOptions }));
+    const text = changes.reduce((edited, [path, value]) => editJson(edited, path, value), original);
     parseObject(file, text);
+    // A rename would replace a file that the user has made read-only.
+    if (original) fs.accessSync(file, fs.constants.W_OK);
     writeFileAtomic(file, text, mode);
   });
 }

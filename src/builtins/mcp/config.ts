@@ -23,16 +23,19 @@ const Entry = Type.Partial(
     cwd: Text,
     url: Type.String({ pattern: "^https?://" }),
     headers: Texts,
-    oauth: Type.Partial(Type.Object({ clientId: Text, clientSecret: Text, callbackPort: Type.Integer(), scope: Text })),
+    oauth: Type.Partial(
+      Type.Object({ clientId: Text, clientSecret: Text, clientName: Text, callbackPort: Type.Integer(), scope: Text }),
+    ),
     timeout: Type.Number({ exclusiveMinimum: 0 }),
     enabled: Type.Boolean(),
+    disabled: Type.Boolean(),
     description: Type.String(),
     exposure: Exposure,
     toolExposure: Type.Record(Type.String(), Exposure),
   }),
 );
 
-const McpFile = Type.Object({ mcpServers: Type.Optional(Type.Record(Type.String(), Type.Unknown())) });
+const McpFile = Type.Partial(Type.Object({ mcpServers: Type.Record(Type.String(), Type.Unknown()) }));
 
 export type ServerEntry = Static<typeof Entry>;
 export type ServerConfig = ServerEntry & { name: string; file: string };
@@ -53,22 +56,32 @@ export function faultOf(name: string, entry: unknown): string | undefined {
   const [problem] = findProblems(Entry, entry);
   if (problem) return describeProblem(problem);
   const { command, url } = entry as ServerEntry;
+  if (url && !URL.canParse(url)) return "url: must be a web address";
   return Boolean(command) === Boolean(url) ? "it needs either a command or a url" : undefined;
 }
+
+const isServer = (value: unknown): boolean => isRecord(value) && Boolean(value.command || value.url);
 
 /** A faulty server is left out whole, as a part of its settings could run the wrong thing. */
 export function readServers(place: Place, diagnostics: Diagnostic[]): ServerConfig[] {
   const servers = new Map<string, ServerConfig>();
   for (const file of [configFile(place, false), ...(place.isTrusted ? [configFile(place, true)] : [])]) {
-    for (const [name, own] of Object.entries(readChecked(file, McpFile, diagnostics).mcpServers ?? {})) {
+    const report = (text: string): number => diagnostics.push({ type: "warning", message: `${file}: ${text}.` });
+    const { mcpServers = {}, ...others } = readChecked(file, McpFile, diagnostics);
+    for (const [key, value] of Object.entries(others))
+      if (isServer(value) || (isRecord(value) && Object.values(value).some(isServer)))
+        report(`"${key}" is ignored. Servers belong under "mcpServers"`);
+    for (const [name, own] of Object.entries(mcpServers)) {
       const key = name.replaceAll("-", "_");
       // A project's entry without a way to connect only adjusts the user's server.
-      const base = isRecord(own) && !own.command && !own.url ? servers.get(key) : undefined;
+      const base = isRecord(own) && !isServer(own) ? servers.get(key) : undefined;
       const { enabled, exposure, toolExposure } = { ...base, ...(own as ServerEntry) };
       const entry = base ? JSON.parse(JSON.stringify({ ...base, enabled, exposure, toolExposure })) : own;
-      const fault = faultOf(name, entry);
-      if (fault) diagnostics.push({ type: "warning", message: `${file}: the server "${name}" is left out: ${fault}.` });
-      else servers.set(key, { ...entry, name, file });
+      const rival = servers.get(key);
+      const fault =
+        rival?.file === file ? `its tools would be named like those of "${rival.name}"` : faultOf(name, entry);
+      if (fault) report(`the server "${name}" is left out: ${fault}`);
+      else servers.set(key, { enabled: !entry.disabled, ...entry, name, file });
     }
   }
   return [...servers.values()];
@@ -79,7 +92,7 @@ export function exposureOf({ exposure, toolExposure = {} }: ServerEntry, tool?: 
   const rule =
     tool === undefined
       ? undefined
-      : tool in toolExposure
+      : Object.hasOwn(toolExposure, tool)
         ? tool
         : Object.keys(toolExposure).find((one) => matchesWildcard(one, tool));
   const wanted = rule === undefined ? exposure : toolExposure[rule];

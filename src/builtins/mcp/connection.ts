@@ -1,5 +1,7 @@
+import { existsSync } from "node:fs";
 import {
   Client,
+  SdkHttpError,
   StreamableHTTPClientTransport,
   type Tool,
   type Transport,
@@ -9,7 +11,7 @@ import { getDefaultEnvironment } from "@modelcontextprotocol/client/stdio";
 import { httpFetch, rootCause } from "../../providers/http.ts";
 import { errorCode } from "../../support/errors.ts";
 import { resolvePath, VERSION } from "../../support/paths.ts";
-import { plural } from "../../support/text.ts";
+import { inert, plural } from "../../support/text.ts";
 import { resolveValues } from "../../support/values.ts";
 import type { Place, ServerConfig } from "./config.ts";
 import { McpSignIn } from "./oauth.ts";
@@ -27,6 +29,7 @@ export class Connection {
   onTools = (): void => {};
   readonly signIn: McpSignIn;
   private client: Client | undefined;
+  private link: Transport | undefined;
 
   constructor(
     readonly config: ServerConfig,
@@ -51,7 +54,7 @@ export class Connection {
     const { name } = this.config;
     if (this.state === "connected") return `${name}: connected, ${plural(this.tools.length, "tool")}`;
     if (this.state === "needs sign-in") return `${name}: needs sign-in. Run \`pink mcp login ${name}\` (or /mcp).`;
-    return `${name}: ${this.state}${this.error ? ` (${this.error})` : ""}`;
+    return `${name}: ${this.state}${this.error ? ` (${inert(this.error)})` : ""}`;
   }
 
   connect(): Promise<void> {
@@ -60,12 +63,17 @@ export class Connection {
     return this.ready;
   }
 
-  /** The client, after one more try if the server has gone away. */
-  async require(): Promise<Client> {
+  /** Connects again first if the server has gone away. A request is never repeated, as it may have had its effect. */
+  async request<Result>(send: (client: Client) => Promise<Result>): Promise<Result> {
+    if (this.state === "failed" || this.state === "needs sign-in") void this.connect();
     await this.ready;
-    if (this.state === "failed" || this.state === "needs sign-in") await this.connect();
-    if (this.state !== "connected" || !this.client) throw new Error(`The MCP server ${this.summary}`);
-    return this.client;
+    const { client } = this;
+    if (!client) throw new Error(`The MCP server ${this.summary}`);
+    return send(client).catch((error: unknown) => {
+      // Over HTTP, a lost session or sign-in shows only as a failed request.
+      if ([SdkHttpError, UnauthorizedError, TypeError].some((kind) => error instanceof kind)) this.fail(client, error);
+      throw this.error ? new Error(`The MCP server ${this.summary}`) : error;
+    });
   }
 
   async close(): Promise<void> {
@@ -76,10 +84,19 @@ export class Connection {
     await client?.close().catch(() => {});
   }
 
+  private fail(client: Client, error: unknown): void {
+    if (this.client !== client) return;
+    const said = this.link instanceof GroupTransport ? this.link.lastWords : "";
+    const cause = errorCode(error) === "ENOENT" ? `there is no program "${this.config.command}"` : rootCause(error);
+    const status = error instanceof SdkHttpError ? `HTTP ${error.status}: ` : "";
+    void this.close();
+    this.state = error instanceof UnauthorizedError ? "needs sign-in" : "failed";
+    this.error = `${status}${cause.replace(/\s+/g, " ").slice(0, 200)}${said ? `; it said: ${said}` : ""}`;
+  }
+
   private async open(): Promise<void> {
     const client = new Client({ name: "pink", version: VERSION });
     const options = { timeout: this.timeout };
-    let transport: Transport | undefined;
     const list = async (): Promise<void> => {
       const { tools } = client.getServerCapabilities()?.tools
         ? await client.listTools(undefined, options)
@@ -88,18 +105,12 @@ export class Connection {
       Object.assign(this, { tools, state: "connected" });
       this.onTools();
     };
-    const fail = (error: unknown): void => {
-      if (this.client !== client) return;
-      const said = transport instanceof GroupTransport ? transport.stderr.trim().split("\n").at(-1) : "";
-      const cause = errorCode(error) === "ENOENT" ? `there is no program "${this.config.command}"` : rootCause(error);
-      void this.close();
-      this.state = error instanceof UnauthorizedError ? "needs sign-in" : "failed";
-      this.error = `${cause.replace(/\s+/g, " ").slice(0, 200)}${said ? `; it said: ${said}` : ""}`;
-    };
-    Object.assign(this, { client, state: "connecting" });
+    const fail = (error: unknown): void => this.fail(client, error);
+    Object.assign(this, { client, link: undefined, state: "connecting" });
     try {
-      transport = await this.transport();
+      const transport = await this.transport();
       if (this.client !== client) return;
+      this.link = transport;
       client.onclose = () => fail(new Error("the connection closed"));
       client.setNotificationHandler("notifications/tools/list_changed", () => list().catch(fail));
       await client.connect(transport, options);
@@ -117,9 +128,13 @@ export class Connection {
         cwd: resolvePath(this.place.cwd, cwd),
         env: { ...getDefaultEnvironment(), ...(await resolveValues(env, name)) },
       };
+      if (!existsSync(options.cwd)) throw new Error(`its cwd, ${options.cwd}, does not exist`);
       return new GroupTransport(expand(command), args.map(expand), options);
     }
     const headers = await resolveValues(this.config.headers, name);
+    const broken = Object.keys(headers).find((header) => /[^\t -~\x80-\xff]/.test(headers[header]?.trim() ?? ""));
+    // The error that fetch would throw quotes the value, which may be a secret.
+    if (broken) throw new Error(`the header ${broken} holds a line break or another character that cannot be sent`);
     const hasOwnAuth = Object.keys(headers).some((header) => header.toLowerCase() === "authorization");
     const authProvider = hasOwnAuth ? undefined : this.signIn;
     return new StreamableHTTPClientTransport(new URL(url), {

@@ -5,6 +5,7 @@ import type { ExtensionContext } from "../../extensions/context.ts";
 import type { Diagnostic } from "../../protocol/resources.ts";
 import { unlessAborted } from "../../support/abort.ts";
 import { errorText } from "../../support/errors.ts";
+import { inert } from "../../support/text.ts";
 import { BEFORE_SEARCH } from "../tool-search.ts";
 import { configFile, mayExpose, readServers, type ServerConfig } from "./config.ts";
 import type { Connection } from "./connection.ts";
@@ -34,7 +35,7 @@ export function mcp(pi: ExtensionAPI): void {
     if (!existsSync(configFile(place, false)) && !existsSync(configFile(place, true))) return;
     const diagnostics: Diagnostic[] = [];
     configs = readServers(place, diagnostics);
-    for (const { message, type } of diagnostics) ctx.ui.notify(message, type);
+    for (const { message, type } of diagnostics) ctx.ui.notify(inert(message), type);
     if (configs.length === 0) return;
     const loadedBefore = new Set(ctx.sessionManager.getContext().declared.tools.keys());
     servers = import("./servers.ts").then(({ Servers }) => new Servers(pi, ctx, configs, place, loadedBefore));
@@ -85,15 +86,13 @@ export function mcp(pi: ExtensionAPI): void {
     argumentHint: "[action server]",
     async handler(args, ctx) {
       const own = await servers;
-      if (!own)
-        return ctx.ui.notify(
-          `No MCP servers. Add one with \`pink mcp add\`, or in ${configFile(ctx, false)} or ${configFile(ctx, true)}, then /reload.`,
-        );
+      if (!own) return ctx.ui.notify("No MCP servers. Add one with `pink mcp add`, or in mcp.json, then /reload.");
       const { ACTIONS } = await import("./servers.ts");
       const [verb, name = ""] = args.trim() ? args.trim().split(/\s+/) : await choose(ctx, own.all);
       const action = ACTIONS.find((one) => one === verb);
-      if (action) await own.act(action, name).then(ctx.ui.notify, (error) => ctx.ui.notify(errorText(error), "error"));
-      else if (verb) ctx.ui.notify(`/mcp has no action "${verb}". It has: ${ACTIONS.join(", ")}.`, "error");
+      if (action)
+        await own.act(action, name).then(ctx.ui.notify, (error) => ctx.ui.notify(inert(errorText(error)), "error"));
+      else if (verb) ctx.ui.notify(`/mcp has no action "${inert(verb)}". It has: ${ACTIONS.join(", ")}.`, "error");
     },
   });
 }

@@ -47,7 +47,7 @@ export class McpSignIn implements OAuthClientProvider {
 
   get clientMetadata(): OAuthClientProvider["clientMetadata"] {
     return {
-      client_name: "pink",
+      client_name: this.config.oauth?.clientName ?? "pink",
       redirect_uris: [this.redirectUrl],
       grant_types: ["authorization_code", "refresh_token"],
       response_types: ["code"],

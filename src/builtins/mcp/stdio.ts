@@ -10,8 +10,7 @@ export class GroupTransport implements Transport {
   onclose?: () => void;
   onerror?: (error: Error) => void;
   onmessage?: (message: JSONRPCMessage) => void;
-  /** The end of what the server has written to stderr. */
-  stderr = "";
+  private stderr = "";
   private child: ChildProcessWithoutNullStreams | undefined;
 
   constructor(
@@ -20,13 +19,19 @@ export class GroupTransport implements Transport {
     private readonly options: { cwd: string; env: NodeJS.ProcessEnv },
   ) {}
 
+  /** The line of the server's stderr that best says why it ended. A runtime's crash report goes on after that. */
+  get lastWords(): string {
+    const lines = this.stderr.trim().split("\n");
+    return (lines.findLast((line) => /^\S*error\b/i.test(line)) ?? lines.at(-1) ?? "").slice(0, 300);
+  }
+
   async start(): Promise<void> {
     const child = spawnGroup(this.command, this.args, this.options);
     const buffer = new ReadBuffer();
     this.child = child;
     child.stdin.on("error", () => {});
     child.stderr.on("data", (text) => {
-      this.stderr = `${this.stderr}${text}`.slice(-1000);
+      this.stderr = `${this.stderr}${text}`.slice(-4000);
     });
     child.stdout.on("data", (chunk: Buffer) => {
       try {

@@ -69,9 +69,8 @@ export function toolsOf(server: Connection): ToolDefinition[] {
     namespace: { name: config.name, description: server.description },
     async execute(_id, input, signal) {
       const options = { signal, timeout: server.timeout, resetTimeoutOnProgress: true, onprogress() {} };
-      const result = await (await server.require()).callTool(
-        { name: tool.name, arguments: input as Record<string, unknown> },
-        options,
+      const result = await server.request((client) =>
+        client.callTool({ name: tool.name, arguments: input as Record<string, unknown> }, options),
       );
       const { structuredContent, isError } = result;
       const content = await Promise.all((result.content ?? []).map((block) => fromBlock(block, config.name)));
@@ -102,10 +101,9 @@ export function registerResourceTools(pi: ExtensionAPI, servers: Connection[], e
       parameters: Type.Object({ server: Type.Optional(Type.String()), cursor: Type.Optional(Type.String()) }),
       async execute(_id, { server, cursor }, signal) {
         const pages = (server ? [find(server)] : servers).map(async (one) => {
-          const page = await (await one.require())[method](cursor ? { cursor } : undefined, {
-            signal,
-            timeout: one.timeout,
-          });
+          const page = await one.request<object>((client) =>
+            client[method](cursor ? { cursor } : undefined, { signal, timeout: one.timeout }),
+          );
           return fromText(JSON.stringify({ server: one.config.name, ...page }, null, 1));
         });
         return { content: await Promise.all(pages) };
@@ -118,9 +116,9 @@ export function registerResourceTools(pi: ExtensionAPI, servers: Connection[], e
     description: "Read a resource from an MCP server.",
     parameters: Type.Object({ server: Type.String(), uri: Type.String() }),
     async execute(_id, { server, uri }, signal) {
-      const { contents } = await (await find(server).require()).readResource(
-        { uri },
-        { signal, timeout: find(server).timeout },
+      const one = find(server);
+      const { contents } = await one.request((client) =>
+        client.readResource({ uri }, { signal, timeout: one.timeout }),
       );
       return { content: await Promise.all(contents.map(fromResource)) };
     },

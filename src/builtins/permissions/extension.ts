@@ -3,6 +3,7 @@ import type { ResolvedSettings } from "../../config/settings.ts";
 import { PERMISSION_MODES } from "../../config/settings-schema.ts";
 import type { ExtensionAPI } from "../../extensions/api.ts";
 import type { ExtensionContext } from "../../extensions/context.ts";
+import { inert } from "../../support/text.ts";
 import { parseRule } from "./syntax.ts";
 
 type Permissions = ResolvedSettings["permissions"];
@@ -11,7 +12,7 @@ const FLAG = "permission-mode";
 const MODES: Record<Permissions["mode"], string> = {
   allow: "run everything that no rule stops",
   ask: "ask before anything that may change something",
-  "read-only": "block everything that may change something",
+  "read-only": "block file changes, and commands that no rule allows",
 };
 
 export function permissions(pi: ExtensionAPI): void {
@@ -32,7 +33,7 @@ export function permissions(pi: ExtensionAPI): void {
     if (mode !== "allow") ui.setStatus("permissions", `permissions: ${mode}`);
     for (const rule of [...allow, ...ask, ...deny].filter((text) => !parseRule(text)))
       ui.notify(
-        `The permission rule "${rule}" in settings.json is ignored. Write it like bash(rm *) or write(.env).`,
+        `The permission rule "${inert(rule)}" in settings.json is ignored. Write it like bash(rm *) or write(.env).`,
         "warning",
       );
   });
@@ -69,7 +70,7 @@ export function permissions(pi: ExtensionAPI): void {
       const lists = Object.entries(rules).flatMap(([kind, list]) =>
         list.length > 0 ? [`${kind}: ${list.join(", ")}`] : [],
       );
-      const text = lists.join("\n") || 'No rules. Add some under "permissions" in settings.json.';
+      const text = inert(lists.join("\n")) || 'No rules. Add some under "permissions" in settings.json.';
       const options = [
         ...Object.entries(MODES).map(([mode, does]) => `${mode}: ${does}`),
         'forget: drop my "always" answers here',
@@ -84,7 +85,10 @@ export function permissions(pi: ExtensionAPI): void {
       if (chosen === "forget")
         return (await import("./question.ts")).forgetGrants(ctx).then(() => ctx.ui.notify("Forgotten."));
       if (chosen)
-        ctx.ui.notify(`"${chosen}" is not a permission mode. Use ${PERMISSION_MODES.join(", ")} or forget.`, "error");
+        ctx.ui.notify(
+          `"${inert(chosen)}" is not a permission mode. Use ${PERMISSION_MODES.join(", ")} or forget.`,
+          "error",
+        );
     },
   });
 }

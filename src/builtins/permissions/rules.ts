@@ -6,7 +6,7 @@ import { resolvePath } from "../../support/paths.ts";
 import { matchesWildcard } from "../../support/text.ts";
 import { toolPath } from "../../tools/files.ts";
 import { readScript } from "./shell-commands.ts";
-import { parseRule } from "./syntax.ts";
+import { PATH_TOOLS, parseRule, plainName } from "./syntax.ts";
 
 export interface Call {
   toolName: string;
@@ -25,15 +25,9 @@ interface Act {
   matches(pattern: string, loosely: boolean): boolean;
 }
 
-/** A path rule for the second tool covers the first too. */
-const PATH_TOOLS: Record<string, string> = {
-  read: "read",
-  grep: "read",
-  find: "read",
-  ls: "read",
-  write: "write",
-  edit: "write",
-};
+const REDIRECT = ["bash", "write"];
+
+const isInside = (file: string, folder: string): boolean => path.relative(folder, file).split(path.sep)[0] !== "..";
 
 function pathAct(tools: string[], cwd: string, typed: string): Act {
   const literal = toolPath(cwd, typed);
@@ -43,12 +37,12 @@ function pathAct(tools: string[], cwd: string, typed: string): Act {
     matches(pattern, loosely) {
       const isName = !/^~|\/./.test(pattern) && !/^\.\.?\/?$/.test(pattern);
       const { base, glob } = picomatch.scan(isName ? `**/${pattern.replace(/\/$/, "")}` : pattern);
-      // A bare name is refused anywhere, but allowed only inside the project.
-      const root = isName && loosely ? path.parse(real).root : resolvePath(cwd, base);
+      const root = resolvePath(cwd, base);
       const fits = glob ? picomatch([glob, `${glob}/**`], { dot: true }) : () => true;
       const isUnder = (file: string, folder: string): boolean => {
-        const relative = path.relative(folder, file);
-        return relative.split(path.sep)[0] !== ".." && fits(relative || ".");
+        if (isInside(file, folder)) return fits(path.relative(folder, file) || ".");
+        // A bare name is refused anywhere, but allowed only inside the project.
+        return isName && loosely && fits(path.relative(path.parse(file).root, file));
       };
       return isUnder(real, realTarget(root)) || (loosely && isUnder(literal, root));
     },
@@ -64,37 +58,45 @@ function commandAct(forms: string[]): Act {
   };
 }
 
-function actsOf({ toolName, input, cwd }: Call): { acts: Act[]; isOpaque: boolean } {
-  const family = PATH_TOOLS[toolName];
-  if (family) return { acts: [pathAct([toolName, family], cwd, String(input.path ?? "."))], isOpaque: false };
+function actsOf({ toolName, input, cwd }: Call): { acts: Act[]; isOpaque?: boolean; writesBlindly?: boolean } {
+  const family = PATH_TOOLS.get(toolName);
+  if (family) return { acts: [pathAct([toolName, family], cwd, String(input.path ?? "."))] };
   const whole: Act = { tools: [toolName], matches: () => false };
-  if (toolName !== "bash") return { acts: [whole], isOpaque: false };
+  if (toolName !== "bash") return { acts: [whole] };
   const { commands, written, isOpaque } = readScript(String(input.command));
-  const acts = [...commands.map(commandAct), ...written.map((file) => pathAct(["bash", "write"], cwd, file))];
-  return { acts: acts.length > 0 ? acts : [whole], isOpaque };
+  const writes = written.map(({ file, isKnown }): Act => {
+    const act = pathAct(REDIRECT, cwd, file);
+    return { ...act, matches: (pattern, loosely) => (isKnown || loosely) && act.matches(pattern, loosely) };
+  });
+  const acts = [...commands.map(commandAct), ...writes];
+  return { acts: acts.length > 0 ? acts : [whole], isOpaque, writesBlindly: written.some(({ isKnown }) => !isKnown) };
 }
 
 function ruleFor(rules: string[], act: Act, loosely: boolean): string | undefined {
   return rules.find((text) => {
     const rule = parseRule(text);
-    const names = (tool: string | undefined): boolean => matchesWildcard(rule?.tool ?? "", tool?.toLowerCase() ?? "");
+    const names = (tool: string | undefined): boolean => matchesWildcard(rule?.tool ?? "", plainName(tool ?? ""));
     if (rule?.pattern === undefined) return names(act.tools[0]);
-    const isRedirect = act.tools.join() === "bash,write";
-    return (isRedirect ? names("write") : act.tools.some(names)) && act.matches(rule.pattern, loosely);
+    return (act.tools === REDIRECT ? names("write") : act.tools.some(names)) && act.matches(rule.pattern, loosely);
   });
 }
 
 /** Deny beats ask, which beats allow, which beats the mode. To be allowed, every act of a call must be. */
 export function judge(call: Call, { mode, allow, ask, deny }: ResolvedSettings["permissions"]): Verdict {
-  const { acts, isOpaque } = actsOf(call);
+  const { acts, isOpaque, writesBlindly } = actsOf(call);
   const firstHit = (rules: string[]): string | undefined => acts.map((act) => ruleFor(rules, act, true)).find(Boolean);
   const denied = firstHit(deny);
   if (denied) return { action: "deny", reason: `the user's rule ${denied} forbids it` };
   const isAllowed = call.isReadOnly || (!isOpaque && acts.every((act) => ruleFor(allow, act, false)));
-  if (mode === "read-only" && !isAllowed) return { action: "deny", reason: "the session is in read-only mode" };
+  const writes = acts.some(({ tools }) => tools.includes("write"));
+  if (mode === "read-only" && (writes || !isAllowed))
+    return { action: "deny", reason: "the session is in read-only mode" };
   const asked = firstHit(ask);
   if (asked) return { action: "ask", reason: `the rule ${asked} asks first` };
-  const hasBashRules = [...allow, ...ask, ...deny].some((rule) => matchesWildcard(parseRule(rule)?.tool ?? "", "bash"));
-  if (isOpaque && hasBashRules) return { action: "ask", reason: "the command cannot be checked against the rules" };
+  const mention = (tool: string, rules: string[]): boolean =>
+    rules.some((rule) => matchesWildcard(parseRule(rule)?.tool ?? "", tool));
+  const limits = [...ask, ...deny];
+  if ((isOpaque && mention("bash", [...allow, ...limits])) || (writesBlindly && mention("write", limits)))
+    return { action: "ask", reason: "the command cannot be checked against the rules" };
   return mode === "ask" && !isAllowed ? { action: "ask", reason: "the permission mode is ask" } : { action: "allow" };
 }

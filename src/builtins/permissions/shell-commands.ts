@@ -5,8 +5,8 @@ import { isRecord } from "../../support/schema.ts";
 export interface Script {
   /** Each simple command: first as written, then as it would read without its wrappers and its program's folder. */
   commands: string[][];
-  /** The files that output is redirected to. */
-  written: string[];
+  /** The files that output is redirected to. One is not known when its name is worked out at run time. */
+  written: { file: string; isKnown: boolean }[];
   /** Some part could not be parsed, or names its program only at run time. */
   isOpaque: boolean;
 }
@@ -46,9 +46,11 @@ export function readScript(
 function visit(node: Record<string, unknown>, script: Script, depth: number): void {
   if (Array.isArray(node.errors) && node.errors.length > 0) script.isOpaque = true;
   if (node.type === "Command") addCommand(node as unknown as Command, script, depth);
-  const target = (node.target as Word | undefined)?.value;
+  const target = node.target as Word | undefined;
   const isOutput = typeof node.operator === "string" && node.operator.includes(">");
-  if (isOutput && target && !/^(\d+|-|\/dev\/(null|stdout|stderr))$/.test(target)) script.written.push(target);
+  const notAFile = node.operator === ">&" ? /^(\d+-?|-)$/ : /^(\/dev\/(null|stdout|stderr)$|>\()/;
+  if (isOutput && target && !notAFile.test(target.value))
+    script.written.push({ file: target.value, isKnown: isLiteral(target) });
 }
 
 function addCommand({ name, suffix }: Command, script: Script, depth: number): void {

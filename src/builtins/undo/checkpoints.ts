@@ -5,7 +5,10 @@ import { writeFileAtomic } from "../../support/files.ts";
 import { readJsonFile } from "../../support/json-file.ts";
 import { lstat, type ShadowRepository, type Snapshot, type Version } from "./shadow.ts";
 
-/** The files before and after what one prompt set off. `after` is missing when pink was killed in between. */
+/**
+ * The files before and after a run. A prompt has several when an extension sets off more runs. `after` is missing when
+ * pink was killed in between.
+ */
 interface Checkpoint {
   before: Snapshot;
   after?: string;
@@ -28,7 +31,7 @@ const keyOf = (prompt: SessionEntry): string => `${Date.parse(prompt.timestamp)}
 
 /** The checkpoints of one project, by prompt. */
 export class Checkpoints {
-  private open: { prompt: SessionEntry; before: Snapshot } | undefined;
+  private open: { prompt: SessionEntry; earlier: Checkpoint[]; before: Snapshot } | undefined;
 
   constructor(readonly shadow: ShadowRepository) {}
 
@@ -39,19 +42,19 @@ export class Checkpoints {
     this.open = undefined;
     await shadow.exclusively(async () => {
       const now = await shadow.snapshot();
-      if (open) this.save(open.prompt, { before: open.before, after: now.tree });
-      if (prompt) this.save(prompt, { before: now });
-      if (prompt) this.open = { prompt, before: now };
-      else await this.prune();
+      if (open) this.save(open.prompt, [...open.earlier, { before: open.before, after: now.tree }]);
+      if (!prompt) return this.prune();
+      const earlier = this.load(keyOf(prompt));
+      this.save(prompt, [...earlier, { before: now }]);
+      this.open = { prompt, earlier, before: now };
     });
   }
 
   /** What taking back `left`, newest first, and then doing `entered` again would do to each file. */
   plan(left: SessionEntry[], entered: SessionEntry[]): Promise<Move[]> {
-    const steps = [...left.toReversed(), ...entered].flatMap((prompt) => {
-      const { before, after } = readJsonFile(this.fileOf(keyOf(prompt))) as Partial<Checkpoint>;
-      return before ? [{ before, after, isBackward: left.includes(prompt) }] : [];
-    });
+    const stepsOf = (prompts: SessionEntry[], isBackward: boolean) =>
+      prompts.flatMap((prompt) => this.load(keyOf(prompt))).map((checkpoint) => ({ ...checkpoint, isBackward }));
+    const steps = [...stepsOf(left, true).reverse(), ...stepsOf(entered, false)];
     if (steps.length === 0) return Promise.resolve([]);
     return this.shadow.exclusively(async () => {
       const moves = new Map<string, Move>();
@@ -106,13 +109,18 @@ export class Checkpoints {
     return path.join(this.shadow.directory, "prompts", key);
   }
 
-  private save(prompt: SessionEntry, checkpoint: Checkpoint): void {
-    const file = this.fileOf(keyOf(prompt));
-    if (checkpoint.before.tree === checkpoint.after) fs.rmSync(file, { force: true });
-    else writeFileAtomic(file, JSON.stringify(checkpoint), 0o600);
+  private load(key: string): Checkpoint[] {
+    return (readJsonFile(this.fileOf(key)).runs ?? []) as Checkpoint[];
   }
 
-  /** Once a day, drops old checkpoints and the content that only they needed. */
+  private save(prompt: SessionEntry, checkpoints: Checkpoint[]): void {
+    const file = this.fileOf(keyOf(prompt));
+    const runs = checkpoints.filter(({ before, after }) => before.tree !== after);
+    if (runs.length === 0) fs.rmSync(file, { force: true });
+    else writeFileAtomic(file, JSON.stringify({ runs }), 0o600);
+  }
+
+  /** Once a day, drops old checkpoints, the content that only they needed, and projects long out of use. */
   private async prune(): Promise<void> {
     const stamp = path.join(this.shadow.directory, "HEAD");
     if (Date.now() - fs.statSync(stamp).mtimeMs < PRUNE_EVERY_MS) return;
@@ -120,10 +128,13 @@ export class Checkpoints {
     const keys = fs.readdirSync(this.fileOf("")).sort().reverse();
     const kept = keys.slice(0, KEPT_PROMPTS).filter((key) => Date.now() - Number.parseInt(key, 10) < KEPT_MS);
     for (const key of keys) if (!kept.includes(key)) fs.rmSync(this.fileOf(key));
-    const trees = kept.flatMap((key) => {
-      const { before, after } = readJsonFile(this.fileOf(key)) as Partial<Checkpoint>;
-      return [before?.tree ?? [], after ?? []].flat();
-    });
+    const runs = kept.flatMap((key) => this.load(key));
+    const trees = runs.flatMap(({ before, after = before.tree }) => [before.tree, after]);
     await this.shadow.git(["prune", "--expire=now", ...trees]);
+    const projects = path.dirname(this.shadow.directory);
+    for (const project of fs.readdirSync(projects).map((name) => path.join(projects, name))) {
+      const lastUse = lstat(path.join(project, "prompts"))?.mtimeMs ?? Date.now();
+      if (Date.now() - lastUse > KEPT_MS) fs.rmSync(project, { recursive: true, force: true });
+    }
   }
 }

@@ -35,7 +35,7 @@ export function undo(pi: ExtensionAPI): void {
       })
       .catch((error: unknown) => {
         isOff = true;
-        ctx.ui.notify(`Undo will not restore files in this session: ${errorText(error)}.`, "warning");
+        ctx.ui.notify(`Undo will not restore files in this session: ${inert(errorText(error))}.`, "warning");
       });
     return marking;
   }
@@ -84,7 +84,7 @@ export function undo(pi: ExtensionAPI): void {
         if (!ctx.isIdle()) return ctx.ui.notify(`The agent is working. Stop it first, then /${name}.`, "warning");
         const result = await (await travel(ctx))
           [name](ctx, "ask")
-          .catch((error) => ctx.ui.notify(errorText(error), "warning"));
+          .catch((error) => ctx.ui.notify(inert(errorText(error)), "warning"));
         if (!result || result.cancelled) return;
         ctx.ui.setEditorText(result.text ?? "");
         ctx.ui.notify(
@@ -101,7 +101,7 @@ export function undo(pi: ExtensionAPI): void {
     async handler(_, ctx) {
       const { files } = await (await travel(ctx)).diff();
       if (files.length === 0) ctx.ui.notify("The agent has changed no files.");
-      for (const { path, status, diff } of files) ctx.ui.notify(`${path} (${status})\n${diff}`, "info", "diff");
+      for (const { path, status, diff } of files) ctx.ui.notify(inert(`${path} (${status})\n${diff}`), "info", "diff");
     },
   });
 }

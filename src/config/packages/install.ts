@@ -1,33 +1,32 @@
 import fs from "node:fs";
 import path from "node:path";
-import { withFileLock } from "../../support/files.ts";
+import { withFileLock, writeFileAtomic } from "../../support/files.ts";
 import { readJsonFile } from "../../support/json-file.ts";
 import { execCommand } from "../../support/processes.ts";
-import type { PackageSource } from "./source.ts";
+import { type PackageSource, withoutCredentials } from "./source.ts";
 
 export interface InstallOptions {
+  agentDir: string;
   /** The `npmCommand` setting. */
   npmCommand?: string[];
   onProgress?(message: string): void;
 }
 
 /** pi's own packages are peers that we supply, so they must not be fetched. */
-const NPM_FLAGS = ["--legacy-peer-deps", "--no-audit", "--no-fund"];
+const NPM_FLAGS = ["--legacy-peer-deps", "--omit=dev", "--no-audit", "--no-fund"];
 const LIMIT_MS = 10 * 60 * 1000;
 
 async function run([command = "", ...args]: string[], cwd: string): Promise<void> {
-  const env = { ...process.env, GIT_TERMINAL_PROMPT: "0" };
+  // Inside a git hook, these would point git at the user's own repository.
+  const { GIT_DIR, GIT_WORK_TREE, GIT_INDEX_FILE, ...inherited } = process.env;
+  const env = { ...inherited, GIT_TERMINAL_PROMPT: "0" };
   const { code, stderr, killed } = await execCommand(command, args, { cwd, env, timeout: LIMIT_MS });
   if (code === 0) return;
   if (code === 127 || killed) throw new Error(`${command} ${killed ? "took over ten minutes" : "is not installed"}`);
   const lines = stderr.split("\n").map((line) => line.replace(/^(npm (error|ERR!)|fatal:|error:) */, "").trim());
   const said = lines.filter((line) => line && !/^(code |npm warn|A complete log|Cloning)/.test(line));
-  throw new Error(
-    `${command} said: ${said
-      .slice(0, 2)
-      .join(" ")
-      .replace(/\/\/[^/@\s]+@/g, "//")}`,
-  );
+  const words = withoutCredentials(said.slice(0, 2).join(" "));
+  throw new Error(words ? `${command} said: ${words}` : `${command} exited with status ${code}`);
 }
 
 function npm({ npmCommand }: InstallOptions, args: string[], cwd: string): Promise<void> {
@@ -41,13 +40,23 @@ function prepareFolder(folder: string): void {
   fs.writeFileSync(path.join(folder, ".gitignore"), "*\n");
 }
 
+function remindOnce({ agentDir, onProgress }: InstallOptions): void {
+  const reminded = path.join(agentDir, "pink", "package-reminder");
+  if (!onProgress || fs.existsSync(reminded)) return;
+  onProgress("A package runs with your full rights. Install only what you trust.");
+  writeFileAtomic(reminded, "");
+}
+
 /** Installs a package, or brings it up to date. A pinned version or ref stays where it is. */
 export async function installPackage(source: PackageSource, options: InstallOptions): Promise<void> {
-  if (source.kind === "local") {
-    if (!fs.existsSync(source.root)) throw new Error(`there is nothing at ${source.root}. For npm, write npm:name`);
-    return;
-  }
-  options.onProgress?.(`${fs.existsSync(source.root) ? "Updating" : "Installing"} ${source.text}…`);
+  const isPresent = fs.existsSync(source.root);
+  if (source.kind === "local" && !isPresent)
+    throw new Error(`there is nothing at ${source.root}. For npm, write npm:name`);
+  if (source.kind === "local" && /\.(tgz|gz|zip)$/.test(source.root))
+    throw new Error(`it is an archive. Unpack it, or for an npm tarball write npm:name@file:${source.root}`);
+  remindOnce(options);
+  if (source.kind === "local") return;
+  options.onProgress?.(`${isPresent ? "Updating" : "Installing"} ${withoutCredentials(source.text)}…`);
   if (source.kind === "npm") {
     const manifest = path.join(source.prefix, "package.json");
     prepareFolder(source.prefix);
@@ -55,6 +64,7 @@ export async function installPackage(source: PackageSource, options: InstallOpti
     await withFileLock(manifest, () =>
       npm(options, ["install", `${source.name}@${source.version ?? "latest"}`], source.prefix),
     );
+    if (!fs.existsSync(source.root)) throw new Error(`npmCommand left nothing at ${source.root}`);
     return;
   }
   // The new copy takes the old one's place only once it is whole.
@@ -63,8 +73,7 @@ export async function installPackage(source: PackageSource, options: InstallOpti
   try {
     await run(["git", "clone", "--quiet", ...(source.ref ? [] : ["--depth=1"]), "--", source.url, "."], fresh);
     if (source.ref) await run(["git", "checkout", "--quiet", source.ref, "--"], fresh);
-    if (readJsonFile(path.join(fresh, "package.json")).dependencies)
-      await npm(options, ["install", "--omit=dev"], fresh);
+    if (readJsonFile(path.join(fresh, "package.json")).dependencies) await npm(options, ["install"], fresh);
     fs.rmSync(source.root, { recursive: true, force: true });
     fs.renameSync(fresh, source.root);
   } finally {

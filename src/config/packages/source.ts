@@ -11,11 +11,15 @@ export type PackageSource = { text: string; identity: string; root: string } & (
 
 export const sourceText = (entry: PackageEntry): string => (typeof entry === "string" ? entry : entry.source);
 
+/** Text that may quote an address, without the name and password in it. */
+export const withoutCredentials = (text: string): string => text.replace(/(https?:\/\/)[^/@\s]+@/g, "$1");
+
 export const isRemote = (text: string): boolean => /^(npm:|git:|(https?|ssh|file):\/\/)/.test(text);
 
 /** `base` is the folder of the settings file that names the package. */
 export function parseSource(text: string, base: string): PackageSource {
-  const refuse = (example: string): Error => new Error(`"${text}" is not a package source. Write it like ${example}.`);
+  const refuse = (example: string): Error =>
+    new Error(`"${withoutCredentials(text)}" is not a package source. Write it like ${example}.`);
   if (!isRemote(text)) return { kind: "local", text, identity: resolvePath(base, text), root: resolvePath(base, text) };
   if (text.startsWith("npm:")) {
     const [, name, version] = /^npm:((?:@\w[\w.-]*\/)?\w[\w.-]*)(?:@(\S+))?$/.exec(text) ?? [];

@@ -8,8 +8,6 @@ import { editElsewhere, suspend } from "./hand-over.ts";
 
 const TWICE_WITHIN_MS = { "app.interrupt": 500, "app.clear": 1500 };
 
-
-
 /** Stops the innermost thing that is going on. False when nothing is. */
 function interrupt(app: App): boolean {
   const { session, working } = app;
