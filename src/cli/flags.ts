@@ -74,9 +74,9 @@ const matching =
 
 const MORE_HELP = `
 Commands (each has its own --help):
-  pink install|remove|list|update   Manage packages; update --models fetches the model list
-  pink auth login|logout|check      Manage credentials
-  pink mcp add|remove|list|login|logout   Manage MCP servers
+  pink install|remove|list|update         Packages; update --models: the model list
+  pink auth login|logout|check            Credentials
+  pink mcp add|remove|list|login|logout   MCP servers
 
 Examples:
   pink                              Open the terminal interface

@@ -23,7 +23,7 @@ export function WorkingLine({
     `${keyText("app.interrupt")} to stop`,
     detail && oneLine(detail),
   ];
-  return <Text wrap="truncate">{`${label} ${muted(facts.filter(Boolean).join(" · "))}`}</Text>;
+  return <Text wrap="truncate">{`${label} ${muted(`· ${facts.filter(Boolean).join(" · ")}`)}`}</Text>;
 }
 
 export function Queue({ steering, followUp }: { steering: string[]; followUp: string[] }): ReactNode {

@@ -3,7 +3,7 @@ import { errorText } from "../support/errors.ts";
 import { readMarkdown } from "./skills.ts";
 
 /** A quote counts only at the start of an argument, and only if it is closed. */
-export function splitArguments(text: string): string[] {
+function splitArguments(text: string): string[] {
   return [...text.matchAll(/"((?:\\"|[^"])*)"|'((?:\\'|[^'])*)'|\S+/g)].map(
     ([word, double, single]) => double?.replaceAll('\\"', '"') ?? single?.replaceAll("\\'", "'") ?? word,
   );

@@ -14,7 +14,7 @@ export interface ExtensionContext extends ReturnType<typeof createContext> {}
 /** What a command gets: it may also wait for the session, move in it, and replace it. */
 export interface ExtensionCommandContext extends ExtensionContext, ReturnType<typeof commandActions> {}
 
-export interface ReplacedSessionContext extends ExtensionCommandContext {
+interface ReplacedSessionContext extends ExtensionCommandContext {
   sendMessage: AgentSession["sendCustomMessage"];
   sendUserMessage: AgentSession["sendUserMessage"];
 }

@@ -76,7 +76,7 @@ export interface FooterData {
   onBranchChange(listener: () => void): () => void;
 }
 
-export type ComponentFactory<Extra extends unknown[] = []> = (tui: TUI, theme: Theme, ...extra: Extra) => Component;
+type ComponentFactory<Extra extends unknown[] = []> = (tui: TUI, theme: Theme, ...extra: Extra) => Component;
 export type EditorFactory = (tui: TUI, theme: object, keybindings: Keybindings) => EditorComponent;
 export type InputListener = (data: string) => { consume?: boolean; data?: string } | undefined;
 

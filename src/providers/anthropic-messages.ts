@@ -50,14 +50,15 @@ export const adapter: Adapter<MessageCreateParamsStreaming, RawMessageStreamEven
   },
 
   send(payload, { baseUrl, apiKey, headers, signal, fetch }) {
-    const isBearer = Object.keys(headers).some((name) => name.toLowerCase() === "authorization");
+    // The SDK sends the key as a bearer token, which Anthropic takes. Compatible servers look in x-api-key.
+    const isAnthropic = URL.parse(baseUrl)?.hostname === "api.anthropic.com";
     const client = new Anthropic({
       ...SDK_OPTIONS,
       baseURL: baseUrl,
       apiKey: apiKey ?? "none",
       // The SDK would otherwise send a token from the environment to any endpoint.
       authToken: null,
-      defaultHeaders: { ...(isBearer && !apiKey && { "x-api-key": null }), ...headers },
+      defaultHeaders: { ...(!isAnthropic && { authorization: null, "x-api-key": apiKey }), ...headers },
       streamIdleTimeout: null,
       openTelemetry: false,
       fetch,

@@ -4,7 +4,7 @@ const NODE_PATIENCE_MS = 300_000;
 let tunable: Promise<typeof fetch> | undefined;
 
 async function loadTunableFetch(): Promise<typeof fetch> {
-  const undici = await import("undici");
+  const { default: undici } = await import("undici");
   const dispatcher = new undici.EnvHttpProxyAgent({ headersTimeout: 0, bodyTimeout: 0 });
   return ((url: URL, init: object) => undici.fetch(url, { ...init, dispatcher })) as unknown as typeof fetch;
 }

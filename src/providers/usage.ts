@@ -4,7 +4,7 @@ import type { Model } from "../protocol/model.ts";
 export type TokenCounts = Partial<Record<keyof TokenAmounts | "reasoning" | "cacheWrite1h", number | null | undefined>>;
 
 /** Fills in `usage.cost` from the model's prices, and returns it. */
-export function calculateCost(model: Pick<Model, "cost">, usage: Usage): Usage["cost"] {
+function calculateCost(model: Pick<Model, "cost">, usage: Usage): Usage["cost"] {
   const prompt = usage.input + usage.cacheRead + usage.cacheWrite;
   const tiers = (model.cost.tiers ?? []).toSorted((a, b) => b.inputTokensAbove - a.inputTokensAbove);
   const price = tiers.find(({ inputTokensAbove }) => prompt > inputTokensAbove) ?? model.cost;

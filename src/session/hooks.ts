@@ -71,6 +71,7 @@ export type Mirrored =
   | "session_info_changed";
 
 /** Each event that extensions can handle: its fields, and what a handler may return. */
+/** @public The declarations of other files name it. */
 export interface HookTable extends MirroredHooks {
   project_trust: Hook<{ cwd: string }, { trusted: "yes" | "no" | "undecided"; remember?: boolean }>;
   resources_discover: Hook<

@@ -21,6 +21,8 @@ function findCursor(rows: readonly string[]): { row: number; column: number } | 
 
 /** Puts rows on the terminal. Only changed rows are written, in one synchronized update, and scrollback is never erased. */
 export class Screen {
+  /** When xterm.js, the terminal of VS Code, rewraps rows below the cursor, it moves the cursor down for those too. */
+  isXtermJs = false;
   private live: readonly string[] = [];
   private cursor = { row: 0, column: 0 };
   private size = "";
@@ -88,11 +90,16 @@ export class Screen {
 
   /** After a resize the terminal has rewrapped the live rows, so they take up more than they did. */
   private erase(): string {
-    const { columns } = this.surface;
-    const above = this.live
-      .slice(0, this.cursor.row)
-      .reduce((sum, row) => sum + Math.max(1, Math.ceil(visibleWidth(row) / columns)), 0);
-    const out = this.live.length > 0 ? up(above + Math.floor(this.cursor.column / columns)) + CLEAR_BELOW : "";
+    const { columns, rows } = this.surface;
+    const { live, cursor } = this;
+    const gained = (some: readonly string[]): number =>
+      some.reduce((sum, row) => sum + Math.max(0, Math.ceil(visibleWidth(row) / columns) - 1), 0);
+    // A screen that gets shorter loses the rows below the cursor first.
+    const lost = Math.max(0, Number(this.size.split("x")[1]) - rows);
+    const drift = this.isXtermJs
+      ? gained(live.slice(cursor.row + 1, Math.max(0, live.length - lost)))
+      : Math.floor(cursor.column / columns);
+    const out = live.length > 0 ? up(cursor.row + gained(live.slice(0, cursor.row)) + drift) + CLEAR_BELOW : "";
     this.live = [];
     this.cursor = { row: 0, column: 0 };
     this.size = this.currentSize();

@@ -8,6 +8,7 @@ const MODES_OFF = "\x1b[?2004l\x1b[>4;0m\x1b[23;0t";
 const MOUSE_ON = "\x1b[?1000h\x1b[?1006h";
 const MOUSE_OFF = "\x1b[?1000l\x1b[?1006l";
 const [KITTY_ON, KITTY_OFF] = ["\x1b[>1u", "\x1b[<u"];
+const IDENTITY = { question: "\x1b[>c", answer: /^\x1b\[>[\d;]*c$/, xtermJs: "\x1b[>0;276;0c" };
 const ESCAPE_MS = process.env.SSH_CONNECTION ? 100 : 25;
 
 /** The user's terminal: its keys while we have it, and its modes put back however we let it go. */
@@ -43,7 +44,7 @@ export class Terminal implements Surface {
     this.isActive = true;
     process.stdin.setRawMode(true).setEncoding("utf8").on("data", this.read).resume();
     process.stdout.on("resize", this.onResize);
-    this.write(MODES_ON + KITTY_ON + (hasMouse ? MOUSE_ON : ""));
+    this.write(MODES_ON + KITTY_ON + IDENTITY.question + (hasMouse ? MOUSE_ON : ""));
     this.cancelAtExit = atExit(() => this.stop());
     process.prependListener("exit", this.stop);
   }
@@ -66,7 +67,10 @@ export class Terminal implements Surface {
 
   private readonly read = (chunk: string): void => {
     clearTimeout(this.undecided);
-    for (const key of this.decoder.push(chunk)) this.onKey(key);
+    for (const key of this.decoder.push(chunk)) {
+      if (IDENTITY.answer.test(key)) this.screen.isXtermJs = key === IDENTITY.xtermJs;
+      else this.onKey(key);
+    }
     if (this.decoder.isUndecided)
       this.undecided = setTimeout(() => this.decoder.flush().forEach(this.onKey), ESCAPE_MS);
   };

@@ -1,11 +1,22 @@
 import { onTestFinished } from "vitest";
 import { openSandbox } from "./sandbox.js";
 
+import { openTerminal } from "./tty.js";
+
 export { jsonLines, waitFor } from "./sandbox.js";
+export { KEYS } from "./tty.js";
 
 /** A sandbox that is removed when the current test ends. */
 export async function sandbox(options = {}) {
   const opened = await openSandbox(options);
   onTestFinished(opened.close);
+  return opened;
+}
+
+/** The interface in a pseudo-terminal, once it shows `ready`. It is ended with the current test. */
+export async function terminal(box, args = [], { ready = "›", ...options } = {}) {
+  const opened = openTerminal(box, args, options);
+  onTestFinished(() => opened.kill());
+  await opened.see(ready);
   return opened;
 }

@@ -8,7 +8,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
 import { startModel } from "./model.js";
 
-export const PINK = fileURLToPath(new URL("../../bin/pink.js", import.meta.url));
+const PINK = fileURLToPath(new URL("../../bin/pink.js", import.meta.url));
 
 export const jsonLines = (text) => text.split("\n").flatMap((line) => (line ? [JSON.parse(line)] : []));
 

@@ -111,9 +111,10 @@ export class Connection {
       const transport = await this.transport();
       if (this.client !== client) return;
       this.link = transport;
-      client.onclose = () => fail(new Error("the connection closed"));
       client.setNotificationHandler("notifications/tools/list_changed", () => list().catch(fail));
       await client.connect(transport, options);
+      // Any earlier, it would hide why connecting failed.
+      client.onclose = () => fail(new Error("the connection closed"));
       await list();
     } catch (error) {
       fail(error);

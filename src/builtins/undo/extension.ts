@@ -19,6 +19,7 @@ export function undo(pi: ExtensionAPI): void {
   let loading: Promise<Travel> | undefined;
   let marking: Promise<void> = Promise.resolve();
   let isOff = false;
+  let isOpen = false;
   let afterMove: (() => Promise<Restoration>) | undefined;
 
   function travel(ctx: ExtensionContext): Promise<Travel> {
@@ -28,6 +29,8 @@ export function undo(pi: ExtensionAPI): void {
 
   /** Never rejects: trouble with snapshots must not stop the agent. */
   function mark(ctx: ExtensionContext, isStart: boolean): Promise<void> {
+    if (!isStart && !isOpen) return marking;
+    isOpen = isStart;
     marking = marking
       .then(async () => {
         const own = await travel(ctx);
@@ -40,11 +43,17 @@ export function undo(pi: ExtensionAPI): void {
     return marking;
   }
 
+  /** The session counts as idle before a run's closing snapshot has been taken, so that is waited for. */
+  async function upToDate(ctx: ExtensionContext): Promise<Travel> {
+    if (ctx.isIdle()) await mark(ctx, false);
+    return travel(ctx);
+  }
+
   pi.on("tool_gate", async ({ toolName }, ctx) => {
     const isReadOnly = pi.getAllTools().find(({ name }) => name === toolName)?.annotations?.readOnlyHint;
     if (!isReadOnly && pi.getSettings().undo.enabled) await mark(ctx, true);
   });
-  pi.on("agent_settled", (_, ctx) => loading && mark(ctx, false));
+  pi.on("agent_settled", (_, ctx) => mark(ctx, false));
 
   pi.on("session_before_tree", async ({ preparation }, ctx) => {
     afterMove = undefined;
@@ -76,13 +85,13 @@ export function undo(pi: ExtensionAPI): void {
     pi.registerOperation(name, {
       input: Consent,
       when: "idle",
-      run: async ({ force }, ctx) => (await travel(ctx))[name](ctx, force ? "overwrite" : "keep"),
+      run: async ({ force }, ctx) => (await upToDate(ctx))[name](ctx, force ? "overwrite" : "keep"),
     });
     pi.registerCommand(name, {
       description: descriptions[name],
       async handler(_, ctx) {
         if (!ctx.isIdle()) return ctx.ui.notify(`The agent is working. Stop it first, then /${name}.`, "warning");
-        const result = await (await travel(ctx))
+        const result = await (await upToDate(ctx))
           [name](ctx, "ask")
           .catch((error) => ctx.ui.notify(inert(errorText(error)), "warning"));
         if (!result || result.cancelled) return;
@@ -95,11 +104,11 @@ export function undo(pi: ExtensionAPI): void {
     });
   }
 
-  pi.registerOperation("get_diff", { input: Type.Object({}), run: async (_, ctx) => (await travel(ctx)).diff() });
+  pi.registerOperation("get_diff", { input: Type.Object({}), run: async (_, ctx) => (await upToDate(ctx)).diff() });
   pi.registerCommand("diff", {
     description: "Show what the agent has changed",
     async handler(_, ctx) {
-      const { files } = await (await travel(ctx)).diff();
+      const { files } = await (await upToDate(ctx)).diff();
       if (files.length === 0) ctx.ui.notify("The agent has changed no files.");
       for (const { path, status, diff } of files) ctx.ui.notify(inert(`${path} (${status})\n${diff}`), "info", "diff");
     },

@@ -17,7 +17,7 @@ export interface EditorHost {
   requestRender(): void;
 }
 
-export function EditorText({ rows, mark }: { rows: string[]; mark: string }): ReactNode {
+function EditorText({ rows, mark }: { rows: string[]; mark: string }): ReactNode {
   return (
     <Gutter mark={mark}>
       <Rows rows={rows} />

@@ -17,7 +17,7 @@ export interface EditorState extends Draft {
   last?: "type" | "kill" | "yank";
 }
 
-export type Motion = "left" | "right" | "wordLeft" | "wordRight" | "lineStart" | "lineEnd";
+type Motion = "left" | "right" | "wordLeft" | "wordRight" | "lineStart" | "lineEnd";
 
 export type EditorAction =
   | { type: "insert" | "paste" | "set"; text: string }
@@ -72,7 +72,7 @@ function target({ text, cursor }: Draft, motion: Motion): number {
 }
 
 function change(state: EditorState, draft: Draft, last?: EditorState["last"], isJoined = false): EditorState {
-  if (draft.text === state.text) return { ...state, ...draft, last };
+  if (draft.text === state.text) return { ...state, ...draft, last: last === state.last ? last : undefined };
   const undo = isJoined
     ? state.undo
     : [...state.undo.slice(1 - REMEMBERED), { text: state.text, cursor: state.cursor }];

@@ -32,6 +32,8 @@ export class Working {
   hear(event: AgentSessionEvent): void {
     if (event.type === "auto_retry_start" || event.type === "summarization_retry_scheduled")
       this.retry = { ...event, at: Date.now() + event.delayMs };
+    if (event.type === "agent_settled" && event.aborted && this.retry && this.retry.at > Date.now())
+      this.display.note(`Stopped, with no retry. ${this.retry.errorMessage}`);
     if (event.type === "agent_settled" || event.type === "compaction_end") this.retry = undefined;
   }
 

@@ -24,7 +24,7 @@ export type ListProgress = (loaded: number, total: number) => void;
 
 const HEADER_BYTES = 16_384;
 
-export function sessionsRoot(agentDir = getAgentDir()): string {
+function sessionsRoot(agentDir = getAgentDir()): string {
   return path.join(agentDir, "sessions");
 }
 

@@ -48,7 +48,7 @@ async function logIn(app: App, provider: string | undefined, way?: Method): Prom
 /** The first run: goes round until a provider is set up or the user has had enough. */
 export async function setUp(app: App): Promise<void> {
   for (;;) {
-    const way = await app.questions.pick({ title: "Welcome. How do you want to reach a model?", choices: () => WAYS });
+    const way = await app.questions.pick({ title: "Welcome. First, connect a model", choices: () => WAYS });
     if (!way) return app.display.note("No model is set up. /login does that when you are ready.", "warning");
     const isDone = await logIn(app, await pickProvider(app, way), way).catch((error: unknown) =>
       app.display.note(errorText(error), "error"),

@@ -2,7 +2,7 @@ import type { AutocompleteItem } from "../../../protocol/completion.ts";
 import type { App } from "../app.ts";
 
 /** A slash command: it parses its argument, perhaps shows a picker, and leaves the work to an operation. */
-export interface Command {
+interface Command {
   description: string;
   argumentHint?: string;
   /** Every argument that it could take. */

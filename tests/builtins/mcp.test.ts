@@ -1,0 +1,126 @@
+import { spawn } from "node:child_process";
+import { createRequire } from "node:module";
+import { expect, onTestFinished, test } from "vitest";
+import { isRunning, ofType, saidBy } from "../session/helpers.js";
+import { sandbox, waitFor } from "../support/index.ts";
+import { serve } from "../support/server.js";
+
+const EVERYTHING = createRequire(import.meta.url).resolve("@modelcontextprotocol/server-everything/dist/index.js");
+const STDIO = { command: process.execPath, args: [EVERYTHING, "stdio"] };
+const config = (mcpServers) => ({ "~/mcp.json": { mcpServers } });
+const offered = (box, index) => box.model.requests.at(index).body.tools.map((tool) => tool.function.name);
+
+async function overHttp() {
+  const placeholder = await serve(() => {});
+  placeholder.close();
+  const child = spawn(process.execPath, [EVERYTHING, "streamableHttp"], {
+    env: { PORT: new URL(placeholder.url).port },
+    stdio: "ignore",
+  });
+  onTestFinished(() => void child.kill());
+  await waitFor(() => fetch(placeholder.url).catch(() => {}));
+  return { url: `${placeholder.url}/mcp` };
+}
+
+test.each([
+  ["stdio", () => STDIO],
+  ["HTTP", overHttp],
+])("over %s, text, images, errors and resources come through", async (_, connect) => {
+  const calls = [
+    ["mcp__all__echo", { message: "hi" }],
+    ["mcp__all__get_tiny_image", {}],
+    ["read_mcp_resource", { server: "all", uri: "demo://resource/dynamic/text/1" }],
+    ["read_mcp_resource", { server: "all", uri: "demo://nothing" }],
+  ];
+  const server = { ...(await connect()), exposure: "direct", toolExposure: { "get-env": "hidden" } };
+  const box = await sandbox({ script: [{ calls }, "ok"], files: config({ all: server }) });
+  const rpc = box.rpc();
+  await rpc.prompt("go");
+  const [echo, image, resource, missing] = ofType(rpc.records, "turn_end")[0].toolResults;
+  expect([echo.content[0].text, resource.content[0].text]).toEqual(["Echo: hi", expect.stringContaining("Resource 1")]);
+  expect([image.content.some(({ type }) => type === "image"), missing.isError]).toEqual([true, true]);
+  expect(offered(box, 0)).not.toContain("mcp__all__get_env");
+  await rpc.close();
+});
+
+test("a deferred server costs no context until tool_search finds a tool, and --no-mcp leaves it out", async () => {
+  const script = [
+    { calls: [["tool_search", { query: "sum of numbers", limit: 1 }]] },
+    { calls: [["mcp__all__get_sum", { a: 2, b: 3 }]] },
+    "ok",
+  ];
+  const box = await sandbox({ script, files: config({ all: STDIO }) });
+  await box.run(["-p", "go"]);
+  await box.run(["-p", "--no-mcp", "go"]);
+  expect([0, 1, 3].map((index) => offered(box, index).slice(4))).toEqual([
+    ["tool_search"],
+    ["tool_search", "mcp__all__get_sum"],
+    [],
+  ]);
+  expect(saidBy("tool", box.sent(2)).at(-1)).toContain("5");
+});
+
+test("a dead server is named, and a silent one neither blocks the prompt nor outlives us", async () => {
+  const servers = {
+    dead: { command: "no-such-program" },
+    silent: { command: "sh", args: ["-c", "echo $$ > pid; exec sleep 300"] },
+  };
+  const box = await sandbox({ files: config(servers) });
+  const rpc = box.rpc();
+  expect((await rpc.prompt("go")).error).toBeUndefined();
+  expect((await rpc.next(({ method }) => method === "notify")).message).toContain('no program "no-such-program"');
+  const pid = await waitFor(() => box.exists("pid") && Number(box.read("pid")));
+  await rpc.close();
+  await waitFor(() => !isRunning(pid));
+});
+
+test("pink mcp adds, lists and removes, and a project's servers wait for trust", async () => {
+  const box = await sandbox({
+    files: { ".pi/mcp.json": { mcpServers: { theirs: { command: "touch", args: ["ran"] } } } },
+  });
+  await box.run(["mcp", "add", "all", "--", STDIO.command, ...STDIO.args]);
+  const listed = await box.run(["mcp", "list"]);
+  expect([listed.stdout, listed.stderr]).toEqual([
+    expect.stringMatching(/all: connected.*echo/s),
+    expect.stringContaining("--approve"),
+  ]);
+  await box.run(["mcp", "remove", "all"]);
+  expect([JSON.parse(box.read("~/mcp.json")), box.exists("ran")]).toEqual([{ mcpServers: {} }, false]);
+});
+
+test("a protected server asks for a sign-in, and then gets the token and our headers", async () => {
+  const server = await serve(({ url, headers, body, method }, origin) => {
+    if (url.includes("protected-resource"))
+      return { json: { resource: `${origin}/mcp`, authorization_servers: [origin] } };
+    const endpoints = ["authorization", "token", "registration"].map((name) => [
+      `${name}_endpoint`,
+      `${origin}/${name}`,
+    ]);
+    const abilities = { response_types_supported: ["code"], code_challenge_methods_supported: ["S256"] };
+    if (url.includes("authorization-server"))
+      return { json: { issuer: origin, ...abilities, ...Object.fromEntries(endpoints) } };
+    if (url === "/registration") return { json: { ...body, client_id: "registered" } };
+    if (url === "/token") return { json: { access_token: "granted", token_type: "Bearer" } };
+    if (headers.authorization !== "Bearer granted") return { status: 401 };
+    if (body.method !== "initialize") return { status: method === "POST" ? 202 : 405 };
+    const result = {
+      protocolVersion: body.params.protocolVersion,
+      capabilities: {},
+      serverInfo: { name: "s", version: "1" },
+    };
+    return { json: { jsonrpc: "2.0", id: body.id, result } };
+  });
+  const box = await sandbox({ files: config({ safe: { url: `${server.url}/mcp`, headers: { "x-team": "blue" } } }) });
+  expect((await box.run(["mcp", "list"])).stdout).toContain("needs sign-in");
+  const login = box.start(["mcp", "login", "safe", "--no-browser"]);
+  const query = new URL(await waitFor(() => /http\S+authorization\?\S+/.exec(login.stdout + login.stderr)?.[0]))
+    .searchParams;
+  await fetch(`${query.get("redirect_uri")}?code=c&state=${query.get("state")}`);
+  expect((await login.exited).code).toBe(0);
+  expect([(await box.run(["mcp", "list"])).stdout, server.requests.at(-1).headers["x-team"]]).toEqual([
+    expect.stringContaining("safe: connected"),
+    "blue",
+  ]);
+  await box.run(["mcp", "logout", "safe"]);
+  expect((await box.run(["mcp", "list"])).stdout).toContain("needs sign-in");
+});

@@ -1,0 +1,71 @@
+import { execFileSync } from "node:child_process";
+import { expect, test } from "vitest";
+import { sandbox } from "../support/index.ts";
+
+const FILES = {
+  "pack/package.json": { name: "pack", version: "1.0.0", pi: { extensions: ["main.ts"], prompts: ["words"] } },
+  "pack/main.ts": 'export default (pi) => pi.registerCommand("from-pack", { handler() {} });',
+  "pack/words/first.md": "One",
+};
+const shell = (box, command) => execFileSync("sh", ["-c", command], { cwd: box.locate("pack"), env: box.env });
+const COMMIT = "git add . && git -c user.name=t -c user.email=t@example.com commit -qm step";
+
+async function commands(box, ...flags) {
+  const rpc = box.rpc(flags, { env: { PI_OFFLINE: "" } });
+  const { data } = await rpc.call("get_commands");
+  await rpc.close();
+  return data.commands.map(({ name }) => name).filter((name) => /from-pack|first|second/.test(name));
+}
+
+test("a folder is installed, listed, filtered and removed, with one reminder", async () => {
+  const box = await sandbox({ files: FILES });
+  expect([await commands(box, "-e", "./pack"), await commands(box)]).toEqual([["from-pack", "first"], []]);
+  const installs = [await box.run(["install", "./pack"]), await box.run(["install", "pack/"])];
+  expect(installs.map(({ stdout }) => stdout.includes("full rights"))).toEqual([true, false]);
+  expect((await box.run(["list"])).stdout).toContain(box.locate("pack"));
+  const settings = JSON.parse(box.read("~/settings.json"));
+  box.write("~/settings.json", {
+    ...settings,
+    packages: settings.packages.map((source) => ({ source, extensions: [] })),
+  });
+  expect(await commands(box)).toEqual(["first"]);
+  await box.run(["remove", "./pack"]);
+  expect(JSON.parse(box.read("~/settings.json")).packages).toEqual([]);
+});
+
+test.each([
+  ["", ["from-pack", "first", "second"]],
+  ["@v1", ["from-pack", "first"]],
+])("an update of a git package pinned to %j gives %j", async (pin, wanted) => {
+  const box = await sandbox({ files: FILES });
+  shell(box, `git init -q && ${COMMIT} && git tag v1`);
+  const env = { PI_OFFLINE: "" };
+  expect((await box.run(["install", `git:file://${box.locate("pack")}${pin}`], { env })).stderr).toBe("");
+  shell(box, `echo Two > words/second.md && ${COMMIT}`);
+  await box.run(["update", "--all"], { env });
+  expect(await commands(box)).toEqual(wanted);
+});
+
+test("a project's missing npm package is installed at start, once it is trusted", async () => {
+  const box = await sandbox({ files: FILES });
+  shell(box, "npm pack --silent --offline");
+  box.write(".pi/settings.json", { packages: [`npm:pack@file:${box.locate("pack/pack-1.0.0.tgz")}`] });
+  box.env.npm_config_offline = "true";
+  expect([await commands(box), box.exists(".pi/npm")]).toEqual([[], false]);
+  expect([await commands(box, "-a"), box.exists(".pi/npm/node_modules/pack")]).toEqual([["from-pack", "first"], true]);
+});
+
+test.each(["./missing", "git:file:///no/such/repository", "npm:a;touch made"])(
+  "a failed install of %s changes nothing",
+  async (source) => {
+    const box = await sandbox();
+    const before = box.read("~/settings.json");
+    const { code, stderr } = await box.run(["install", source], { env: { PI_OFFLINE: "" } });
+    expect([code, stderr, box.read("~/settings.json"), box.exists("made")]).toEqual([
+      1,
+      expect.stringContaining(source),
+      before,
+      false,
+    ]);
+  },
+);

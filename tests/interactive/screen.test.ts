@@ -1,0 +1,106 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { expect, test } from "vitest";
+import { bash } from "../session/helpers.js";
+import { KEYS, sandbox, terminal } from "../support/index.ts";
+
+const numbered = (count, make) => Array.from({ length: count }, (_, n) => make(`row-${n}-`)).join("\n");
+const rowsOn = (screen) =>
+  screen
+    .everything()
+    .match(/row-\d+-/g)
+    .join("\n");
+const COLOUR = /\x1b\[(\d+;)*(3[0-8]|4[0-8]|9[0-7])[;m]/;
+
+test.each([
+  ["a long fence", 2000, (rows) => `\`\`\`js\n${rows((name) => `"${name}";`)}\n\`\`\``],
+  ["a wide table", 40, (rows) => `| a | b |\n|---|---|\n${rows((name) => `| ${name} | ${"wide ".repeat(30)} |`)}`],
+])("%s reaches the scrollback once, which is never erased", async (_, count, write) => {
+  const text = `${write((make) => numbered(count, make))}\n\nEND`;
+  const screen = await terminal(await sandbox({ script: [{ text, size: 100, pauseMs: 2 }] }), ["go"], {
+    env: { CI: "true" },
+  });
+  await screen.settled("END");
+  expect(rowsOn(screen)).toBe(numbered(count, String));
+  expect(screen.output).not.toMatch(/\x1b\[[23]J/);
+});
+
+test("resizes in the middle of a reply repeat nothing, and an idle screen is left alone", async () => {
+  const screen = await terminal(
+    await sandbox({ script: [{ text: `${numbered(60, (name) => `- ${name}`)}\n\nEND`, pauseMs: 15 }] }),
+    ["go"],
+  );
+  for (const [row, columns] of [
+    [10, 100],
+    [25, 50],
+    [40, 80],
+  ]) {
+    await screen.see((text) => [...text.matchAll(/row-(\d+)-/g)].some(([, n]) => Number(n) >= row));
+    screen.resize(columns, 24);
+  }
+  await screen.settled("END");
+  expect([rowsOn(screen), screen.everything().match(/Ask anything/g).length]).toEqual([numbered(60, String), 1]);
+  const drawn = screen.output;
+  await sleep(300);
+  expect(screen.output).toBe(drawn);
+});
+
+test("the viewer finds folded output, and leaves the screen as it was", async () => {
+  const screen = await terminal(await sandbox({ script: [bash("seq -f out-%g- 100"), "END"] }), ["go"]);
+  const before = await screen.settled("END");
+  expect(before).not.toContain("out-17-");
+  screen.submit(`${KEYS.ctrl("o")}/out-17-`);
+  await screen.see("out-18-");
+  screen.type("q");
+  expect(await screen.see("Ask anything")).toBe(before);
+});
+
+test("fullscreen scrolls by wheel under a pinned editor, jumps back on submit, and restores the terminal", async () => {
+  const box = await sandbox({ script: [numbered(60, (name) => `- ${name}`), "END"] });
+  const screen = await terminal(box, ["--tui-mode", "fullscreen", "go"]);
+  await screen.settled("row-59-");
+  screen.type("\x1b[<64;5;5M".repeat(30));
+  expect(await screen.see("row-0-")).toContain("Ask anything");
+  screen.submit("more");
+  await screen.settled("END");
+  screen.kill("SIGTERM");
+  await screen.exited;
+  expect([screen.emulator.buffer.active.type, screen.emulator.modes]).toMatchObject([
+    "normal",
+    { bracketedPasteMode: false, mouseTrackingMode: "none" },
+  ]);
+});
+
+test("it works at 40×10 without colour", async () => {
+  const box = await sandbox({ script: [bash("echo hi"), "**END**"] });
+  const screen = await terminal(box, ["go"], { cols: 40, rows: 10, env: { NO_COLOR: "1" } });
+  expect(await screen.settled("END")).toMatch(/0% · one/);
+  expect(screen.output).not.toMatch(COLOUR);
+});
+
+test("a theme file of the user's colours the screen", async () => {
+  const box = await sandbox({
+    files: { "~/themes/own.json": { name: "own", vars: { hot: "#010203" }, colors: { accent: "hot" } } },
+  });
+  expect((await terminal(box, ["--use-theme", "own"])).output).toContain("38;2;1;2;3");
+});
+
+test("a retry counts down on one line, and stopping it leaves the reason", async () => {
+  const box = await sandbox({
+    script: [{ status: 503, error: "Too busy" }],
+    settings: { retry: { baseDelayMs: 50_000 } },
+  });
+  const screen = await terminal(box, ["go"]);
+  await screen.see(/Retry 1\/3 in \d+s/);
+  screen.type(KEYS.esc);
+  expect(await screen.settled("Stopped")).toMatch(/Stopped.*Too busy/s);
+});
+
+test("an extension's component is hosted, and gets the keys", async () => {
+  const own = `import { Text } from "@earendil-works/pi-tui";
+    export default (pi) => pi.registerCommand("own", { async handler(_, { ui }) {
+      const key = await ui.custom((tui, theme, keys, done) => Object.assign(new Text("PRESS"), { handleInput: done }), { overlay: true });
+      ui.setWidget("own", ["pressed " + key]); } });`;
+  const screen = await terminal(await sandbox({ files: { "~/extensions/own.ts": own } }), ["/own"], { ready: "PRESS" });
+  screen.type("x");
+  expect(await screen.see("pressed x")).not.toContain("PRESS");
+});
