@@ -21,7 +21,10 @@ function findCursor(rows: readonly string[]): { row: number; column: number } | 
 
 /** Puts rows on the terminal. Only changed rows are written, in one synchronized update, and scrollback is never erased. */
 export class Screen {
-  /** When xterm.js, the terminal of VS Code, rewraps rows below the cursor, it moves the cursor down for those too. */
+  /**
+   * xterm.js, the terminal of VS Code, rewraps from the bottom up. It moves the cursor down for every row gained, even
+   * below the cursor, and skips the row that the cursor is on by then.
+   */
   isXtermJs = false;
   private live: readonly string[] = [];
   private cursor = { row: 0, column: 0 };
@@ -92,14 +95,15 @@ export class Screen {
   private erase(): string {
     const { columns, rows } = this.surface;
     const { live, cursor } = this;
-    const gained = (some: readonly string[]): number =>
-      some.reduce((sum, row) => sum + Math.max(0, Math.ceil(visibleWidth(row) / columns) - 1), 0);
+    const gain = (row: string): number => Math.max(0, Math.ceil(visibleWidth(row) / columns) - 1);
+    const above = live.slice(0, cursor.row).reduce((sum, row) => sum + 1 + gain(row), 0);
     // A screen that gets shorter loses the rows below the cursor first.
     const lost = Math.max(0, Number(this.size.split("x")[1]) - rows);
+    const below = live.slice(cursor.row, Math.max(0, live.length - lost));
     const drift = this.isXtermJs
-      ? gained(live.slice(cursor.row + 1, Math.max(0, live.length - lost)))
+      ? below.reduceRight((moved, row, at) => (at === moved ? moved : moved + gain(row)), 0)
       : Math.floor(cursor.column / columns);
-    const out = live.length > 0 ? up(cursor.row + gained(live.slice(0, cursor.row)) + drift) + CLEAR_BELOW : "";
+    const out = live.length > 0 ? up(above + drift) + CLEAR_BELOW : "";
     this.live = [];
     this.cursor = { row: 0, column: 0 };
     this.size = this.currentSize();

@@ -24,21 +24,29 @@ test.each([
   expect(screen.output).not.toMatch(/\x1b\[[23]J/);
 });
 
-test("resizes in the middle of a reply repeat nothing, and an idle screen is left alone", async () => {
-  const screen = await terminal(
-    await sandbox({ script: [{ text: `${numbered(60, (name) => `- ${name}`)}\n\nEND`, pauseMs: 15 }] }),
-    ["go"],
-  );
-  for (const [row, columns] of [
-    [10, 100],
-    [25, 50],
-    [40, 80],
-  ]) {
-    await screen.see((text) => [...text.matchAll(/row-(\d+)-/g)].some(([, n]) => Number(n) >= row));
-    screen.resize(columns, 24);
-  }
+test.each([
+  [100, 24],
+  [50, 24],
+  [30, 24],
+  [50, 15],
+])("a resize to %d×%d in the middle of a reply loses and repeats nothing", async (columns, rows) => {
+  const script = [{ text: numbered(30, (name) => `- ${name}`), end: "hang" }];
+  const screen = await terminal(await sandbox({ script }), ["go"], { ready: "row-29-" });
+  // Just after a frame, so that none is on its way with the old size.
+  await screen.see(/Writing · \ds/);
+  screen.resize(columns, rows);
+  screen.type(KEYS.esc);
+  await screen.settled("Stopped");
+  expect([rowsOn(screen), screen.everything().match(/^─+$/gm)]).toEqual([
+    numbered(30, String),
+    Array(2).fill("─".repeat(columns)),
+  ]);
+});
+
+test("an idle screen is left alone", async () => {
+  const screen = await terminal(await sandbox({ script: ["END"] }), ["go"]);
   await screen.settled("END");
-  expect([rowsOn(screen), screen.everything().match(/Ask anything/g).length]).toEqual([numbered(60, String), 1]);
+  await sleep(200);
   const drawn = screen.output;
   await sleep(300);
   expect(screen.output).toBe(drawn);
