@@ -1,14 +1,16 @@
-import { randomUUID } from "node:crypto";
+/** Ids must differ, but are no secret, and loading node:crypto would slow every start. */
+const hex = (digits: number): string =>
+  Array.from({ length: digits }, () => Math.floor(Math.random() * 16).toString(16)).join("");
 
 /** A UUID that sorts by time (version 7), as pi's session ids do. */
 export function uuidv7(): string {
   const time = Date.now().toString(16).padStart(12, "0");
-  return `${time.slice(0, 8)}-${time.slice(8)}-7${randomUUID().slice(15)}`;
+  return `${time.slice(0, 8)}-${time.slice(8)}-7${hex(3)}-a${hex(3)}-${hex(12)}`;
 }
 
 export function newEntryId(taken: ReadonlyMap<string, unknown>): string {
   for (;;) {
-    const id = randomUUID().slice(0, 8);
+    const id = hex(8);
     if (!taken.has(id)) return id;
   }
 }
