@@ -1,0 +1,55 @@
+// Measures pink, and a pi beside it, against a scripted model on loopback. Prints a Markdown table.
+import { realpathSync } from "node:fs";
+import { parseArgs } from "node:util";
+import { openSandbox } from "../tests/support/sandbox.js";
+import { median, onScreen, workloads } from "./bench/workloads.js";
+
+const USAGE = "Usage: npm run bench -- [path of pi] [--rounds 3] [--scale 1] [--only pattern]";
+const text = (value) => ({ type: "string", default: value });
+
+function readArguments() {
+  try {
+    const { values, positionals } = parseArgs({
+      allowPositionals: true,
+      options: { rounds: text("3"), scale: text("1"), only: text("") },
+    });
+    if (![values.rounds, values.scale].every((count) => /^[1-9]\d*$/.test(count)))
+      throw new Error("Counts are whole numbers.");
+    return { ...values, only: new RegExp(values.only), pi: positionals[0] && realpathSync(positionals[0]) };
+  } catch (error) {
+    console.error(`${error.message}\n${USAGE}`);
+    process.exit(1);
+  }
+}
+
+/** Each measurement has a fresh home, whose caches are warmed by a prompt and by opening the interface. */
+async function measureOnce(cli, { reply = () => "ok", measure }) {
+  function script(_, index) {
+    // Long runs would otherwise hold every request in memory.
+    box.model.requests.fill(undefined, 0, index);
+    return index === 0 ? "warm" : reply(index - 1);
+  }
+  const box = await openSandbox({ cli, script, contextWindow: 100_000_000 });
+  try {
+    await box.run(["--no-session", "-p", "warm"]);
+    await onScreen(box, ["--no-session"], () => {});
+    return await measure(box);
+  } finally {
+    box.close();
+  }
+}
+
+const { pi, rounds, scale, only } = readArguments();
+const row = (...cells) => console.log(`| ${cells.slice(0, pi ? 5 : 3).join(" | ")} |`);
+const rounded = (value) => value.toFixed(value < 100 ? 1 : 0);
+row("Work", "Figure", "pink", "pi", "pink / pi");
+row("---", "---", "--:", "--:", "--:");
+for (const [name, workload] of Object.entries(workloads(Number(scale))).filter(([name]) => only.test(name))) {
+  const pairs = [];
+  while (pairs.length < rounds)
+    pairs.push([await measureOnce(undefined, workload), pi && (await measureOnce(pi, workload))]);
+  for (const figure of Object.keys(pairs[0][0])) {
+    const [ours, theirs] = [0, 1].map((side) => median(pairs.map((pair) => pair[side]?.[figure] ?? Number.NaN)));
+    row(name, figure, rounded(ours), rounded(theirs), (ours / theirs).toFixed(2));
+  }
+}

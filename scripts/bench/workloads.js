@@ -1,0 +1,127 @@
+// What the benchmark does to a program. `scale` multiplies each size; every figure is better when lower.
+import assert from "node:assert/strict";
+import fs from "node:fs";
+import { setTimeout as sleep } from "node:timers/promises";
+import { assistant, call, result, sessionText, user } from "../../tests/session/helpers.js";
+import { openTerminal } from "../../tests/support/tty.js";
+
+const PATIENCE_MS = 600_000;
+
+export const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
+const joined = (count, make) => Array.from({ length: count }, (_, n) => make(n)).join("");
+const section = (n) =>
+  `## Step ${n}\n\nThe **parser** hands \`token${n}\` to the next stage, which checks it against the table.\n\n- read the input\n- keep *what* matters\n\n\`\`\`js\nconst value${n} = parse(input, { strict: true });\nreport(value${n});\n\`\`\`\n\nThat is all for this step.\n\n`;
+
+/** Times a run to its end. The process reports its own use of CPU and memory as it exits. */
+async function timed(box, args) {
+  box.write(
+    "../usage.cjs",
+    'process.on("exit", () => require("fs").writeFileSync("../usage.json", JSON.stringify(process.resourceUsage())));',
+  );
+  const from = performance.now();
+  const { code, stderr } = await box.run(args, { env: { NODE_OPTIONS: `--require ${box.locate("../usage.cjs")}` } });
+  const ms = performance.now() - from;
+  assert.equal(code, 0, stderr);
+  const { userCPUTime, systemCPUTime, maxRSS } = JSON.parse(box.read("../usage.json"));
+  return { ms, cpu: (userCPUTime + systemCPUTime) / 1000, megabytes: maxRSS / 1024 };
+}
+
+/** Opens the interface, and types until it has drawn its footer and echoes. Reads /proc, so it needs Linux. */
+export async function onScreen(box, args, measure) {
+  const from = performance.now();
+  const screen = openTerminal(box, args, { cols: 120, rows: 40 });
+  const proc = (name) => fs.readFileSync(`/proc/${screen.pid}/${name}`, "utf8");
+  const cpu = () =>
+    proc("stat")
+      .split(") ")[1]
+      .split(" ")
+      .slice(11, 13)
+      .reduce((sum, ticks) => sum + ticks * 10, 0);
+  try {
+    await screen.see(/\bone\b.*medium/, PATIENCE_MS);
+    screen.type("§");
+    await screen.see("§", PATIENCE_MS);
+    return await measure({
+      screen,
+      cpu,
+      ms: performance.now() - from,
+      megabytes: () => /VmHWM:\s*(\d+)/.exec(proc("status"))[1] / 1024,
+    });
+  } finally {
+    screen.type("\x15\x04");
+    await Promise.race([screen.exited, sleep(5000)]);
+    screen.kill();
+  }
+}
+
+const streaming = (text) => ({
+  reply: () => ({ text: `${text}\n\nTHE-END`, size: 16, pauseMs: 4 }),
+  measure: (box) =>
+    onScreen(box, [], async ({ screen, cpu }) => {
+      const before = cpu();
+      screen.type("\r");
+      await screen.see("THE-END", PATIENCE_MS);
+      await sleep(300);
+      return { "CPU ms": cpu() - before };
+    }),
+});
+
+export const workloads = (scale) => ({
+  "One prompt with -p": {
+    async measure(box) {
+      const { ms, megabytes } = await timed(box, ["-p", "hi"]);
+      return { ms, "peak MB": megabytes, "request bytes": JSON.stringify(box.model.requests.at(-1).body).length };
+    },
+  },
+  [`${200 * scale} tool turns`]: {
+    reply: (turn) => (turn < 200 * scale ? { calls: [["read", { path: "source.js" }]] } : "done"),
+    async measure(box) {
+      box.write(
+        "source.js",
+        joined(80, (n) => `const line${n} = "some text";\n`),
+      );
+      return { "CPU ms": (await timed(box, ["-p", "go"])).cpu };
+    },
+  },
+  [`A ${200 * scale} KB streamed write, as JSON`]: {
+    reply: (turn) =>
+      turn
+        ? "done"
+        : { size: 20, calls: [["write", { path: "out.js", content: "let value = 123456;\n".repeat(10_000 * scale) }]] },
+    measure: async (box) => ({ "CPU ms": (await timed(box, ["--mode", "json", "go"])).cpu }),
+  },
+  "RPC's first response": {
+    async measure(box) {
+      const from = performance.now();
+      await box.rpc().call("get_state");
+      return { ms: performance.now() - from };
+    },
+  },
+  "The interface, until typing shows": { measure: (box) => onScreen(box, [], ({ ms }) => ({ ms })) },
+  [`A session of ${5000 * scale} messages`]: {
+    measure(box) {
+      const round = (_, n) => [
+        user(`Question ${n}`),
+        call(`c${n}`, "bash", { command: "make" }),
+        result(`c${n}`, "built\n".repeat(20)),
+        assistant(section(n)),
+      ];
+      box.write("long.jsonl", sessionText(box.cwd, Array.from({ length: 1250 * scale }, round).flat()));
+      return onScreen(box, ["--session", "./long.jsonl"], async ({ screen, ms, megabytes }) => {
+        const echoes = [];
+        for (let count = 1; count <= 25; count++) {
+          await sleep(60);
+          const from = performance.now();
+          screen.type("x");
+          await screen.see(`§${"x".repeat(count)}`);
+          echoes.push(performance.now() - from);
+        }
+        return { "resume ms": ms, "key echo ms": median(echoes), "peak MB": megabytes() };
+      });
+    },
+  },
+  [`Streaming ${25 * scale} KB of Markdown`]: streaming(joined(100 * scale, section)),
+  [`Streaming ${600 * scale} lines of code`]: streaming(
+    `\`\`\`js\n${joined(600 * scale, (n) => `export const item${n} = lookUp("key-${n}", ${n});\n`)}\`\`\``,
+  ),
+});
