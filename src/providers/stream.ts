@@ -5,7 +5,7 @@ import type { Adapter, Connection, Request } from "./adapter.ts";
 import { compatOf } from "./compat.ts";
 import { judgeError, judgeRejection, type Rejection } from "./failure.ts";
 import { prepareHistory } from "./history.ts";
-import { httpFetch } from "./http.ts";
+import { httpFetch, rootCause } from "./http.ts";
 import { ReplyBuilder } from "./reply.ts";
 
 /** Each SDK is loaded on first use. */
@@ -44,7 +44,11 @@ export async function* streamReply(
   const idle = idleMs ? setTimeout(() => (isWaiting() ? abort() : idle?.refresh()), idleMs) : undefined;
 
   const observedFetch: Connection["fetch"] = async (url, init) => {
-    const response = await httpFetch(url, init, idleMs);
+    // To be ready for a redirect, fetch copies the whole conversation. That is paid for only when one comes.
+    const response = await httpFetch(url, { ...init, redirect: "error", window: null }, idleMs).catch(
+      (error: unknown) =>
+        rootCause(error) === "unexpected redirect" ? httpFetch(url, init, idleMs) : Promise.reject(error),
+    );
     const { status, headers } = response;
     await options.onResponse?.({ status, headers: Object.fromEntries(headers) });
     if (!response.ok) rejection = { status, headers, body: await response.clone().text() };

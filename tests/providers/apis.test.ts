@@ -185,3 +185,11 @@ test("authHeader adds a bearer token for an Anthropic-compatible server, which o
   }
   expect(service.requests.map(({ headers }) => headers.authorization)).toEqual([undefined, "Bearer k"]);
 });
+
+test("a redirect is followed", async () => {
+  const wire = WIRES["openai-completions"];
+  const moved = { status: 307, headers: { location: "/moved" } };
+  const { box, service } = await withEveryApi([moved, moved, wire.say("Here.")]);
+  expect((await box.run(["-p", "--model", "openai-completions/m", "hi"])).stdout).toBe("Here.\n");
+  expect(service.requests.at(-1)).toMatchObject({ url: "/moved", body: { model: "m" } });
+});

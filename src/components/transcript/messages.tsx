@@ -1,3 +1,4 @@
+import { Box } from "ink";
 import type { ReactNode } from "react";
 import { parseSkillBlock } from "../../config/expand.ts";
 import { plural } from "../../support/text.ts";
@@ -29,12 +30,16 @@ export function UserMessage({ text, images, layout }: { text: string; images: nu
   );
 }
 
+export function styledProse(rows: string[], isThinking: boolean): string[] {
+  return isThinking ? rows.map((row) => theme.fg("thinkingText", theme.italic(unstyled(row)))) : rows;
+}
+
 /** Some rows of a reply or of the thinking before it, as the Markdown stream gave them. */
 export function AssistantMessage({ rows, isThinking }: { rows: string[]; isThinking: boolean }): ReactNode {
   return (
-    <Gutter>
-      <Rows rows={isThinking ? rows.map((row) => theme.fg("thinkingText", theme.italic(unstyled(row)))) : rows} />
-    </Gutter>
+    <Box paddingLeft={2}>
+      <Rows rows={styledProse(rows, isThinking)} />
+    </Box>
   );
 }
 

@@ -4,7 +4,7 @@ import { MarkdownStream } from "../markdown/markdown.ts";
 import { renderRows } from "../render.tsx";
 import { theme } from "../theme.ts";
 import { type Block, isFinished, isProse, type ProseBlock } from "./blocks.ts";
-import { Aside, AssistantMessage, Note, UserMessage } from "./messages.tsx";
+import { Aside, AssistantMessage, Note, styledProse, UserMessage } from "./messages.tsx";
 import { type Layout, ShellCommand, ToolCall } from "./tool-call.tsx";
 
 /** Ink's cost grows with the area that it lays out at once. */
@@ -19,8 +19,10 @@ export class ProsePainter {
     return laidOut(this.stream.advance(block.text, isFinished(block), width - 2), block, width);
   }
 
+  /** These rows last for one frame and need only their margin, so they do without Ink's layout. */
   preview(block: ProseBlock, width: number, limit: number): string[] {
-    return laidOut(this.stream.preview(block.text, width - 2).slice(-limit), block, width);
+    const rows = this.stream.preview(block.text, width - 2).slice(-limit);
+    return styledProse(rows, block.kind === "thinking").map((row) => row && `  ${row}`);
   }
 }
 
