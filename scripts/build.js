@@ -10,7 +10,9 @@ const lazyBuiltins = {
   name: "lazy-builtins",
   setup(bundler) {
     bundler.onResolve({ filter: /^node:(fs|util|crypto|child_process)$/ }, ({ path, kind }) =>
-      kind === "import-statement" || path === "node:child_process" ? { path, namespace: "builtin" } : undefined,
+      kind === "import-statement" || (kind === "require-call" && path === "node:child_process")
+        ? { path, namespace: "builtin" }
+        : undefined,
     );
     bundler.onLoad({ filter: /./, namespace: "builtin" }, ({ path }) => ({
       contents: `let real;

@@ -1,4 +1,4 @@
-import type { ChildProcessWithoutNullStreams, SpawnOptions } from "node:child_process";
+import { type ChildProcessWithoutNullStreams, type SpawnOptions, spawn } from "node:child_process";
 import { onExit } from "signal-exit";
 import { errorCode, errorText } from "./errors.ts";
 
@@ -31,7 +31,6 @@ export function spawnGroup(
 ): ChildProcessWithoutNullStreams {
   if (!isWatching) atExit(() => groups.forEach(killGroup));
   isWatching = true;
-  const { spawn } = process.getBuiltinModule("node:child_process");
   const child = spawn(command, args, { detached: process.platform !== "win32", windowsHide: true, ...options });
   if (child.pid) groups.add(child.pid);
   // The id of a group that has ended may go to a stranger.

@@ -1,3 +1,5 @@
+import { exec } from "node:child_process";
+
 const VARIABLE = /\$([$!])|\$\{(\w+)\}|\$([A-Za-z_]\w*)/g;
 const COMMAND_LIMIT_MS = 30_000;
 
@@ -19,7 +21,6 @@ export async function resolveValue(value: string, what: string, env: Environment
   if (unset) throw new Error(`${what} needs the environment variable ${unset}, which is not set.`);
   if (!value.startsWith("!"))
     return value.replace(VARIABLE, (_, literal, braced, bare) => literal ?? env[braced ?? bare]);
-  const { exec } = await import("node:child_process");
   return new Promise((resolve, reject) => {
     const child = exec(value.slice(1), { timeout: COMMAND_LIMIT_MS }, (error, stdout) => {
       const outcome = error?.killed ? "timed out" : error ? `exited with status ${error.code}` : "printed nothing";

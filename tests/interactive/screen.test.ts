@@ -35,6 +35,8 @@ test.each([
   // Just after a frame, so that none is on its way with the old size.
   await screen.see(/Writing · \ds/);
   screen.resize(columns, rows);
+  const before = screen.output.length;
+  await screen.see(() => screen.output.slice(before).includes("Ask anything"));
   screen.type(KEYS.esc);
   await screen.settled("Stopped");
   expect([rowsOn(screen), screen.everything().match(/^─+$/gm)]).toEqual([

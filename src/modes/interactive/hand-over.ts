@@ -1,3 +1,4 @@
+import { spawn } from "node:child_process";
 import { once } from "node:events";
 import fs from "node:fs";
 import { tmpdir } from "node:os";
@@ -10,10 +11,12 @@ async function handOver<Result>(display: Display, work: () => Promise<Result>): 
   display.terminal.stop();
   // With the keyboard let go, nothing else may be keeping this process alive.
   const alive = setInterval(() => {}, 2 ** 30);
-  return work().finally(() => {
+  try {
+    return await work();
+  } finally {
     clearInterval(alive);
     display.start();
-  });
+  }
 }
 
 export async function suspend(display: Display): Promise<void> {
@@ -32,7 +35,6 @@ export async function editElsewhere(display: Display, text: string, configured: 
   const file = path.join(folder, "prompt.md");
   fs.writeFileSync(file, text);
   try {
-    const { spawn } = await import("node:child_process");
     const [code] = await handOver(display, () =>
       once(spawn("sh", ["-c", `${command} "$1"`, "sh", file], { stdio: "inherit" }), "exit"),
     );
