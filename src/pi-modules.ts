@@ -35,8 +35,9 @@ const PACKAGES = {
 };
 const TYPEBOX = { "": typebox, "/compile": compile, "/value": value };
 
-/** What an extension gets when it imports one of pi's packages, or typebox. */
+/** What an extension gets when it imports this package, one of pi's, or typebox. */
 export const PI_MODULES: Record<string, unknown> = Object.fromEntries([
+  ["pink-agent", sdk],
   ...["@earendil-works", "@mariozechner"].flatMap((scope) =>
     Object.entries(PACKAGES).map(([name, exports]) => [`${scope}/${name}`, withStandIns(exports)]),
   ),

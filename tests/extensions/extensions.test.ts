@@ -25,6 +25,12 @@ test.each(["@earendil-works", "@mariozechner"])(
   },
 );
 
+test("an extension can import pink-agent without installing it", async () => {
+  const imports = 'import { VERSION } from "pink-agent";';
+  const box = await sandbox({ files: extension("console.error(VERSION);", imports) });
+  expect((await box.run(["-p", "go"])).stderr).toBe((await box.run(["--version"])).stdout);
+});
+
 test.each([
   ["blocks", 'return { block: true, reason: "Not today" };', /Not today/],
   ["throws", 'throw new Error("Broken hook");', /Broken hook/],
