@@ -53,6 +53,11 @@ export const ModelsFile = Type.Object({ providers: Type.Optional(Type.Record(Typ
 export type ModelEntry = Static<typeof ModelEntry>;
 export type ProviderConfig = Static<typeof ProviderConfig>;
 
+/** A pasted id often brings a space with it. */
+function lastOfEachId(entries: ModelEntry[]): ModelEntry[] {
+  return [...new Map(entries.map((entry) => [entry.id.trim(), entry]))].map(([id, entry]) => ({ ...entry, id }));
+}
+
 /** Later layers win. Models are replaced by id; headers, compat and overrides merge. */
 export function mergeProviders(layers: (ProviderConfig | undefined)[]): ProviderConfig {
   return layers.reduce<ProviderConfig>(
@@ -62,9 +67,7 @@ export function mergeProviders(layers: (ProviderConfig | undefined)[]): Provider
       headers: { ...below.headers, ...above.headers },
       compat: { ...below.compat, ...above.compat },
       modelOverrides: { ...below.modelOverrides, ...above.modelOverrides },
-      models: [
-        ...new Map([...(below.models ?? []), ...(above.models ?? [])].map((entry) => [entry.id, entry])).values(),
-      ],
+      models: lastOfEachId([...(below.models ?? []), ...(above.models ?? [])]),
     }),
     {},
   );
@@ -83,7 +86,7 @@ export function buildModel(provider: string, config: ProviderConfig, entry: Mode
     name: traits.name ?? entry.id,
     api: traits.api ?? config.api ?? "",
     provider,
-    baseUrl: traits.baseUrl ?? config.baseUrl ?? "",
+    baseUrl: (traits.baseUrl ?? config.baseUrl ?? "").trim(),
     reasoning: traits.reasoning ?? false,
     thinkingLevelMap: merged(entry.thinkingLevelMap, override.thinkingLevelMap),
     input: traits.input ?? ["text"],

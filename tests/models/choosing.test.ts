@@ -72,6 +72,16 @@ test("models.json resolves variables and commands, and applies overrides and com
   expect(box.model.requests[1].headers.authorization).toBe("Bearer given");
 });
 
+test("spaces pasted around an id, an address or a key in models.json are not sent", async () => {
+  const box = await sandbox();
+  const local = { baseUrl: `${box.model.url} `, api: "openai-completions", apiKey: "key ", models: [{ id: " one " }] };
+  box.write("~/models.json", { providers: { local } });
+  expect((await box.run(["-p", "hi"])).stderr).toBe("");
+  expect(box.model.requests).toMatchObject([
+    { url: "/v1/chat/completions", headers: { authorization: "Bearer key" }, body: { model: "one" } },
+  ]);
+});
+
 test("a provider without credentials names the ways to get some", async () => {
   const { code, stderr } = await (await sandbox()).run(["-p", "--model", "openai/gpt-4o", "hi"]);
   expect([code, stderr]).toEqual([
