@@ -114,3 +114,8 @@ test("an extension's component is hosted, and gets the keys", async () => {
   screen.type("x");
   expect(await screen.see("pressed x")).not.toContain("PRESS");
 });
+
+test("an empty reply is not mistaken for silence", async () => {
+  const screen = await terminal(await sandbox({ script: [""] }), ["go"]);
+  expect(await screen.settled("empty")).toContain("The model's reply was empty.");
+});

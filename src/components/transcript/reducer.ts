@@ -140,7 +140,8 @@ function settle(state: TranscriptState, error = state.failure): TranscriptState 
 
 function addReply(state: TranscriptState, message: AssistantMessage): TranscriptState {
   const whole = add({ ...state, parts: 0, failure: undefined }, ...message.content.slice(state.parts).map(blockOf));
-  if (!isUnfinished(message)) return whole;
+  const isEmpty = message.content.every((part) => part.type === "text" && !part.text.trim());
+  if (!isUnfinished(message)) return isEmpty ? add(whole, note("info", "The model's reply was empty.")) : whole;
   if (message.stopReason === "aborted") return add(settle(whole), note("info", "Stopped."));
   const said = message.content.length > 0 ? [note("info", "That reply broke off.")] : [];
   return { ...add(settle(whole), ...said), failure: message.errorMessage ?? "The request failed." };
