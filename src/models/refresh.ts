@@ -51,7 +51,8 @@ function entryOf(provider: string, listing: unknown): ModelEntry[] {
   if (!conforms(Listing, listing)) return [];
   const { id, name, reasoning, cost = {}, limit } = listing;
   const efforts = listing.reasoning_options?.find(({ values }) => values?.length)?.values?.map(String);
-  const canStop = provider === "anthropic" || efforts?.includes("none");
+  // From Claude 5 on, most models refuse to have thinking switched off.
+  const canStop = provider === "anthropic" ? /^claude-(3|[a-z]+-4)/.test(id) : efforts?.includes("none");
   const { input = 0, output = 0, cache_read: cacheRead = 0, cache_write: cacheWrite = 0 } = cost;
   const entry: ModelEntry = {
     id,
@@ -63,6 +64,7 @@ function entryOf(provider: string, listing: unknown): ModelEntry[] {
     maxTokens: limit.output,
   };
   if (efforts) entry.thinkingLevelMap = levelMap(canStop ? [...efforts, "off"] : efforts);
+  else if (provider === "anthropic" && !canStop) entry.thinkingLevelMap = { off: null };
   if (provider === "anthropic" && !/claude-3|-4(-[015])?(-\d{8})?$/.test(id))
     entry.compat = { forceAdaptiveThinking: true };
   if (provider === "github-copilot" && /^gpt-[5-9]/.test(id)) entry.api = "openai-responses";

@@ -50,15 +50,16 @@ export const adapter: Adapter<MessageCreateParamsStreaming, RawMessageStreamEven
   },
 
   send(payload, { baseUrl, apiKey, headers, signal, fetch }) {
-    // The SDK sends the key as a bearer token, which Anthropic takes. Compatible servers look in x-api-key.
+    // The SDK speaks the newest version, with the key as a bearer token. Compatible servers copy the first version.
     const isAnthropic = URL.parse(baseUrl)?.hostname === "api.anthropic.com";
+    const classic = { authorization: null, "x-api-key": apiKey, "anthropic-version": "2023-06-01" };
     const client = new Anthropic({
       ...SDK_OPTIONS,
       baseURL: baseUrl,
       apiKey: apiKey ?? "none",
       // The SDK would otherwise send a token from the environment to any endpoint.
       authToken: null,
-      defaultHeaders: { ...(!isAnthropic && { authorization: null, "x-api-key": apiKey }), ...headers },
+      defaultHeaders: { ...(!isAnthropic && classic), ...headers },
       streamIdleTimeout: null,
       openTelemetry: false,
       fetch,

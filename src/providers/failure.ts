@@ -17,6 +17,8 @@ const OVERFLOW =
 const OUT_OF_CREDIT = /insufficient[_ ](quota|credit|balance|funds)|credit balance|billing|usage[_ ]limit/i;
 const PER_MINUTE = /rate[ _]limit|per[ _]min/i;
 const BAD_KEY = /api[ _-]key.{0,20}(not valid|invalid|expired)|(invalid|incorrect) api[ _-]key/i;
+const STALE_REASONING =
+  /signature.{0,20}thinking|thinking.{0,80}be modified|encrypted[ _]content|thought[ _]signature/i;
 const LONGEST_DETAIL = 400;
 
 /** The sentence inside an error body, however deeply a gateway has wrapped it. */
@@ -33,6 +35,11 @@ export function detailOf(body: unknown): string {
   if (embedded) return detailOf(embedded);
   const plain = text.startsWith("<") ? (/<title>([^<]*)/i.exec(text)?.[1] ?? "") : text;
   return plain.replace(/\s+/g, " ").slice(0, LONGEST_DETAIL).replace(/\.$/, "");
+}
+
+/** Services tie signed reasoning to the account, and to the prompt, tools and messages that came before it. */
+export function refusesReasoning(rejection: Rejection | undefined): boolean {
+  return rejection?.status === 400 && STALE_REASONING.test(rejection.body);
 }
 
 /** For a request that the service answered with an error status. */

@@ -27,9 +27,10 @@ export function callsOf(turn: AssistantTurn): AnsweredCall[] {
 
 /**
  * Makes any history valid for `model`, whoever wrote it and wherever it broke off: every call has one result and an
- * id of its own, no text is blank or ill-formed, and signatures go back only to the model that issued them.
+ * id of its own, no text is blank or ill-formed, and signatures go back only to the model that issued them,
+ * and only those of replies later than `staleUntil`.
  */
-export function prepareHistory(messages: readonly Message[], model: Model, compat: Compat): Turn[] {
+export function prepareHistory(messages: readonly Message[], model: Model, compat: Compat, staleUntil = -1): Turn[] {
   const turns: Turn[] = [];
   const takenIds = new Set<string>();
   let unanswered: { original: string; call: AnsweredCall }[] = [];
@@ -66,7 +67,8 @@ export function prepareHistory(messages: readonly Message[], model: Model, compa
       if (content.length > 0) turns.push({ role: "user", content });
     } else {
       unanswered = [];
-      const content = isUnfinished(message) ? [] : message.content.flatMap((b) => adopt(b, isFrom(model, message)));
+      const isOwn = isFrom(model, message) && !(message.timestamp <= staleUntil);
+      const content = isUnfinished(message) ? [] : message.content.flatMap((block) => adopt(block, isOwn));
       if (content.some((block) => block.type !== "thinking")) turns.push({ role: "assistant", content });
     }
   }

@@ -3,7 +3,7 @@ import type { AssistantMessageEvent, Failure, Model, ModelContext, StreamOptions
 import { errorText } from "../support/errors.ts";
 import type { Adapter, Connection, Request } from "./adapter.ts";
 import { compatOf } from "./compat.ts";
-import { judgeError, judgeRejection, type Rejection } from "./failure.ts";
+import { judgeError, judgeRejection, type Rejection, refusesReasoning } from "./failure.ts";
 import { prepareHistory } from "./history.ts";
 import { httpFetch, rootCause } from "./http.ts";
 import { ReplyBuilder } from "./reply.ts";
@@ -22,6 +22,9 @@ const BUDGETS = { off: 0, minimal: 1024, low: 2048, medium: 8192, high: 16_384, 
 const ANSWER_ROOM = 1024;
 const SAFE_OUTPUT = 16_384;
 const DEFAULT_IDLE_MS = 300_000;
+
+/** By session: the time up to which a service has refused its replies' reasoning. */
+const staleUntil = new Map<string | undefined, number>();
 
 /** What a request needs that may take time to get, or fail. */
 export type Authorize = () => Promise<{ model: Model; apiKey?: string; headers: Record<string, string> }>;
@@ -71,20 +74,23 @@ export async function* streamReply(
     const [loaded, { model, apiKey, headers }] = await Promise.all([load(), authorize()]);
     const adapter = loaded.adapter as Adapter;
     secrets = [apiKey, ...Object.values(headers).map((value) => value.replace(/^Bearer /, ""))];
-    const request = plan(model, context, options);
-    const ours = adapter.payload(request);
-    const payload = (await options.onPayload?.(ours)) ?? ours;
     await options.onHeaders?.(headers);
-
-    stage = "connecting";
-    idle?.refresh();
     const { signal } = stopper;
-    const chunks = await adapter.send(payload, {
-      baseUrl: model.baseUrl,
-      apiKey,
-      headers,
-      signal,
-      fetch: observedFetch,
+    let request = plan(model, context, options);
+    const connect = async (): ReturnType<Adapter["send"]> => {
+      [stage, rejection] = ["preparing", undefined];
+      const ours = adapter.payload(request);
+      const payload = (await options.onPayload?.(ours)) ?? ours;
+      stage = "connecting";
+      idle?.refresh();
+      return adapter.send(payload, { baseUrl: model.baseUrl, apiKey, headers, signal, fetch: observedFetch });
+    };
+    const chunks = await connect().catch((error: unknown) => {
+      if (!refusesReasoning(rejection)) throw error;
+      // The same request can never pass. Later ones leave out the same reasoning, so that what follows stays valid.
+      staleUntil.set(options.sessionId, message.timestamp - 1);
+      request = plan(model, context, options);
+      return connect();
     });
     const read = adapter.reader(reply, request);
     stage = "yielding";
@@ -134,7 +140,7 @@ function plan(model: Model, context: ModelContext, options: StreamOptions): Requ
     model,
     compat,
     system: (context.systemPrompt ?? "").toWellFormed(),
-    turns: prepareHistory(context.messages, model, compat),
+    turns: prepareHistory(context.messages, model, compat, staleUntil.get(options.sessionId)),
     tools: context.tools ?? [],
     maxTokens,
     temperature: options.temperature,

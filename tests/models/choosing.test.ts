@@ -104,3 +104,16 @@ test("only update --models fetches the catalogue, and never offline", async () =
   expect(stdout).toMatch(/groq +fresh +64/);
   expect(stdout).not.toContain("toolless");
 });
+
+test("a fetched Claude model offers off only where the service accepts that", async () => {
+  const listing = { tool_call: true, reasoning: true, limit: { context: 64_000, output: 8000 } };
+  const ids = ["claude-opus-4-7", "claude-fable-5-1"];
+  const models = Object.fromEntries(ids.map((id) => [id, { ...listing, id }]));
+  const catalogue = await serve(() => ({ json: { anthropic: { models } } }));
+  const box = await sandbox();
+  const env = { PINK_MODELS_URL: catalogue.url, ANTHROPIC_API_KEY: "k", PI_OFFLINE: "" };
+  await box.run(["update", "--models"], { env });
+  const lowest = async (id) =>
+    (await box.rpc(["--offline", "--model", id], { env }).call("get_available_thinking_levels")).data.levels[0];
+  expect(await Promise.all(ids.map(lowest))).toEqual(["off", "minimal"]);
+});

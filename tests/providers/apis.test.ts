@@ -9,6 +9,14 @@ import { APIS, ARGS, PNG, REASONING, WIRES, withEveryApi } from "./wires.js";
 const IMAGE_URL = `data:image/png;base64,${PNG}`;
 const MARK = { type: "ephemeral" };
 
+const UNBOUND = "messages.1.content.0: Invalid `signature` in `thinking` block.";
+const STALE = {
+  "openai-completions": UNBOUND,
+  "anthropic-messages": UNBOUND,
+  "openai-responses": "The encrypted content for item rs_1 could not be verified.",
+  "google-generative-ai": "Corrupted thought signature.",
+};
+
 const SECOND_REQUEST = {
   "openai-completions"({ body, headers }) {
     const [, , said, result, image] = body.messages;
@@ -41,6 +49,7 @@ const SECOND_REQUEST = {
   "anthropic-messages"({ body, headers }) {
     const [, said, result] = body.messages;
     expect([body.thinking, headers["x-api-key"]]).toEqual([{ type: "enabled", budget_tokens: 8192 }, "secret-key-1"]);
+    expect(headers["anthropic-version"]).toBe("2023-06-01");
     expect(said.content).toEqual([
       { type: "thinking", thinking: "PLAN", signature: "SEALED" },
       { type: "tool_use", id: "toolu_1", name: "read", input: ARGS },
@@ -109,6 +118,15 @@ describe.each(APIS)("%s", (api) => {
       expect([sent.includes(PNG), sent.includes("A dot.")]).toEqual([true, true]);
       expect(sent.includes("skip_thought_signature_validator")).toBe(other === "google-generative-ai");
     }
+  });
+
+  test("reasoning that the service no longer accepts is left out from then on, and newer reasoning is not", async () => {
+    const refusal = { status: 400, json: { error: { message: STALE[api] } } };
+    const { box, service } = await withEveryApi([wire.call, refusal, wire.call, wire.say("A dot.")]);
+    const { stdout, stderr } = await box.run(["-p", "--model", `${api}/m`, "look"]);
+    expect([stdout, stderr]).toEqual(["A dot.\n", ""]);
+    const signed = api === "openai-completions" ? "PLAN" : "SEALED";
+    expect(service.requests.map(({ body }) => JSON.stringify(body).split(signed).length - 1)).toEqual([0, 1, 0, 1]);
   });
 
   test("a model that reads only text is told of an image, and not sent it", async () => {
