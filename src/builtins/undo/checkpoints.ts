@@ -41,7 +41,7 @@ export class Checkpoints {
     if (open?.prompt.id === prompt?.id) return;
     this.open = undefined;
     await shadow.exclusively(async () => {
-      const now = await shadow.snapshot();
+      const now = await shadow.snapshot({ namesIgnored: prompt !== undefined });
       if (open) this.save(open.prompt, [...open.earlier, { before: open.before, after: now.tree }]);
       if (!prompt) return this.prune();
       const earlier = this.load(keyOf(prompt));

@@ -74,8 +74,8 @@ export class ShadowRepository {
     });
   }
 
-  /** Call it `exclusively`. */
-  async snapshot(): Promise<Snapshot> {
+  /** Call it `exclusively`. Naming the ignored paths in `skipped` costs one more walk of the folder. */
+  async snapshot({ namesIgnored = false } = {}): Promise<Snapshot> {
     const exclude = path.join(this.root, ".git", "info", "exclude");
     const others = [
       "ls-files",
@@ -86,7 +86,7 @@ export class ShadowRepository {
     ];
     const [changed, ignored, fresh] = await Promise.all([
       this.git(["diff-files", "-z", "--name-only"]).then(names),
-      this.git([...others, "--ignored", "--directory"]).then(names),
+      namesIgnored ? this.git([...others, "--ignored", "--directory"]).then(names) : [],
       this.untracked(others),
     ]);
     if (fresh.length > this.limits.maxFiles)
