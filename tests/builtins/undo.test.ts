@@ -93,3 +93,18 @@ test("a run that only reads takes no snapshot", async () => {
   const box = await sandbox({ script: [{ calls: [["read", { path: "a.txt" }]] }, "done"], files: FILES });
   expect([(await box.run(["-p", "look"])).stdout, box.exists("~/pink/undo")]).toEqual(["done\n", false]);
 });
+
+test("the daily pruning drops prompts of over 30 days ago, and keeps what newer ones need", async () => {
+  const box = await sandbox({ script: obeying, files: FILES });
+  const rpc = box.rpc();
+  await rpc.prompt(CHANGE);
+  const shadow = `~/pink/undo/${fs.readdirSync(box.locate("~/pink/undo"))[0]}`;
+  const old = `${shadow}/prompts/${Date.now() - 31 * 86_400_000}-old`;
+  box.write(old, { runs: [] });
+  fs.utimesSync(box.locate(`${shadow}/HEAD`), 0, 0);
+  await rpc.prompt("echo three > a.txt");
+  expect(box.exists(old)).toBe(false);
+  await rpc.call("undo");
+  expect((await rpc.call("undo")).data.restored).toEqual(TOUCHED);
+  expect([box.read("a.txt"), box.read("gone.txt")]).toEqual(["one\r\n", "kept"]);
+});

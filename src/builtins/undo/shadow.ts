@@ -20,7 +20,15 @@ const TIME_LIMIT_MS = 120_000;
 const NESTED_REPOSITORIES = 4;
 const EMPTY_FILE = "100644 e69de29bb2d1d6434b8b29ae775ad8c2e48c5391";
 const ALWAYS_IGNORED = ["node_modules/", ".venv/", "__pycache__/", ".pink-*.tmp"];
-const CONFIG = "[core]\n\trepositoryformatversion = 0\n\tfilemode = true\n\tlooseCompression = 1\n[gc]\n\tauto = 0\n";
+/** With a split index, a snapshot writes only the entries that changed. */
+const CONFIG = `[core]
+repositoryformatversion = 0
+filemode = true
+looseCompression = 1
+splitIndex = true
+[gc]
+auto = 0
+`;
 
 const names = (output: string): string[] => output.split("\0").filter(Boolean);
 const list = (paths: readonly string[]): string => paths.map((one) => `${one}\0`).join("");
