@@ -31,6 +31,9 @@ session.subscribe((event) => {
 try {
   await session.prompt(process.argv[2] ?? "What files are here?");
   console.log();
+} catch (error) {
+  console.error(error.message);
+  process.exitCode = 1;
 } finally {
   session.dispose();
 }

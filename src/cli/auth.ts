@@ -1,6 +1,6 @@
 import { ModelRuntime } from "../models/runtime.ts";
-import { resolveModel } from "../models/select.ts";
-import { login, OTHER_SERVER, requireProvider } from "../models/sign-in/login.ts";
+import { requireProvider, resolveModel } from "../models/select.ts";
+import { login, OTHER_SERVER } from "../models/sign-in/login.ts";
 import { errorText } from "../support/errors.ts";
 import { print, warn } from "../support/text.ts";
 import { command } from "./flags.ts";
@@ -37,17 +37,24 @@ export async function run(argv: string[]): Promise<number> {
     .description(`Sign in, save a key, or connect a local server ("${OTHER_SERVER}" for any other)`)
     .option("--api-key", "Ask for a key, or read it from a pipe")
     .option("--no-browser", "Only show the address to sign in at")
-    .action(async (named: string | undefined, { apiKey, browser }: { apiKey?: boolean; browser: boolean }) => {
-      const provider =
-        named ??
-        (await dialogs.select("Which provider?", [
-          ...new Set([...runtime.getProviders().map(({ id }) => id), OTHER_SERVER]),
-        ]));
-      const method = apiKey ? "key" : browser ? undefined : "account";
-      if (!provider || !(await login(runtime, { provider, method }, { dialogs, browser })))
-        throw new Error("Nothing was saved.");
-      print(`${provider} is set up.`);
-    });
+    .allowExcessArguments()
+    .action(
+      async (named: string | undefined, { apiKey, browser }: { apiKey?: boolean; browser: boolean }, { args }) => {
+        if (args.length > 1)
+          throw new Error(
+            "Name only the provider. pink asks for the key, or reads it from a pipe, so no history keeps it.",
+          );
+        const provider =
+          named ??
+          (await dialogs.select("Which provider?", [
+            ...new Set([...runtime.getProviders().map(({ id }) => id), OTHER_SERVER]),
+          ]));
+        const method = apiKey ? "key" : browser ? undefined : "account";
+        if (!provider || !(await login(runtime, { provider, method }, { dialogs, browser })))
+          throw new Error("Nothing was saved.");
+        print(`The provider ${provider} is set up.`);
+      },
+    );
   program
     .command("logout <provider>")
     .description("Remove what login saved")

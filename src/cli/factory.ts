@@ -1,5 +1,5 @@
 import { createMcpExtension, createToolSearchExtension } from "../builtins/index.ts";
-import { resolveModel, resolveScope, restoreModel } from "../models/select.ts";
+import { requireProvider, resolveModel, resolveScope, restoreModel } from "../models/select.ts";
 import { isThinkingLevel, unknownLevel } from "../protocol/model.ts";
 import type { Dialogs } from "../protocol/ui.ts";
 import {
@@ -47,6 +47,7 @@ export function loadServices(
 function modelChoices(flags: Flags, { modelRuntime: models, diagnostics }: AgentSessionServices): SessionChoices {
   const note = (message: string): void => void diagnostics.push({ type: "warning", message });
   const { provider, apiKey, thinking } = flags;
+  if (provider) requireProvider(models, provider);
   const pattern = flags.model ?? (provider && (models.getModels(provider)[0]?.id ?? ""));
   if (pattern === "")
     throw new Error(`Name a model with --model. ${provider ? `pink knows none at "${provider}".` : ""}`);

@@ -107,7 +107,7 @@ export function mainCommand(): Command {
     .optionsGroup("Modes:")
     .option("-p, --print", "Answer the prompts, print the last answer, and exit")
     .addOption(choice("--mode <mode>", "What goes to stdout", ["text", "json", "rpc"]))
-    .option("--export <session>", "Write a session file as HTML, to the path that follows")
+    .option("--export <session>", "Write a session as HTML or .jsonl, to the path that follows")
     .optionsGroup("Models:")
     .option("--model <pattern>", "An id, part of one, or provider/id; :level may follow")
     .option("--provider <id>", "Look for the model at this provider only")
@@ -160,7 +160,7 @@ export function mainCommand(): Command {
     .option("--use-theme <name>", "A theme, or light/dark pair, for this run")
     .option("--verbose", "Show what was loaded, whatever quietStartup says")
     .option("--agent-dir <dir>", "Use this folder in place of ~/.pi/agent")
-    .option("--offline", "Fetch no model list and no packages")
+    .option("--offline", "Fetch no model list, and no packages at the start")
     .version(VERSION, "-v, --version", "Show the version")
     .option("-h, --help", "Show this help");
 }

@@ -1,8 +1,11 @@
+import { existsSync } from "node:fs";
 import type { PrintModeOptions } from "../modes/print.ts";
-import { warn } from "../support/text.ts";
+import { nearest, warn } from "../support/text.ts";
 
 const SILENCE_MS = 2000;
 const PIPED_LIMIT_MB = 64;
+
+const isFile = (word: string): boolean => /^@./.test(word);
 
 async function readPipe(): Promise<string> {
   const waiting = setTimeout(
@@ -26,7 +29,6 @@ async function readPipe(): Promise<string> {
 
 /** The first prompt is the piped input, then the `@files`, then the first other word. Each later word is a prompt. */
 export async function gatherPrompts(words: string[], autoResize: boolean): Promise<Omit<PrintModeOptions, "mode">> {
-  const isFile = (word: string): boolean => /^@./.test(word);
   const [first, ...messages] = words.filter((word) => !isFile(word));
   const attach = async (word: string) =>
     (await import("../tools/attachments.ts")).attachFile(process.cwd(), word.slice(1), autoResize);
@@ -37,4 +39,19 @@ export async function gatherPrompts(words: string[], autoResize: boolean): Promi
     initialImages: files.flatMap(({ image }) => image ?? []),
     messages,
   };
+}
+
+/** Prompts that look like slips. Scripts may mean them, so they are still sent. */
+export function doubtsAbout(words: string[], commands: { name: string }[]): string[] {
+  const prompts = words.filter((word) => !isFile(word));
+  const names = commands.map(({ name }) => name);
+  const doubts = prompts.flatMap((prompt) => {
+    const name = /^\/([\w:-]+)(\s|$)/.exec(prompt)?.[1];
+    if (!name || names.includes(name) || existsSync(`/${name}`)) return [];
+    const [close] = nearest(name, names);
+    return `/${name} is not a command in this mode, so it is sent as text.${close ? ` Did you mean /${close}?` : ""}`;
+  });
+  if (prompts.length > 2 && prompts.every((prompt) => /^[^\s/]+$/.test(prompt)))
+    doubts.push(`These are ${prompts.length} prompts, one for each word. To send them as one, put quotes round them.`);
+  return doubts;
 }

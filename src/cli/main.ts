@@ -1,7 +1,7 @@
 import { CommanderError } from "commander";
 import { errorText } from "../support/errors.ts";
 import { resolvePath } from "../support/paths.ts";
-import { warn } from "../support/text.ts";
+import { slipFor, warn } from "../support/text.ts";
 import { parseArguments } from "./arguments.ts";
 import { TWO_LETTER_FLAGS } from "./flags.ts";
 import { start } from "./start.ts";
@@ -29,6 +29,17 @@ function takeGlobalFlags(argv: string[]): string[] {
   return rest;
 }
 
+/** A mistyped subcommand would otherwise go to the model as a prompt. */
+function refuseSlip([word = "", next]: string[]): void {
+  const elsewhere = new Map([
+    ["help", "--help"],
+    ["login", "auth login"],
+    ["logout", "auth logout"],
+  ]).get(word);
+  const meant = elsewhere ?? (next && slipFor(word, ["install", "uninstall", "remove", "update"]));
+  if (meant) throw new Error(`Did you mean pink ${meant}? To send "${word}" as a prompt, put -- before it.`);
+}
+
 async function main(): Promise<number> {
   process.env.AI_AGENT = "pi";
   process.env.PI_CODING_AGENT = "true";
@@ -36,6 +47,7 @@ async function main(): Promise<number> {
   for (const stream of [process.stdout, process.stderr]) stream.on("error", () => {});
   const argv = takeGlobalFlags(process.argv.slice(2));
   const subcommand = await SUBCOMMANDS.get(argv[0])?.();
+  if (!subcommand) refuseSlip(argv);
   return subcommand
     ? subcommand.run(argv.map((word) => (word === "-na" ? TWO_LETTER_FLAGS[word] : word) ?? word))
     : start(parseArguments(argv));

@@ -1,4 +1,4 @@
-import { Option } from "commander";
+import { type CommanderError, Option } from "commander";
 import { configFile, EXPOSURES, exposureOf, faultOf, readServers, type ServerEntry } from "../builtins/mcp/config.ts";
 import { Connection } from "../builtins/mcp/connection.ts";
 import type { Diagnostic } from "../protocol/resources.ts";
@@ -35,22 +35,25 @@ function pairs(given: string[] = []): Record<string, string> | undefined {
 async function save(name: string, entry: ServerEntry | undefined, { local = false, approve }: Options): Promise<void> {
   const project = openProject(approve);
   const file = configFile(project, local);
+  let isKnown = false;
   const write = (): Promise<void> =>
     updateJsonFile(
       file,
       ({ mcpServers }) => {
-        if (!entry && !(isRecord(mcpServers) && name in mcpServers))
-          throw new Error(`${file} has no server "${name}".`);
+        isKnown = isRecord(mcpServers) && name in mcpServers;
+        if (!entry && !isKnown) throw new Error(`${file} has no server "${name}".`);
         return [[["mcpServers", name], entry]];
       },
       local ? undefined : 0o600,
     );
   await (local ? changeProject(project, write) : write());
-  print(entry ? `Added ${name} to ${file}. Check it with: pink mcp list` : `Removed ${name} from ${file}.`);
+  const done = isKnown ? `Replaced ${name} in` : `Added ${name} to`;
+  print(entry ? `${done} ${file}. Check it with: pink mcp list` : `Removed ${name} from ${file}.`);
 }
 
 function add(name: string, [command, ...args]: string[], options: Options): Promise<void> {
   const { url, cwd, exposure, description, bearerTokenEnvVar: variable } = options;
+  if (/^https?:\/\//.test(command ?? "")) throw new Error("That is an address, not a command. Put --url before it.");
   const headers = pairs([...(options.header ?? []), ...(variable ? [`Authorization=Bearer \${${variable}}`] : [])]);
   const oauth = {
     clientId: options.oauthClientId,
@@ -135,6 +138,9 @@ export async function run(argv: string[]): Promise<number> {
     await named(name, options).signIn.signOut();
     print(`Signed out of ${name}.`);
   });
-  await program.parseAsync(argv.slice(1), { from: "user" });
+  await program.parseAsync(argv.slice(1), { from: "user" }).catch((error: CommanderError) => {
+    if (argv[1] !== "add" || error.code !== "commander.unknownOption") throw error;
+    throw new Error(`${error.message}. If it is meant for the server's command, put -- before that command.`);
+  });
   return exitCode;
 }

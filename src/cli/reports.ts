@@ -1,7 +1,7 @@
 import fuzzysort from "fuzzysort";
 import { discoverAll } from "../models/local.ts";
 import { modelKey } from "../protocol/model.ts";
-import { exportHtml } from "../session/export.ts";
+import { exportHtml, exportJsonl } from "../session/export.ts";
 import { SessionManager } from "../session/manager.ts";
 import { formatTokens, inert, print, warn } from "../support/text.ts";
 import type { Arguments } from "./arguments.ts";
@@ -13,9 +13,14 @@ import { locateSession, type SessionPlace } from "./sessions.ts";
 export async function report(args: Arguments, place: SessionPlace): Promise<number> {
   const { flags, words } = args;
   if (flags.export && !flags.help) {
+    const [target, extra] = words;
+    if (extra) throw new Error("--export takes one session, and one path to write to.");
     const log = SessionManager.open(locateSession(flags.export, place, true));
     log.warnings.forEach(warn);
-    print(`Exported to ${await exportHtml(log, place.cwd, words[0])}`);
+    const written = target?.endsWith(".jsonl")
+      ? exportJsonl(log, place.cwd, target)
+      : exportHtml(log, place.cwd, target);
+    print(`Exported to ${await written}`);
     return 0;
   }
   const { resourceLoader, modelRuntime } = await loadServices(args, place);

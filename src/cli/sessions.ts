@@ -38,7 +38,13 @@ export async function chooseSession(
   if (flags.session && id) throw new Error("--session-id cannot be used with --session. Choose one.");
   if (flags.fork && existing) throw new Error(`A session with the id "${id}" exists already. Choose another id.`);
   if (flags.fork) return SessionManager.forkFrom(locateSession(flags.fork, place, true), cwd, sessionDir, { id });
-  if (flags.session) return open(locateSession(flags.session, place, false));
+  if (flags.session) {
+    const file = locateSession(flags.session, place, false);
+    const isNew = !existsSync(file);
+    const log = await open(file);
+    if (isNew) log?.warnings.push(`There was no session at ${file}, so a new one starts there.`);
+    return log;
+  }
   if (flags.resume) {
     if (!chooser) throw new Error("--resume needs a terminal to pick in. Use -c, or --session with a path or an id.");
     const file = await chooser.pickSession(place);

@@ -9,7 +9,7 @@ import { getAgentDir, resolvePath } from "../support/paths.ts";
 import { warn } from "../support/text.ts";
 import { type Arguments, claimFlags } from "./arguments.ts";
 import { sessionFactory } from "./factory.ts";
-import { gatherPrompts } from "./input.ts";
+import { doubtsAbout, gatherPrompts } from "./input.ts";
 import { chooseSession } from "./sessions.ts";
 
 /** Picks a mode, and loads only that one. Returns the exit code. */
@@ -35,8 +35,7 @@ export async function start(args: Arguments): Promise<number> {
     const { session } = host;
     survive(host);
     const words = explainFailures(host, () => claimFlags(args, runnerOf(session).extensions));
-    const [unknownTool] = session.toolbox.unknownNames();
-    if (unknownTool) session.notice("warning", `There is no tool "${unknownTool}". Check the list after --tools.`);
+    for (const fault of session.toolbox.namingFaults()) session.notice("warning", fault);
     if (flags.name?.trim()) session.setSessionName(flags.name);
     if (flags.mode === "rpc") {
       if (words.length > 0) throw new Error("RPC mode takes no prompts or @files. Send a prompt command on stdin.");
@@ -46,6 +45,7 @@ export async function start(args: Arguments): Promise<number> {
     if (terminal) return await terminal.run(host, prompts);
     if (!prompts.initialMessage)
       throw new Error('There is no prompt. Give one, as in: pink -p "What is in this folder?"');
+    doubtsAbout(words, session.getCommands()).forEach(warn);
     return await runPrintMode(host, { ...prompts, mode: flags.mode === "json" ? "json" : "text" });
   } finally {
     terminal?.close();

@@ -1,5 +1,6 @@
 import * as Type from "typebox/type";
 import type { ServedModel } from "../models/local.ts";
+import { requireProvider } from "../models/select.ts";
 import { type OperationScope, operation } from "./operation.ts";
 
 const NOTHING = Type.Object({});
@@ -51,7 +52,7 @@ export const accountOperations = {
     },
   ),
   logout: operation(Type.Object({ provider: Text }), async ({ provider }, { session: { modelRuntime: runtime } }) => {
-    (await signIn()).requireProvider(runtime, provider);
+    requireProvider(runtime, provider);
     await runtime.credentials.set(provider, undefined);
     runtime.reload();
     return { source: runtime.authSource(provider) };

@@ -118,7 +118,7 @@ export class Selector<Value> {
       hint ? [`${key.includes(".") ? keyText(key) : key} ${hint}`] : [],
     );
     const confirm = options.keys?.["tui.select.confirm"] ? [] : [`${keyText("tui.select.confirm")} choose`];
-    const hints = [...confirm, ...keyHints, `${keyText("tui.select.cancel")} back`];
+    const hints = [...confirm, ...keyHints, `${keyText("tui.select.cancel")} cancel`];
     const hintRows = this.height() > 16 ? 2 : 1;
     let room =
       this.height() -

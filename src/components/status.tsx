@@ -28,8 +28,8 @@ export function WorkingLine({
 
 export function Queue({ steering, followUp }: { steering: string[]; followUp: string[] }): ReactNode {
   const all = [
-    ...steering.map((text) => `${accent("steer")} ${oneLine(text)}`),
-    ...followUp.map((text) => `${accent("after")} ${oneLine(text)}`),
+    ...steering.map((text) => `${accent("steer:")} ${oneLine(text)}`),
+    ...followUp.map((text) => `${accent("after:")} ${oneLine(text)}`),
   ];
   const more = all.length > SHOWN_QUEUED ? `${all.length - SHOWN_QUEUED} more · ` : "";
   return (

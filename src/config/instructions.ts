@@ -34,5 +34,8 @@ export function loadContextFiles(cwd: string, agentDir: string, diagnostics: Dia
 /** A prompt given as text, or as the path of a file that holds it. */
 export function textOrFile(cwd: string, given: string, diagnostics: Diagnostic[]): string | undefined {
   const file = resolvePath(cwd, given);
-  return given && existsSync(file) ? readFirst([file], diagnostics)?.content : given;
+  if (given && existsSync(file)) return readFirst([file], diagnostics)?.content;
+  if (/^(\S+\.(md|txt)|[.~]*\/\S+)$/i.test(given))
+    diagnostics.push({ type: "warning", message: `There is no file at ${file}, so "${given}" itself is the prompt.` });
+  return given;
 }

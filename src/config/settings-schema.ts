@@ -1,6 +1,7 @@
 import type { Static } from "typebox";
 import * as Type from "typebox/type";
 import { THINKING_LEVELS } from "../protocol/model.ts";
+import { WEB_ADDRESS } from "../support/schema.ts";
 
 const Text = Type.String();
 const Texts = Type.Array(Text);
@@ -38,7 +39,7 @@ export const Settings = group({
     maxAgentDelayMs: Count,
     provider: group({ timeoutMs: Count, maxRetryDelayMs: Count }),
   }),
-  httpProxy: Text,
+  httpProxy: Type.String({ pattern: WEB_ADDRESS }),
   httpIdleTimeoutMs: Type.Union([Count, Type.Literal("disabled")]),
   images: group({ autoResize: Flag, blockImages: Flag }),
   shellPath: Text,

@@ -2,6 +2,7 @@ import path from "node:path";
 import type { Diagnostic } from "../protocol/resources.ts";
 import { readChecked, withoutFaults } from "../support/checked.ts";
 import { errorText } from "../support/errors.ts";
+import { readTypedText } from "../support/files.ts";
 import { updateJsonFile } from "../support/json-file.ts";
 import { CONFIG_DIR_NAME, getAgentDir } from "../support/paths.ts";
 import { describeProblem, findProblems, isRecord } from "../support/schema.ts";
@@ -26,6 +27,27 @@ function adjustTools(inherited: string[], list: string[] | undefined): string[] 
     if (entry.startsWith("-")) tools.delete(entry.slice(1));
   }
   return [...tools];
+}
+
+function mayHoldPermissions(file: string): boolean {
+  try {
+    return readTypedText(file).includes("permissions");
+  } catch {
+    return true;
+  }
+}
+
+/** A fault in the permissions may have cost a rule, so it must not leave the agent free to do anything. */
+function readLayer(file: string, diagnostics: Diagnostic[]): Settings {
+  const faults: Diagnostic[] = [];
+  const layer = readChecked(file, Settings, faults);
+  const isRuleLost = faults.some(({ type, message }) =>
+    type === "error" ? mayHoldPermissions(file) : message.includes("permissions", file.length),
+  );
+  diagnostics.push(...faults);
+  if (!isRuleLost || (layer.permissions?.mode ?? "allow") !== "allow") return layer;
+  diagnostics.push({ type: "warning", path: file, message: "Until that is put right, the permission mode is ask." });
+  return { ...layer, permissions: { ...layer.permissions, mode: "ask" } };
 }
 
 /** The user's settings, the project's once it is trusted, and what was changed since the start. */
@@ -99,7 +121,7 @@ export class SettingsManager {
     if (folders) {
       this.diagnostics = [];
       const read = (scope: SettingsScope): Settings =>
-        readChecked(path.join(folders[scope], "settings.json"), Settings, this.diagnostics);
+        readLayer(path.join(folders[scope], "settings.json"), this.diagnostics);
       this.layers = { user: read("user"), project: this.trusted ? read("project") : {} };
     }
     this.resolve();

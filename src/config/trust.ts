@@ -72,7 +72,7 @@ export async function askTrust(
     ["Do not trust it this time", [false]],
   ]);
   const found = protectedResources(cwd);
-  const risk = found.length > 0 ? `It has ${found.join(", ")}. These can run code with your rights.` : "";
+  const risk = found.length > 0 ? `It has ${found.join(", ")}. Loading that can run code with your rights.` : "";
   const preview = { kind: "text" as const, text: [risk, note].filter(Boolean).join("\n") };
   const choice = await dialogs.select(`Trust ${abbreviateHome(cwd)}?`, [...choices.keys()], { preview });
   const [trusted, folder] = choices.get(choice ?? "") ?? [];

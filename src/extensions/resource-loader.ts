@@ -13,6 +13,7 @@ import { type ExtensionContext, withoutTerminal } from "./context.ts";
 import { describeFailure, type EventBus, ExtensionLink, type FlagValues } from "./link.ts";
 import { ExtensionSet, isEnabled, type LoadExtensionsResult } from "./load.ts";
 import type { Extension, ExtensionFactory, InlineExtension } from "./types.ts";
+import { unheardEvents } from "./unheard.ts";
 
 export interface ResourceLoader extends SessionResources {
   getExtensions(): LoadExtensionsResult;
@@ -91,6 +92,7 @@ export class FolderResourceLoader implements ResourceLoader {
       ...this.notes,
       ...(this.discovery?.diagnostics ?? []),
       ...failed,
+      ...this.extensions.extensions.flatMap(unheardEvents),
       ...this.skills.diagnostics,
       ...this.prompts.diagnostics,
     ];

@@ -1,9 +1,10 @@
 import type { Static } from "typebox";
 import * as Type from "typebox/type";
 import { type Model, THINKING_LEVELS } from "../protocol/model.ts";
+import { WEB_ADDRESS } from "../support/schema.ts";
 
 const Text = Type.String({ minLength: 1 });
-const Address = Type.String({ pattern: "^https?://" });
+const Address = Type.String({ pattern: WEB_ADDRESS });
 const Price = Type.Number({ minimum: 0 });
 const Tokens = Type.Integer({ minimum: 1 });
 const Fields = Type.Record(Type.String(), Type.Unknown());

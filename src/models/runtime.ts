@@ -43,6 +43,8 @@ export class ModelRuntime {
   diagnostics: Diagnostic[] = [];
   private providers = new Map<string, ProviderConfig>();
   private models: Model[] = [];
+  /** The providers that models.json or an extension speaks of. */
+  private configured = new Set<string>();
   private readonly registered = new Map<string, ProviderConfig>();
   private readonly runtimeKeys = new Map<string, string>();
   private readonly storedKeys = new Map<string, string>();
@@ -67,7 +69,8 @@ export class ModelRuntime {
     this.credentials.load(this.diagnostics);
     const own = readChecked(this.modelsPath, ModelsFile, this.diagnostics).providers ?? {};
     const cache = this.readCache();
-    const ids = new Set([...Object.keys(PROVIDERS), ...Object.keys(own), ...this.registered.keys()]);
+    this.configured = new Set([...Object.keys(own), ...this.registered.keys()]);
+    const ids = new Set([...Object.keys(PROVIDERS), ...this.configured]);
     const configOf = (id: string): ProviderConfig => {
       const shipped = new Map(CATALOGUE[id]?.map((entry) => [entry.id, entry]));
       // Fetched prices and limits are newer than ours; our thinking levels and compat are more exact.
@@ -133,6 +136,14 @@ export class ModelRuntime {
     const cause = isForeign ? "only a sign-in that belongs to another program" : "no credentials";
     throw new Error(
       `${provider} has ${cause}. Run \`pink auth login ${provider}\` (or /login)${variable ? `, or set ${variable}` : ""}.`,
+    );
+  }
+
+  /** With no model to use: the way out, by way of a provider that the user has begun to set up, if there is one. */
+  refuseWithoutModel(): never {
+    for (const provider of this.configured) if (this.getModels(provider).length > 0) this.requireAuth({ provider });
+    throw new Error(
+      "No model is set up. Run `pink auth login` (or /login), or set a key such as ANTHROPIC_API_KEY or OPENAI_API_KEY.",
     );
   }
 
@@ -208,7 +219,7 @@ export class ModelRuntime {
     if (apiKey && unsetVariables(apiKey).length === 0)
       return { name: "models.json", key: () => resolveValue(apiKey, `the apiKey of ${provider}`) };
     if (variable) return { name: "environment", key: async () => variable };
-    const isOwnServer = !apiKey && LOOPBACK.test(config?.baseUrl ?? "") && (!row || config?.models?.length);
+    const isOwnServer = !apiKey && LOOPBACK.test(config?.baseUrl ?? "") && this.configured.has(provider);
     const isLocal = this.localAddress(provider) || (isOwnServer && (!row || row.addressVariable));
     return isLocal ? { name: "local server", key: async () => undefined } : undefined;
   }

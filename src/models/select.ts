@@ -16,6 +16,18 @@ function unknownModel(runtime: ModelRuntime, typed: string): Error {
   return new Error(`Model not found: ${typed}. ${hint}\`pink --list-models\` lists them.`);
 }
 
+/** Returns its name. */
+export function requireProvider(runtime: ModelRuntime, provider: string): string {
+  const providers = runtime.getProviders();
+  const name = providers.find(({ id }) => id === provider)?.name;
+  if (name) return name;
+  const ids = providers.map(({ id }) => id);
+  const [close] = nearest(provider, ids);
+  throw new Error(
+    `There is no provider "${provider}". ${close ? `Did you mean ${close}?` : `Choose from: ${ids.join(", ")}.`}`,
+  );
+}
+
 /** Exactly this model, from the list. */
 export function requireModel(runtime: ModelRuntime, provider: string, id: string): Model {
   const model = runtime.getModel(provider, id);
@@ -60,9 +72,7 @@ export function resolveModel(
   provider: string | undefined,
   warn: Warn,
 ): ScopedModel {
-  const ids = runtime.getProviders().map(({ id }) => id);
-  if (provider !== undefined && !ids.includes(provider))
-    throw new Error(`There is no provider "${provider}". The providers are: ${ids.join(", ")}.`);
+  if (provider !== undefined) requireProvider(runtime, provider);
   const find = (text: string): Model[] => {
     const all = matching(runtime.getModels(provider), text);
     const isExact = all[0] && modelKey(all[0]) === text;
@@ -112,9 +122,9 @@ export function restoreModel(
   provider: string | undefined,
   id: string | undefined,
 ): Model | undefined {
-  const listed = runtime
-    .getAvailable()
-    .find((model) => (provider ?? model.provider) === model.provider && (id ?? model.id) === model.id);
+  const offered = runtime.getAvailable().filter((model) => (provider ?? model.provider) === model.provider);
+  const listed =
+    offered.find((model) => (id ?? model.id) === model.id) ?? offered.find((model) => modelKey(model) === id);
   if (listed || !provider || !id) return listed;
   return runtime.hasConfiguredAuth(provider) ? runtime.improviseModel(provider, id) : undefined;
 }

@@ -43,6 +43,7 @@ export async function runPrintMode(host: AgentSessionRuntime, options: PrintMode
     if (event.type === "message_end" && event.message.role === "assistant") {
       const { stopReason, content } = event.message;
       answer = stopReason === "stop" || stopReason === "length" ? textOf(content, "\n") : "";
+      if (stopReason === "stop" && !isJson && !answer.trim()) warn("The model's reply was empty.");
     }
     if (event.type === "agent_settled" && event.error) fail(event.error);
     else if (event.type === "agent_settled" && event.aborted && exitCode === undefined) fail("The run was aborted.");

@@ -8,6 +8,8 @@ export interface DialogOptions {
   signal?: AbortSignal;
   /** `input` only: the answer is a credential, so it is not echoed. */
   secret?: boolean;
+  /** `select` only: the option that a terminal starts on. */
+  initial?: string;
   /** `select` only: shown under the title. Over RPC it becomes part of the title. */
   preview?: { kind: "command" | "diff" | "text"; text: string };
 }

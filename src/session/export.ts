@@ -1,8 +1,10 @@
+import fs from "node:fs";
 import path from "node:path";
 import { errorText } from "../support/errors.ts";
 import { realTarget, writeFileAtomic } from "../support/files.ts";
 import { resolvePath } from "../support/paths.ts";
 import { serializeSession } from "./log/file.ts";
+import { peekHeader } from "./log/listing.ts";
 import type { SessionManager } from "./manager.ts";
 
 export async function exportHtml(log: SessionManager, cwd: string, outputPath?: string): Promise<string> {
@@ -14,18 +16,27 @@ export async function exportHtml(log: SessionManager, cwd: string, outputPath?: 
     name: log.getSessionName(),
   });
   const name = path.basename(log.getSessionFile() ?? log.getSessionId(), ".jsonl");
-  return save(log, resolvePath(cwd, outputPath || `pink-session-${name}.html`), page);
+  return save(log, resolvePath(cwd, outputPath || `pink-session-${name}.html`), page, (file) => /\.html?$/i.test(file));
 }
 
 /** The active branch, as a session file of its own. */
 export function exportJsonl(log: SessionManager, cwd: string, outputPath: string): string {
-  return save(log, resolvePath(cwd, outputPath), serializeSession([log.getHeader(), ...log.getBranch()]));
+  const content = serializeSession([log.getHeader(), ...log.getBranch()]);
+  return save(log, resolvePath(cwd, outputPath), content, (file) => peekHeader(file).id === log.getSessionId());
 }
 
-function save(log: SessionManager, file: string, content: string | Buffer): string {
+/** A slip of the shell, such as `--export *.jsonl`, must not cost a file, so only the like of an export is replaced. */
+function save(
+  log: SessionManager,
+  file: string,
+  content: string | Buffer,
+  isExport: (file: string) => boolean,
+): string {
   try {
     const own = log.getSessionFile();
     if (own && realTarget(file) === realTarget(own)) throw new Error("that is the session's own file");
+    const stat = fs.statSync(file, { throwIfNoEntry: false });
+    if (stat?.isFile() && stat.size > 0 && !isExport(file)) throw new Error("it holds something else");
     writeFileAtomic(file, content, 0o600);
     return file;
   } catch (error) {

@@ -91,11 +91,7 @@ export abstract class ModelSelection extends SessionCore {
 
   /** The selected model. Throws, with the way out, unless a request could be sent to it. */
   requireModel(): Model {
-    if (!this.selected) {
-      throw new Error(
-        "No model is set up. Run `pink auth login` (or /login), or set a key such as ANTHROPIC_API_KEY or OPENAI_API_KEY.",
-      );
-    }
+    if (!this.selected) return this.modelRuntime.refuseWithoutModel();
     this.modelRuntime.requireAuth(this.selected);
     return this.selected;
   }

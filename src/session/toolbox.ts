@@ -1,7 +1,7 @@
 import type { TSchema } from "typebox";
 import type { SourceInfo } from "../protocol/resources.ts";
 import type { Tool, ToolContext } from "../protocol/tool.ts";
-import { matchesWildcard } from "../support/text.ts";
+import { matchesWildcard, nearest, slipFor } from "../support/text.ts";
 
 export type SessionTool = Tool<TSchema, unknown, ToolContext>;
 
@@ -25,6 +25,8 @@ const matchesAny = (patterns: string[], name: string): boolean =>
 /** The tools that exist, and which of them the model is offered. */
 export class Toolbox {
   private readonly registered = new Map<string, RegisteredTool>();
+  /** Those that the selection leaves out too. */
+  private readonly knownNames = new Set<string>();
   private active = new Set<string>();
   private readonly allowlist: string[] | undefined;
 
@@ -42,6 +44,7 @@ export class Toolbox {
   /** A later tool replaces an earlier one of the same name. `isCore` marks pink's own seven. */
   register(tool: RegisteredTool, isCore = false): void {
     const { name, exposure } = tool.definition;
+    this.knownNames.add(name);
     if (!this.isPermitted(name)) return;
     const earlier = this.registered.get(name);
     this.registered.set(name, tool);
@@ -77,13 +80,20 @@ export class Toolbox {
     this.active = new Set(names.filter((name) => this.find(name) && this.find(name)?.exposure !== "hidden"));
   }
 
-  /** Names in the selection that match no tool so far. MCP tools arrive later, so they are not judged. */
-  unknownNames(): string[] {
-    const isKnown = (pattern: string): boolean =>
-      [...this.registered.keys()].some((name) => matchesWildcard(pattern, name));
-    return (this.selection.tools ?? [])
-      .map((entry) => entry.replace(/^[+-]/, ""))
-      .filter((name) => !MCP_TOOL.test(name) && this.isPermitted(name) && !isKnown(name));
+  /** Warnings about names that match no tool so far. MCP tools arrive later, so they are not judged. */
+  namingFaults(): string[] {
+    const known = [...this.knownNames];
+    const wanted = this.selection.tools?.map((entry) => entry.replace(/^[+-]/, "")) ?? [];
+    // The other lists may well name a tool that only some set-ups have.
+    const doubtful = [...(this.selection.excludeTools ?? []), ...this.defaults()].filter((name) =>
+      slipFor(name, known),
+    );
+    return [...wanted, ...doubtful]
+      .filter((name) => !MCP_TOOL.test(name) && !known.some((one) => matchesWildcard(name, one)))
+      .map((name) => {
+        const [close] = nearest(name, known);
+        return `There is no tool "${name}". ${close ? `Did you mean ${close}?` : "Check the list after --tools."}`;
+      });
   }
 
   private isPermitted(name: string): boolean {

@@ -3,6 +3,7 @@ import type { Diagnostic } from "../protocol/resources.ts";
 import { errorText } from "./errors.ts";
 import { readJsonFile } from "./json-file.ts";
 import { describeProblem, findProblems, isRecord, type Problem } from "./schema.ts";
+import { slipFor } from "./text.ts";
 
 /**
  * Reads a JSON file that people type. A wrong value is reported and left out, and so is an object that lacks a
@@ -14,11 +15,27 @@ export function readChecked<Schema extends TSchema>(
   diagnostics: Diagnostic[],
 ): Static<Schema> {
   try {
-    return withoutFaults(readJsonFile(file), schema, file, diagnostics);
+    const data = readJsonFile(file);
+    for (const slip of misspeltKeys(data, schema, ""))
+      diagnostics.push({ type: "warning", path: file, message: `${file}: ${slip}` });
+    return withoutFaults(data, schema, file, diagnostics);
   } catch (error) {
     diagnostics.push({ type: "error", path: file, message: `${errorText(error)} Until then it is ignored.` });
     return {} as Static<Schema>;
   }
+}
+
+type Shape = { properties?: Record<string, Shape>; patternProperties?: Record<string, Shape>; items?: Shape };
+
+/** Unknown keys are normal in files that other programs share, so only those close to a known one are reported. */
+function misspeltKeys(value: unknown, shape: Shape | undefined, at: string): string[] {
+  if (!shape || typeof value !== "object" || value === null) return [];
+  const { properties = {}, patternProperties = {}, items } = shape;
+  return Object.entries(value).flatMap(([key, inner]) => {
+    const meant = slipFor(key, Object.keys(properties));
+    if (meant) return `${at}${key} is not a known key, and is ignored. Did you mean ${meant}?`;
+    return misspeltKeys(inner, properties[key] ?? items ?? Object.values(patternProperties)[0], `${at}${key}.`);
+  });
 }
 
 /** Changes `data` in place. */

@@ -7,6 +7,9 @@ export interface Problem {
   message: string;
 }
 
+/** For the `pattern` of a string that holds a web address. */
+export const WEB_ADDRESS = "^https?://";
+
 export function isRecord(value: unknown): value is Record<string, unknown> {
   return typeof value === "object" && value !== null && !Array.isArray(value);
 }
@@ -38,6 +41,8 @@ export function findProblems(schema: TSchema, value: unknown): Problem[] {
         if (!wanted.has(`${at}/${name}`)) add(`${at}/${name}`, "not allowed");
     } else if (error.keyword === "enum") add(at, `must be one of ${error.params.allowedValues.map(quote).join(", ")}`);
     else if (error.keyword === "const") add(at, `must be ${quote(error.params.allowedValue)}`);
+    else if (error.keyword === "pattern" && error.params.pattern === WEB_ADDRESS)
+      add(at, "must start with http:// or https://");
     else if (error.keyword === "boolean") add(at, "not allowed");
     else if (error.keyword !== "anyOf") add(at, error.message);
   }

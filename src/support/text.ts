@@ -32,11 +32,24 @@ export function matchesWildcard(pattern: string, name: string): boolean {
   return name.endsWith(last) && name.length - last.length >= position;
 }
 
+/** Swapped letters are the likeliest slip, so they count for less than one edit. */
+function slipSize(typed: string, name: string): number {
+  const [a, b] = [typed.toLowerCase(), name.toLowerCase()];
+  const distance = edits(a, b);
+  return distance === 2 && [...a].sort().join() === [...b].sort().join() ? 0.5 : distance;
+}
+
+/** The name that `typed` is almost surely a slip for. Stricter than `nearest`, for input that may be right as it is. */
+export function slipFor(typed: string, names: readonly string[]): string | undefined {
+  if (typed.length < 3 || typed.length > 100 || names.includes(typed)) return undefined;
+  return names.find((name) => slipSize(typed, name) <= (typed.length < 10 ? 1 : 2));
+}
+
 /** Up to three of `names` that `typed` may be a slip for, nearest first. */
 export function nearest(typed: string, names: readonly string[]): string[] {
   const wanted = typed.toLowerCase().slice(0, 100);
   return [...new Set(names)]
-    .map((name) => ({ name, distance: name.toLowerCase().includes(wanted) ? 1.5 : edits(wanted, name.toLowerCase()) }))
+    .map((name) => ({ name, distance: name.toLowerCase().includes(wanted) ? 1.5 : slipSize(wanted, name) }))
     .filter(({ distance }) => distance <= Math.max(2, wanted.length / 3))
     .sort((a, b) => a.distance - b.distance)
     .slice(0, 3)

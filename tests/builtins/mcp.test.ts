@@ -60,6 +60,14 @@ test("a deferred server costs no context until tool_search finds a tool, and --n
   expect(saidBy("tool", box.sent(2)).at(-1)).toContain("5");
 });
 
+test("a resumed conversation has the tools that it had found, from its first request", async () => {
+  const script = [{ calls: [["tool_search", { query: "sum of numbers", limit: 1 }]] }, "ok"];
+  const box = await sandbox({ script, files: config({ all: STDIO }) });
+  await box.run(["-p", "go"]);
+  await box.run(["-p", "-c", "again"]);
+  expect(offered(box, 2)).toContain("mcp__all__get_sum");
+});
+
 test("a dead server is named, and a silent one neither blocks the prompt nor outlives us", async () => {
   const servers = {
     dead: { command: "no-such-program" },

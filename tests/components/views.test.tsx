@@ -108,8 +108,8 @@ test("a failed command shows its tail, time and status", () => {
 test("the queue, the working line and a list", () => {
   expect(shown(<Queue steering={["now"]} followUp={["later"]} />)).toMatchInlineSnapshot(`
     "
-    ↳ steer now
-    ↳ after later
+    ↳ steer: now
+    ↳ after: later
       alt+up to edit
     "
   `);

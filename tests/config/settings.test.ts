@@ -49,7 +49,7 @@ test.each([
   ["a list", Buffer.from("[]"), /one JSON object/],
 ])("a file with %s is reported, and never overwritten", async (_, bytes, cause) => {
   const { box, settings, warnings } = await opened(bytes);
-  expect(warnings).toEqual([expect.stringMatching(cause)]);
+  expect(warnings[0]).toMatch(cause);
   await expect(settings.set("theme", "light")).rejects.toThrow("was not saved");
   expect(box.read("~/settings.json", null)).toEqual(bytes);
 });

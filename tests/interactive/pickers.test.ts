@@ -121,3 +121,11 @@ test("an unknown project is asked about, and /trust changes the answer", async (
   await walk(screen, [`${ctrl("u")}/trust\r`, "Saved: not trusted"], [enter, "Reloaded"], ["/theirs\r", "▌ Hello"]);
   expect(JSON.parse(box.read("~/trust.json"))).toEqual({ [box.cwd]: true });
 });
+
+test("/permissions starts on the mode in use, so Enter changes nothing", async () => {
+  const screen = await terminal(await sandbox(), ["--permission-mode", "ask"]);
+  screen.submit("/permissions");
+  await screen.see("› ask:");
+  screen.type(KEYS.enter);
+  expect(await screen.see("Until you quit")).toContain("pink will ask before");
+});

@@ -24,12 +24,12 @@ test("queued messages are shown, come back for editing, and are sent in their tu
   const box = await sandbox({ script: [WAITING, "steered", "END"] });
   const screen = await terminal(box, ["go"], { ready: "Running bash" });
   screen.submit("wrong");
-  await screen.see("steer wrong");
+  await screen.see("steer: wrong");
   screen.type(KEYS.altUp);
   await screen.see("› wrong");
   screen.submit(`${ctrl("u")}later`, KEYS.altEnter);
   screen.submit("now");
-  await screen.see(/steer now\n.*after later/);
+  await screen.see(/steer: now\n.*after: later/);
   box.write("go-on", "");
   await screen.settled("END");
   expect(saidBy("user", box.sent())).toEqual(["go", "now", "later"]);
@@ -39,7 +39,7 @@ test("Ctrl+C clears a draft, then stops the run and returns the queue, and twice
   const screen = await terminal(await sandbox({ script: [WAITING] }), ["go"], { ready: "Running bash" });
   screen.submit("queued");
   screen.type("draft");
-  await screen.see(/steer queued.*› draft/s);
+  await screen.see(/steer: queued.*› draft/s);
   screen.type(ctrl("c"));
   expect(await screen.gone("draft")).toContain("Running bash");
   screen.type(ctrl("c"));

@@ -5,7 +5,7 @@ import type { Diagnostic } from "../../protocol/resources.ts";
 import type { ToolExposure } from "../../protocol/tool.ts";
 import { readChecked } from "../../support/checked.ts";
 import { CONFIG_DIR_NAME } from "../../support/paths.ts";
-import { describeProblem, findProblems, isRecord } from "../../support/schema.ts";
+import { describeProblem, findProblems, isRecord, WEB_ADDRESS } from "../../support/schema.ts";
 import { matchesWildcard } from "../../support/text.ts";
 
 export const EXPOSURES = ["direct", "deferred", "codemode", "codemode-deferred", "hidden"] as const;
@@ -21,7 +21,7 @@ const Entry = Type.Partial(
     args: Type.Array(Type.String()),
     env: Texts,
     cwd: Text,
-    url: Type.String({ pattern: "^https?://" }),
+    url: Type.String({ pattern: WEB_ADDRESS }),
     headers: Texts,
     oauth: Type.Partial(
       Type.Object({ clientId: Text, clientSecret: Text, clientName: Text, callbackPort: Type.Integer(), scope: Text }),

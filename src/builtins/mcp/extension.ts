@@ -41,9 +41,13 @@ export function mcp(pi: ExtensionAPI): void {
     servers = import("./servers.ts").then(({ Servers }) => new Servers(pi, ctx, configs, place, loadedBefore));
     const searchable = configs.filter((config) => config.enabled !== false && mayExpose(config, "deferred"));
     if (searchable.length > 0) pi.setActiveTools([...pi.getActiveTools(), "tool_search"]);
+    // A resumed conversation may call the tools that it found earlier at once.
+    const hadSearched = [...loadedBefore].some((tool) =>
+      searchable.some(({ name }) => tool.startsWith(`mcp__${name.replaceAll("-", "_")}__`)),
+    );
     let hasWaited = false;
     pi.on("before_agent_start", async ({ systemPromptOptions }, { signal }) => {
-      if (!hasWaited) await waitFor("direct", signal);
+      if (!hasWaited) await Promise.all([waitFor("direct", signal), hadSearched && waitFor("deferred", signal)]);
       hasWaited = true;
       const lines = searchable.map(({ name, description }) => `- ${name}${description ? `: ${description}` : ""}`);
       if (lines.length > 0)

@@ -3,8 +3,8 @@ import type { ResolvedSettings } from "../../config/settings.ts";
 import { PERMISSION_MODES } from "../../config/settings-schema.ts";
 import type { ExtensionAPI } from "../../extensions/api.ts";
 import type { ExtensionContext } from "../../extensions/context.ts";
-import { inert } from "../../support/text.ts";
-import { parseRule } from "./syntax.ts";
+import { inert, slipFor } from "../../support/text.ts";
+import { PATH_TOOLS, parseRule, plainName } from "./syntax.ts";
 
 type Permissions = ResolvedSettings["permissions"];
 
@@ -18,9 +18,20 @@ const MODES: Record<Permissions["mode"], string> = {
 export function permissions(pi: ExtensionAPI): void {
   pi.registerFlag(FLAG, { type: "string" });
 
+  /** How to mend a rule that can match nothing. */
+  function faultOf(rule: string): string | undefined {
+    const tool = parseRule(rule)?.tool;
+    if (!tool) return "Write it like bash(rm *) or write(.env).";
+    const names = ["bash", ...PATH_TOOLS.keys(), ...pi.getAllTools().map(({ name }) => plainName(name))];
+    const meant = tool.includes("*") ? undefined : slipFor(tool, names);
+    return meant && `Did you mean ${meant}?`;
+  }
+
+  /** A faulty deny or ask rule protects nothing, so the user is asked instead. */
   function current(): Permissions {
     const own = pi.getSettings().permissions;
-    return { ...own, mode: PERMISSION_MODES.find((mode) => mode === pi.getFlag(FLAG)) ?? own.mode };
+    const usual = own.mode === "allow" && [...own.ask, ...own.deny].some(faultOf) ? "ask" : own.mode;
+    return { ...own, mode: PERMISSION_MODES.find((mode) => mode === pi.getFlag(FLAG)) ?? usual };
   }
 
   function setMode(mode: Permissions["mode"], { ui }: ExtensionContext): void {
@@ -31,11 +42,11 @@ export function permissions(pi: ExtensionAPI): void {
   pi.on("session_start", (_, { ui }) => {
     const { mode, allow, ask, deny } = current();
     if (mode !== "allow") ui.setStatus("permissions", `permissions: ${mode}`);
-    for (const rule of [...allow, ...ask, ...deny].filter((text) => !parseRule(text)))
-      ui.notify(
-        `The permission rule "${inert(rule)}" in settings.json is ignored. Write it like bash(rm *) or write(.env).`,
-        "warning",
-      );
+    for (const rule of [...allow, ...ask, ...deny].filter(faultOf)) {
+      const meanwhile = allow.includes(rule) ? "" : ` Until then, the permission mode is ${mode}.`;
+      const message = `The permission rule "${inert(rule)}" in settings.json is ignored. ${faultOf(rule)}${meanwhile}`;
+      ui.notify(message, "warning");
+    }
   });
 
   pi.on("tool_gate", async ({ toolName, input }, ctx) => {
@@ -76,9 +87,8 @@ export function permissions(pi: ExtensionAPI): void {
         'forget: drop my "always" answers here',
       ];
       if (!args && !ctx.hasUI) return ctx.ui.notify(`Permission mode: ${now}\n${text}`);
-      const chosen =
-        args.trim() ||
-        (await ctx.ui.select(`Permission mode: ${now}`, options, { preview: { kind: "text", text } }))?.split(":")[0];
+      const look = { preview: { kind: "text" as const, text }, initial: `${now}: ${MODES[now]}` };
+      const chosen = args.trim() || (await ctx.ui.select(`Permission mode: ${now}`, options, look))?.split(":")[0];
       const mode = PERMISSION_MODES.find((one) => one === chosen);
       if (mode) setMode(mode, ctx);
       if (mode) return ctx.ui.notify(`Until you quit, pink will ${MODES[mode]}.`);

@@ -11,7 +11,9 @@ const TREE_CHOICES = ["Conversation and files", "Conversation only", "Files only
 function summary({ restored, conflicts }: Restoration): string {
   const some = (names: string[]): string => `${inert(names.slice(0, 8).join(", "))}${names.length > 8 ? ", …" : ""}`;
   const done =
-    restored.length > 0 ? `Restored ${plural(restored.length, "file")}: ${some(restored)}.` : "No files were restored.";
+    restored.length > 0
+      ? `Changed ${plural(restored.length, "file")} back: ${some(restored)}.`
+      : "No files were changed.";
   return conflicts.length > 0 ? `${done} Left alone, as changed since: ${some(conflicts)}.` : done;
 }
 

@@ -1,8 +1,8 @@
 import { updateJsonFile } from "../../support/json-file.ts";
-import { nearest } from "../../support/text.ts";
 import { discoverModels, listServed } from "../local.ts";
 import { apiAddress, PROVIDERS } from "../providers.ts";
 import type { ModelRuntime } from "../runtime.ts";
+import { requireProvider } from "../select.ts";
 import { hasAccountSignIn, signInWithAccount } from "./accounts.ts";
 import type { Interaction } from "./redirect.ts";
 
@@ -24,17 +24,6 @@ export type LoginMethod = "account" | "key" | "server";
 export function loginMethods(runtime: ModelRuntime, provider: string): LoginMethod[] {
   if (PROVIDERS[provider]?.addressVariable) return ["server"];
   return hasAccountSignIn(runtime.agentDir, provider) ? ["account", "key"] : ["key"];
-}
-
-export function requireProvider(runtime: ModelRuntime, provider: string): string {
-  const providers = runtime.getProviders();
-  const name = providers.find(({ id }) => id === provider)?.name;
-  if (name) return name;
-  const ids = providers.map(({ id }) => id);
-  const [close] = nearest(provider, ids);
-  throw new Error(
-    `There is no provider "${provider}". ${close ? `Did you mean ${close}?` : `Choose from: ${ids.join(", ")}.`}`,
-  );
 }
 
 /** Gets a credential and saves it. Returns false when the user backed out. */
@@ -85,6 +74,8 @@ async function connectServer(
   let { key } = request;
   const served = await listServed({ baseUrl, apiKey: key }, signal).catch(
     async (error: Error & { status?: number }) => {
+      if (error.status === 404 || error.status === 200)
+        throw new Error(`There is no list of models at ${baseUrl}/models. Check the address, with its port and path.`);
       if (key || error.status !== 401) throw error;
       key = (await dialogs.input(`API key for ${name}`, "", { secret: true, signal }))?.trim();
       return key ? listServed({ baseUrl, apiKey: key }, signal) : undefined;

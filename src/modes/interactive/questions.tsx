@@ -22,7 +22,7 @@ function previewRows({ kind, text }: NonNullable<DialogOptions["preview"]>, widt
   const highlighter = new Highlighter("bash");
   return displayable(text)
     .split("\n")
-    .flatMap((line) => wrap(highlighter.line(line), width, false));
+    .flatMap((line) => wrap(highlighter.line(line), width));
 }
 
 /** Everything that is asked in the editor's place. */
@@ -101,7 +101,8 @@ export class Questions {
       ? (width: number) => parts.flatMap((part) => previewRows(part, width))
       : undefined;
     const choices = () => options.map((value) => ({ value, label: oneLine(plain(value)) }));
-    return this.pick({ title, subject, choices, search: options.length >= SEARCHED_FROM }, settings);
+    const initial = (value: string): boolean => value === settings.initial;
+    return this.pick({ title, subject, choices, initial, search: options.length >= SEARCHED_FROM }, settings);
   };
 
   readonly confirm = async (title: string, message = "", settings?: DialogOptions): Promise<boolean> =>
@@ -145,7 +146,7 @@ function framed(title: string, rows: string[], hints: string[], width: number): 
   return renderRows(
     <Panel
       title={title}
-      hints={[`${keyText("tui.input.submit")} submit`, `${keyText("tui.select.cancel")} back`, ...hints]}
+      hints={[`${keyText("tui.input.submit")} submit`, `${keyText("tui.select.cancel")} cancel`, ...hints]}
       width={width}
     >
       <Rows rows={rows} />

@@ -13,6 +13,9 @@ const PHASES: Record<string, string> = {
   navigating: "Moving in the tree",
 };
 
+/** A failure reads "who (cause). Advice.", and the advice is for when pink has given up. */
+const withoutAdvice = (message: string): string => message.replace(/\)\. [^)]*$/, ").");
+
 /** The line that says what is happening, and for how long. */
 export class Working {
   /** What extensions have asked for. */
@@ -31,9 +34,9 @@ export class Working {
 
   hear(event: AgentSessionEvent): void {
     if (event.type === "auto_retry_start" || event.type === "summarization_retry_scheduled")
-      this.retry = { ...event, at: Date.now() + event.delayMs };
+      this.retry = { ...event, errorMessage: withoutAdvice(event.errorMessage), at: Date.now() + event.delayMs };
     if (event.type === "agent_settled" && event.aborted && this.retry && this.retry.at > Date.now())
-      this.display.note(`Stopped, with no retry. ${this.retry.errorMessage}`);
+      this.display.note(`Stopped while waiting to retry. ${this.retry.errorMessage}`);
     if (event.type === "agent_settled" || event.type === "compaction_end") this.retry = undefined;
   }
 

@@ -41,7 +41,7 @@ async function logIn(app: App, provider: string | undefined, way?: Method): Prom
     model && hasModels
       ? `The model is ${modelKey(model)}; /model has the others.`
       : `It has no models yet${provider === "llama.cpp" ? "; /llama gets one" : ""}.`;
-  app.display.note(`${provider} is set up. ${next}`);
+  app.display.note(`The provider ${provider} is set up. ${next}`);
   return true;
 }
 
@@ -103,7 +103,8 @@ export const accountCommands: Commands = {
     description: "Sign in, save a key, or connect a server",
     argumentHint: "[provider]",
     offers: providerIds,
-    run: async (app, provider) => logIn(app, provider || (await pickProvider(app))),
+    run: async (app, provider) =>
+      provider || app.session.model ? logIn(app, provider || (await pickProvider(app))) : setUp(app),
   },
   logout: { description: "Remove saved credentials", argumentHint: "[provider]", offers: providerIds, run: logOut },
   llama: { description: "Manage llama.cpp's models", run: manageLlama },

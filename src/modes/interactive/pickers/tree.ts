@@ -28,7 +28,7 @@ function gistOf(entry: SessionEntry, calls: Map<string, string>): Gist {
   const message = messageOf(entry);
   switch (message?.role) {
     case "user":
-      return { kind: "user", who: "you", text: textOf(message.content, " ") };
+      return { kind: "user", who: "you:", text: textOf(message.content, " ") };
     case "assistant": {
       for (const { id, arguments: args } of toolCallsOf(message))
         calls.set(id, String(args?.command ?? args?.path ?? JSON.stringify(args)));

@@ -1,0 +1,82 @@
+// Mistakes that people make in flags and files. Each gets its cause and the way out, and costs nothing.
+import { expect, test } from "vitest";
+import { assistant, bash, sessionText, user } from "../session/helpers.js";
+import { sandbox } from "../support/index.ts";
+
+test.each([
+  ["--modle one -p hi", /Did you mean --model\?/],
+  ["--provider locl -p hi", /no provider "locl". Did you mean local\?/],
+  ["instal npm:thing", /Did you mean pink install\?/],
+  ["login", /Did you mean pink auth login\?/],
+  ["auth login groq --api-key sk-secret", /^pink: Name only the provider.*pipe/],
+  ["mcp add x npx -y thing", /'-y'.*put -- before/],
+  ["mcp add x http://127.0.0.1/mcp", /Put --url before it/],
+])("pink %s is refused", async (line, said) => {
+  const box = await sandbox();
+  const { code, stderr } = await box.run(line.split(" "));
+  expect([code, stderr, box.model.requests]).toEqual([1, expect.stringMatching(said), []]);
+});
+
+test.each([
+  ["-xt bsh hi", {}, /no tool "bsh". Did you mean bash\?/],
+  ["hi", { settings: { defaultTools: ["raed"] } }, /no tool "raed". Did you mean read\?/],
+  ["hi", { settings: { retry: { maxRetires: 1 } } }, /retry.maxRetires is not a known key.*maxRetries\?/],
+  ["hi", { settings: { httpProxy: "proxy:80" } }, /httpProxy: must start with http/],
+  ["--system-prompt ./nope.md hi", {}, /no file at .*nope.md/],
+  ["--session nope.jsonl hi", {}, /no session at .*nope.jsonl/],
+  ["fix the bug", {}, /3 prompts.*quotes/],
+  ["/reveiw", { files: { "~/prompts/review.md": "Review" } }, /sent as text. Did you mean \/review\?/],
+  ["hi", { script: [""] }, /reply was empty/],
+  ["hi", { files: { "~/extensions/e.ts": 'export default (pi) => pi.on("toolcall", () => {});' } }, /mean tool_call\?/],
+])("pink -p %s with %j warns, and goes on", async (line, setUp, said) => {
+  const { code, stderr } = await (await sandbox(setUp)).run(["-p", ...line.split(" ")]);
+  expect([code, stderr.trim().split("\n")]).toEqual([0, [expect.stringMatching(said)]]);
+});
+
+test("what only pi or another set-up knows is no slip", async () => {
+  const settings = { transport: "sse", terminal: { images: false }, defaultTools: ["read", "codemode"] };
+  expect((await (await sandbox({ settings })).run(["-p", "-xt", "powershell", "--", "login"])).stderr).toBe("");
+});
+
+test.each([
+  '{ "permission": { "deny": ["bash(rm *)"] } }',
+  '{ "permissions": { "denny": ["bash(rm *)"] } }',
+  '{ "permissions": { "deny": ["bsh(rm *)"] } }',
+  '{ "permissions": { "deny": ["bash(rm *"] } }',
+  '{ "permissions": { "deny": "bash(rm *)" } }',
+  '{ "permissions": { "mode": "readonly" } }',
+  '{ "theme": "dark" "permissions": { "deny": ["bash(rm *)"] } }',
+])("the faulty settings %s still protect", async (text) => {
+  const box = await sandbox({ script: [bash("rm kept"), "ok"], files: { kept: "x", "~/settings.json": text } });
+  const { stderr } = await box.run(["-p", "go"]);
+  expect([box.exists("kept"), stderr]).toEqual([true, expect.stringContaining("the permission mode is ask")]);
+});
+
+test("an export replaces an earlier one, but no other session or file", async () => {
+  const box = await sandbox({ files: { "notes.md": "mine", "other.jsonl": '{"type":"session","id":"other"}\n' } });
+  box.write("s.jsonl", sessionText(box.cwd, [user("hi"), assistant("hello")]));
+  const exportTo = async (...targets) => (await box.run(["--export", "s.jsonl", ...targets])).code;
+  for (const name of ["notes.md", "other.jsonl"]) {
+    const content = box.read(name);
+    expect([await exportTo(name), box.read(name)]).toEqual([1, content]);
+  }
+  for (const name of ["out.html", "out.jsonl"]) expect([await exportTo(name), await exportTo(name)]).toEqual([0, 0]);
+  expect([box.read("out.jsonl"), await exportTo("a.html", "b.html")]).toEqual([box.read("s.jsonl"), 1]);
+});
+
+test("defaultModel may name its provider", async () => {
+  const box = await sandbox({ files: { "~/settings.json": { defaultModel: "local/two" } } });
+  expect([(await box.run(["-p", "hi"])).stderr, box.model.requests[0].body.model]).toEqual(["", "two"]);
+});
+
+test("the variable that the only provider lacks is named", async () => {
+  const box = await sandbox();
+  box.write("~/models.json", box.read("~/models.json").replace("scripted-key", "$WORK_KEY"));
+  expect((await box.run(["-p", "hi"])).stderr).toMatch(/local has no credentials.*set WORK_KEY/);
+});
+
+test("a local server's remembered models count only while that server is set up", async () => {
+  const box = await sandbox({ files: { "~/pink/models.json": { ollama: [{ id: "old" }] }, "~/settings.json": {} } });
+  const { data } = await box.rpc().call("get_available_models");
+  expect(data.models.map(({ id }) => id)).toEqual(["one", "two"]);
+});
