@@ -1,10 +1,11 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { MarkdownStream, markdownRows } from "../../src/components/markdown/markdown.ts";
+import { ProsePainter } from "../../src/components/transcript/painter.tsx";
 import { replay } from "../../src/components/transcript/reducer.ts";
 import { Transcript } from "../../src/components/transcript/transcript.ts";
 import { createAgentSession, ModelRuntime, SessionManager } from "../../src/index.ts";
-import { visibleWidth } from "../../src/terminal/text.ts";
+import { unstyled, visibleWidth } from "../../src/terminal/text.ts";
 import { chunkedText } from "../support/chunks.js";
 import { sandbox } from "../support/index.ts";
 
@@ -47,6 +48,22 @@ test("any Markdown gives the same rows however it is chunked, and they fit", () 
     expect(markdownRows(text, width).filter((row) => visibleWidth(row) > width)).toEqual([]);
   };
   fc.assert(fc.property(chunkedText(MARKDOWN), fc.constantFrom(20, 38, 78), holds), { seed: 4, numRuns: 1000 });
+});
+
+test("a streamed reply looks as Ink draws the whole of it, and holds no control sequence but styles", () => {
+  const seen = (rows) => rows.map((row) => unstyled(row).trimEnd());
+  const holds = (chunks, kind) => {
+    const painter = new ProsePainter();
+    const text = chunks.join("");
+    const rows = chunks.flatMap((_, at) =>
+      painter.advance({ kind, text: chunks.slice(0, at + 1).join(""), index: 0 }, 40),
+    );
+    rows.push(...painter.advance({ kind, text }, 40));
+    expect(seen(rows)).toEqual(seen(new ProsePainter().advance({ kind, text }, 40)));
+    expect(rows.join("").replace(/\x1b\[[\d;]*m/g, "")).not.toMatch(/[\x00-\x1f\x7f-\x9f]/);
+  };
+  const pieces = [...MARKDOWN, "\x1b[2J", "\x1b]0;title\x07", "\x9b", "&#27;[2J", "\r"];
+  fc.assert(fc.property(chunkedText(pieces), fc.constantFrom("text", "thinking"), holds), { seed: 5, numRuns: 300 });
 });
 
 test("a stored session replays to the transcript that was seen live", async () => {

@@ -16,14 +16,19 @@ export class ProsePainter {
 
   /** The rows that have settled since the last call. */
   advance(block: ProseBlock, width: number): string[] {
-    return laidOut(this.stream.advance(block.text, isFinished(block), width - 2), block, width);
+    const rows = this.stream.advance(block.text, isFinished(block), width - 2);
+    return isFinished(block) ? laidOut(rows, block, width) : indented(rows, block);
   }
 
-  /** These rows last for one frame and need only their margin, so they do without Ink's layout. */
+  /** The rows that may still change. */
   preview(block: ProseBlock, width: number, limit: number): string[] {
-    const rows = this.stream.preview(block.text, width - 2).slice(-limit);
-    return styledProse(rows, block.kind === "thinking").map((row) => row && `  ${row}`);
+    return indented(this.stream.preview(block.text, width - 2).slice(-limit), block);
   }
+}
+
+/** What `laidOut` shows, for rows that come with every frame. There, Ink's layout was a quarter of the CPU. */
+function indented(rows: string[], { kind }: ProseBlock): string[] {
+  return styledProse(rows, kind === "thinking").map((row) => row && `  ${row}`);
 }
 
 function laidOut(rows: string[], { kind }: ProseBlock, width: number): string[] {
