@@ -49,7 +49,9 @@ test.each([
   ["a list", Buffer.from("[]"), /one JSON object/],
 ])("a file with %s is reported, and never overwritten", async (_, bytes, cause) => {
   const { box, settings, warnings } = await opened(bytes);
-  expect(warnings[0]).toMatch(cause);
+  // What cannot be read as text may hold permission rules.
+  const fallback = bytes.includes(0) ? ["Until that is put right, the permission mode is ask."] : [];
+  expect(warnings).toEqual([expect.stringMatching(cause), ...fallback]);
   await expect(settings.set("theme", "light")).rejects.toThrow("was not saved");
   expect(box.read("~/settings.json", null)).toEqual(bytes);
 });

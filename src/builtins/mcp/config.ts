@@ -50,6 +50,9 @@ export function configFile({ cwd, agentDir }: Omit<Place, "isTrusted">, isProjec
   return path.join(isProject ? path.join(cwd, CONFIG_DIR_NAME) : agentDir, "mcp.json");
 }
 
+/** A tool's name as the model gets it. Without `tool`, what all of a server's names start with. */
+export const toolName = (server: string, tool = ""): string => `mcp__${server}__${tool}`.replace(/\W/g, "_");
+
 /** What is wrong with an entry, if anything. */
 export function faultOf(name: string, entry: unknown): string | undefined {
   if (!/^[\w-]+$/.test(name)) return "its name may hold only letters, digits, _ and -";

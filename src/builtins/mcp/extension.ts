@@ -7,7 +7,7 @@ import { unlessAborted } from "../../support/abort.ts";
 import { errorText } from "../../support/errors.ts";
 import { inert } from "../../support/text.ts";
 import { BEFORE_SEARCH } from "../tool-search.ts";
-import { configFile, mayExpose, readServers, type ServerConfig } from "./config.ts";
+import { configFile, mayExpose, readServers, type ServerConfig, toolName } from "./config.ts";
 import type { Connection } from "./connection.ts";
 import type { Servers } from "./servers.ts";
 
@@ -43,7 +43,7 @@ export function mcp(pi: ExtensionAPI): void {
     if (searchable.length > 0) pi.setActiveTools([...pi.getActiveTools(), "tool_search"]);
     // A resumed conversation may call the tools that it found earlier at once.
     const hadSearched = [...loadedBefore].some((tool) =>
-      searchable.some(({ name }) => tool.startsWith(`mcp__${name.replaceAll("-", "_")}__`)),
+      searchable.some(({ name }) => tool.startsWith(toolName(name))),
     );
     let hasWaited = false;
     pi.on("before_agent_start", async ({ systemPromptOptions }, { signal }) => {

@@ -10,7 +10,7 @@ import type { UserContent } from "../../protocol/messages.ts";
 import type { ToolExposure } from "../../protocol/tool.ts";
 import { imageTypeOf, prepareImage } from "../../tools/images.ts";
 import { truncateHead } from "../../tools/truncate.ts";
-import { exposureOf } from "./config.ts";
+import { exposureOf, toolName } from "./config.ts";
 import type { Connection } from "./connection.ts";
 
 const LONGEST_NAME = 64;
@@ -51,7 +51,7 @@ async function fromBlock(block: ContentBlock, server: string): Promise<UserConte
 
 /** Names that collide once cleaned, or run too long, end in a digest of the original. */
 function nameOf({ config, tools }: Connection, tool: Tool): string {
-  const clean = ({ name }: Tool): string => `mcp__${config.name}__${name}`.replace(/\W/g, "_");
+  const clean = ({ name }: Tool): string => toolName(config.name, name);
   const name = clean(tool);
   if (name.length <= LONGEST_NAME && !tools.some((other) => other !== tool && clean(other) === name)) return name;
   return `${name.slice(0, LONGEST_NAME - 9)}_${createHash("sha256").update(`${config.name}/${tool.name}`).digest("hex").slice(0, 8)}`;

@@ -22,9 +22,10 @@ export function permissions(pi: ExtensionAPI): void {
   function faultOf(rule: string): string | undefined {
     const tool = parseRule(rule)?.tool;
     if (!tool) return "Write it like bash(rm *) or write(.env).";
-    const names = ["bash", ...PATH_TOOLS.keys(), ...pi.getAllTools().map(({ name }) => plainName(name))];
-    const meant = tool.includes("*") ? undefined : slipFor(tool, names);
-    return meant && `Did you mean ${meant}?`;
+    // Only our own tools' names are judged, as others come and go during a session.
+    const meant = tool.includes("*") ? undefined : slipFor(tool, ["bash", ...PATH_TOOLS.keys()]);
+    const isReal = (): boolean => pi.getAllTools().some(({ name }) => plainName(name) === tool);
+    return meant && !isReal() ? `Did you mean ${meant}?` : undefined;
   }
 
   /** A faulty deny or ask rule protects nothing, so the user is asked instead. */
