@@ -119,3 +119,25 @@ test("an empty reply is not mistaken for silence", async () => {
   const screen = await terminal(await sandbox({ script: [""] }), ["go"]);
   expect(await screen.settled("empty")).toContain("The model's reply was empty.");
 });
+
+test.each([
+  [true, "jump", ["pink has finished"]],
+  [false, "jump", []],
+  [true, "nothing", []],
+])("with notifyWhenDone %s, a run that makes the clock do %s notifies %j", async (notifyWhenDone, file, wanted) => {
+  const box = await sandbox({
+    script: [bash(`touch ${file}`), "END"],
+    settings: { notifyWhenDone },
+    files: {
+      "clock.cjs": 'const at = Date.now(); Date.now = () => at + (require("fs").existsSync("jump") ? 20000 : 0);',
+      // Frames are drawn between a run's last reply and its settling.
+      "~/extensions/slow.js":
+        'export default (pi) => pi.on("agent_settled", () => new Promise((r) => setTimeout(r, 200)));',
+    },
+  });
+  const screen = await terminal(box, ["go"], { env: { NODE_OPTIONS: "--require ./clock.cjs" } });
+  await screen.settled("END");
+  screen.submit("/quit");
+  await screen.exited;
+  expect([...screen.output.matchAll(/\x1b\]9;([^\x07]*)/g)].map(([, text]) => text)).toEqual(wanted);
+});

@@ -50,6 +50,7 @@ export class App {
   private stopWatching = (): void => {};
   private readonly resetExtensionUi: () => void;
   private readonly releasePrints: () => void;
+  private runStartedAt: number | undefined;
 
   constructor(
     private readonly options: InteractiveModeOptions,
@@ -224,12 +225,14 @@ export class App {
     if (event.type === "session_info_changed") this.showTitle();
     if (event.type === "agent_settled" && !event.aborted)
       this.callUser(event.error ? "pink stopped on an error" : "pink has finished");
+    if (event.type === "agent_start") this.runStartedAt ??= Date.now();
+    if (event.type === "agent_settled") this.runStartedAt = undefined;
     this.display.drawSoon();
   }
 
   /** After a long run the user may be looking elsewhere. */
   private callUser(message: string): void {
-    if (this.working.elapsedMs >= LONG_RUN_MS && this.settings.notifyWhenDone)
+    if (Date.now() - (this.runStartedAt ?? Date.now()) >= LONG_RUN_MS && this.settings.notifyWhenDone)
       this.display.terminal.write(`\x1b]9;${message}\x07\x07`);
   }
 }

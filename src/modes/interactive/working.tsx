@@ -28,7 +28,7 @@ export class Working {
 
   constructor(private readonly display: Display) {}
 
-  get elapsedMs(): number {
+  private get elapsedMs(): number {
     return Date.now() - (this.startedAt ?? Date.now());
   }
 
