@@ -44,7 +44,7 @@ test("a reply's Markdown", () => {
     "
       Plan
 
-      • one \`x\`
+      • one x
         ◦ two
       [x] done
 

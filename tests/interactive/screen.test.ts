@@ -81,9 +81,9 @@ test("fullscreen scrolls by wheel under a pinned editor, jumps back on submit, a
 });
 
 test("it works at 40×10 without colour", async () => {
-  const box = await sandbox({ script: [bash("echo hi"), "**END**"] });
+  const box = await sandbox({ script: [bash("echo hi"), "`code` **END**"] });
   const screen = await terminal(box, ["go"], { cols: 40, rows: 10, env: { NO_COLOR: "1" } });
-  expect(await screen.settled("END")).toMatch(/0% · one/);
+  expect(await screen.settled("END")).toMatch(/`code` END.*0% · one/s);
   expect(screen.output).not.toMatch(COLOUR);
 });
 

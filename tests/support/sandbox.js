@@ -10,6 +10,10 @@ import { startModel } from "./model.js";
 
 const PINK = fileURLToPath(new URL("../../bin/pink.js", import.meta.url));
 
+export function bareEnvironment(home) {
+  return { PATH: process.env.PATH, HOME: home, LANG: "C.UTF-8", PI_OFFLINE: "1", PI_SKIP_VERSION_CHECK: "1" };
+}
+
 export const jsonLines = (text) => text.split("\n").flatMap((line) => (line ? [JSON.parse(line)] : []));
 
 export async function waitFor(look, what = String(look), limitMs = 30_000) {
@@ -32,7 +36,7 @@ export async function openSandbox({ script = ["ok"], settings, files = {}, conte
   const cwd = path.join(root, "project");
   const agentDir = path.join(home, ".pi/agent");
   const model = await startModel(script);
-  const env = { PATH: process.env.PATH, HOME: home, LANG: "C.UTF-8", PI_OFFLINE: "1", PI_SKIP_VERSION_CHECK: "1" };
+  const env = bareEnvironment(home);
   const children = [];
   const locate = (name) => (name.startsWith("~/") ? path.join(agentDir, name.slice(2)) : path.resolve(cwd, name));
 
