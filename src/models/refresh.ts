@@ -2,6 +2,7 @@ import { statSync } from "node:fs";
 import * as Type from "typebox/type";
 import { detailOf } from "../providers/failure.ts";
 import { httpFetch, rootCause } from "../providers/http.ts";
+import { withDeadline } from "../support/abort.ts";
 import { writeFileAtomic } from "../support/files.ts";
 import { isOffline } from "../support/paths.ts";
 import { conforms, isRecord, parseJson } from "../support/schema.ts";
@@ -28,7 +29,7 @@ const Listing = Type.Object({
 
 /** A JSON request whose failure names the address and the cause. */
 export async function fetchJson(url: string, init: RequestInit = {}): Promise<Record<string, unknown>> {
-  const signal = AbortSignal.any([AbortSignal.timeout(TIMEOUT_MS), ...(init.signal ? [init.signal] : [])]);
+  const signal = withDeadline(init.signal, TIMEOUT_MS);
   const { origin } = new URL(url);
   const response = await httpFetch(url, { ...init, signal }).catch((error: unknown) => {
     throw new Error(`${origin} cannot be reached (${rootCause(error)}). Check the address, and that the server is up.`);

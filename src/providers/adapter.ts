@@ -1,5 +1,6 @@
 import type { Model, StreamOptions, ThinkingLevel } from "../protocol/model.ts";
 import type { ToolDeclaration } from "../protocol/tool.ts";
+import { LONGEST_TIMER_MS } from "../support/abort.ts";
 import type { Compat } from "./compat.ts";
 import type { Turn } from "./history.ts";
 import type { ReplyBuilder } from "./reply.ts";
@@ -46,7 +47,7 @@ export class Refusal extends Error {
 }
 
 /** Our own idle timer and retries apply, so an SDK's are switched off. */
-export const SDK_OPTIONS = { maxRetries: 0, timeout: 2 ** 31 - 1, logLevel: "off" } as const;
+export const SDK_OPTIONS = { maxRetries: 0, timeout: LONGEST_TIMER_MS, logLevel: "off" } as const;
 
 export function dataUrl({ mimeType, data }: { mimeType: string; data: string }): string {
   return `data:${mimeType};base64,${data}`;

@@ -1,5 +1,6 @@
 import { toolCallsOf } from "../protocol/messages.ts";
 import type { AssistantMessageEvent, Failure, Model, ModelContext, StreamOptions } from "../protocol/model.ts";
+import { LONGEST_TIMER_MS } from "../support/abort.ts";
 import { errorText } from "../support/errors.ts";
 import type { Adapter, Connection, Request } from "./adapter.ts";
 import { compatOf } from "./compat.ts";
@@ -37,7 +38,7 @@ export async function* streamReply(
 ): AsyncGenerator<AssistantMessageEvent> {
   const reply = new ReplyBuilder(wanted);
   const { message } = reply;
-  const idleMs = Math.min(options.idleTimeoutMs ?? DEFAULT_IDLE_MS, 2 ** 31 - 1);
+  const idleMs = Math.min(options.idleTimeoutMs ?? DEFAULT_IDLE_MS, LONGEST_TIMER_MS);
   const stopper = new AbortController();
   const abort = (): void => stopper.abort();
   let stage: "preparing" | "connecting" | "reading" | "yielding" = "preparing";

@@ -1,3 +1,16 @@
+/** A timer that is set for longer fires at once. */
+export const LONGEST_TIMER_MS = 2 ** 31 - 1;
+
+/**
+ * Fires with `signal`, or once `ms` have passed, if that is above 0. `AbortSignal.timeout` will not do: inside
+ * `AbortSignal.any`, Node 20 collects it as garbage and it never fires.
+ */
+export function withDeadline(signal: AbortSignal | null | undefined, ms = 0): AbortSignal {
+  const deadline = new AbortController();
+  if (ms > 0) setTimeout(() => deadline.abort(new Error("it took too long")), Math.min(ms, LONGEST_TIMER_MS)).unref();
+  return signal ? AbortSignal.any([signal, deadline.signal]) : deadline.signal;
+}
+
 /** Settles as `work` does, unless the signal fires and `work` is still going `graceMs` later. */
 export function unlessAborted<T>(work: Promise<T>, signal: AbortSignal, graceMs = 0): Promise<T> {
   return new Promise((resolve, reject) => {

@@ -1,5 +1,6 @@
 import { type ChildProcessWithoutNullStreams, type SpawnOptions, spawn } from "node:child_process";
 import { onExit } from "signal-exit";
+import { withDeadline } from "./abort.ts";
 import { errorCode, errorText } from "./errors.ts";
 
 const groups = new Set<number>();
@@ -64,8 +65,7 @@ export interface ExecResult {
 /** Runs a program, with no shell in between. Never rejects. */
 export function execCommand(command: string, args: readonly string[], options: ExecOptions = {}): Promise<ExecResult> {
   const { cwd, env, input, timeout, maxBuffer = 64 * 2 ** 20, encoding } = options;
-  const limits = [options.signal, timeout ? AbortSignal.timeout(timeout) : undefined];
-  const signal = AbortSignal.any(limits.filter((limit) => limit !== undefined));
+  const signal = withDeadline(options.signal, timeout);
   const child = spawnGroup(command, args, {
     cwd,
     env,

@@ -3,6 +3,7 @@ import type { Socket } from "node:net";
 import { constants } from "node:os";
 import { StringDecoder } from "node:string_decoder";
 import type { BashResult } from "../protocol/messages.ts";
+import { withDeadline } from "../support/abort.ts";
 import { errorText } from "../support/errors.ts";
 import { resolvePath } from "../support/paths.ts";
 import { killGroup, spawnGroup } from "../support/processes.ts";
@@ -90,9 +91,7 @@ export async function runCommand(
 ): Promise<{ result: BashResult; truncation: TruncationResult; timedOut: boolean }> {
   const output = new CommandOutput();
   const decoder = new StringDecoder();
-  const limit =
-    timeout && timeout > 0 ? AbortSignal.timeout(Math.min(Math.ceil(timeout * 1000), 2 ** 31 - 1)) : undefined;
-  const signal = AbortSignal.any([abort, limit].filter((one) => one !== undefined));
+  const signal = withDeadline(abort, (timeout ?? 0) * 1000);
   const onData = (data: Buffer): unknown => {
     output.add(Buffer.from(data));
     return onChunk?.(decoder.write(data), output);
@@ -115,5 +114,5 @@ export async function runCommand(
     truncated,
     ...saved,
   };
-  return { result, truncation, timedOut: limit?.aborted ?? false };
+  return { result, truncation, timedOut: cancelled && !abort?.aborted };
 }

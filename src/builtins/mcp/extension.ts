@@ -3,7 +3,7 @@ import * as Type from "typebox/type";
 import type { ExtensionAPI } from "../../extensions/api.ts";
 import type { ExtensionContext } from "../../extensions/context.ts";
 import type { Diagnostic } from "../../protocol/resources.ts";
-import { unlessAborted } from "../../support/abort.ts";
+import { unlessAborted, withDeadline } from "../../support/abort.ts";
 import { errorText } from "../../support/errors.ts";
 import { inert } from "../../support/text.ts";
 import { BEFORE_SEARCH } from "../tool-search.ts";
@@ -24,10 +24,7 @@ export function mcp(pi: ExtensionAPI): void {
     const ready = (await connections())
       .filter(({ config }) => mayExpose(config, exposure))
       .map((server) => server.ready);
-    await unlessAborted(
-      Promise.all(ready),
-      AbortSignal.any([AbortSignal.timeout(WAIT_MS), ...(abort ? [abort] : [])]),
-    ).catch(() => {});
+    await unlessAborted(Promise.all(ready), withDeadline(abort, WAIT_MS)).catch(() => {});
   }
 
   pi.on("session_start", (_, ctx) => {

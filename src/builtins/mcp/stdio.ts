@@ -1,6 +1,7 @@
 import type { ChildProcessWithoutNullStreams } from "node:child_process";
 import { once } from "node:events";
 import { type JSONRPCMessage, ReadBuffer, serializeMessage, type Transport } from "@modelcontextprotocol/client";
+import { withDeadline } from "../../support/abort.ts";
 import { killGroup, spawnGroup } from "../../support/processes.ts";
 
 const PARTING_MS = 500;
@@ -54,6 +55,6 @@ export class GroupTransport implements Transport {
     if (!child?.pid || child.exitCode !== null || child.signalCode !== null) return;
     child.stdin.end();
     child.kill("SIGTERM");
-    await once(child, "exit", { signal: AbortSignal.timeout(PARTING_MS) }).catch(() => killGroup(child.pid));
+    await once(child, "exit", { signal: withDeadline(undefined, PARTING_MS) }).catch(() => killGroup(child.pid));
   }
 }

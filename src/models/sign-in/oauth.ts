@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import * as oauth from "oauth4webapi";
 import { httpFetch, rootCause } from "../../providers/http.ts";
+import { withDeadline } from "../../support/abort.ts";
 import type { TokenCredential } from "../credentials.ts";
 import { type Interaction, listenForRedirect, showAddress } from "./redirect.ts";
 
@@ -25,7 +26,7 @@ function transport(url = "") {
   return {
     [oauth.allowInsecureRequests]: /^http:\/\/(127\.0\.0\.1|localhost)[:/]/.test(url),
     [oauth.customFetch]: (address: string, init: object) => httpFetch(address, init),
-    signal: AbortSignal.timeout(REQUEST_LIMIT_MS),
+    signal: withDeadline(undefined, REQUEST_LIMIT_MS),
   };
 }
 

@@ -1,6 +1,7 @@
 import { once } from "node:events";
 import type { AddressInfo } from "node:net";
 import type { Dialogs } from "../../protocol/ui.ts";
+import { withDeadline } from "../../support/abort.ts";
 
 export interface Interaction {
   dialogs: Dialogs;
@@ -62,7 +63,7 @@ export async function listenForRedirect(route: string, port = 0): Promise<Redire
     url,
     async authorize(authorizeUrl, state, interaction) {
       const over = new AbortController();
-      const limits = [over.signal, AbortSignal.timeout(SIGN_IN_LIMIT_MS), interaction.signal ?? over.signal];
+      const limits = [over.signal, withDeadline(interaction.signal, SIGN_IN_LIMIT_MS)];
       const arrival = fromBrowser(state);
       await showAddress(authorizeUrl.href, "Sign in at this address:", interaction);
       const pasted = fromPaste(state, interaction.dialogs, AbortSignal.any(limits));

@@ -1,9 +1,8 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { ResolvedSettings } from "../../config/settings.ts";
 import type { Failure } from "../../protocol/model.ts";
+import { LONGEST_TIMER_MS } from "../../support/abort.ts";
 import type { SessionCore } from "../core.ts";
-
-const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 /** How long to wait before one more try, or `undefined` when there should be none. */
 export function retryDelay(

@@ -1,0 +1,20 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { setFlagsFromString } from "node:v8";
+import { runInNewContext } from "node:vm";
+import { expect, test } from "vitest";
+import { execCommand } from "../../src/support/processes.ts";
+import { runCommand } from "../../src/tools/shell.ts";
+
+setFlagsFromString("--expose-gc");
+const collectGarbage = runInNewContext("gc");
+
+test("time limits outlast a garbage collection", async () => {
+  const { signal } = new AbortController();
+  const running = [
+    execCommand("sleep", ["20"], { timeout: 500, signal }),
+    runCommand("sleep 20", ".", { timeout: 0.5, signal }),
+  ];
+  await sleep(20);
+  collectGarbage();
+  expect(await Promise.all(running)).toMatchObject([{ killed: true }, { timedOut: true }]);
+});
