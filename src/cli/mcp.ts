@@ -1,5 +1,5 @@
 import { type CommanderError, Option } from "commander";
-import { configFile, EXPOSURES, exposureOf, faultOf, readServers, type ServerEntry } from "../builtins/mcp/config.ts";
+import { configFile, EXPOSURES, faultOf, readServers, type ServerEntry } from "../builtins/mcp/config.ts";
 import { Connection } from "../builtins/mcp/connection.ts";
 import type { Diagnostic } from "../protocol/resources.ts";
 import { updateJsonFile } from "../support/json-file.ts";
@@ -86,13 +86,7 @@ async function list(options: Options): Promise<number> {
   const diagnostics: Diagnostic[] = [];
   const servers = connections(options, diagnostics);
   await Promise.all(servers.map((server) => server.connect()));
-  const rows = servers.map(({ config, state, error, tools }) => ({
-    name: config.name,
-    state,
-    error,
-    exposure: exposureOf(config),
-    tools: tools.map(({ name }) => name),
-  }));
+  const rows = servers.map(({ status }) => status);
   const lines = servers.map(({ summary }, at) => [summary, rows[at]?.tools.join(", ")].filter(Boolean).join("\n  "));
   print(
     options.json ? JSON.stringify({ servers: rows }) : lines.join("\n") || "No MCP servers. Add one with: pink mcp add",

@@ -13,7 +13,7 @@ import type { SettingsScope } from "../config/settings.ts";
 import type { PackageEntry } from "../config/settings-schema.ts";
 import { refreshCatalogue } from "../models/refresh.ts";
 import { ModelRuntime } from "../models/runtime.ts";
-import { errorText } from "../support/errors.ts";
+import { errorClause, errorText } from "../support/errors.ts";
 import { type JsonChange, readJsonFile, updateJsonFile } from "../support/json-file.ts";
 import { CONFIG_DIR_NAME, resolvePath } from "../support/paths.ts";
 import { plural, print, warn } from "../support/text.ts";
@@ -87,7 +87,7 @@ async function install(typed: string, options: Options): Promise<void> {
   const shown = withoutCredentials(typed);
   const work = async (source: PackageSource, project: Project): Promise<void> => {
     await installPackage(source, installOptions(project)).catch((error: unknown) => {
-      throw new Error(`${shown} was not installed: ${errorText(error).replace(/\.$/, "")}.`);
+      throw new Error(`${shown} was not installed: ${errorClause(error)}.`);
     });
     if (RESOURCE_KINDS.every((kind) => packageFiles(kind, source.root).length === 0))
       warn(`${shown} holds no extensions, skills, prompts or themes.`);

@@ -1,5 +1,5 @@
 import { SettingsManager } from "../config/settings.ts";
-import { protectedResources, savedTrust, skippedNote } from "../config/trust.ts";
+import { DEFAULT_DECISIONS, protectedResources, savedTrust, skippedNote } from "../config/trust.ts";
 import type { Diagnostic } from "../protocol/resources.ts";
 import { getAgentDir } from "../support/paths.ts";
 import { warn } from "../support/text.ts";
@@ -18,7 +18,7 @@ export function openProject(approve?: boolean): Project {
   const [cwd, agentDir] = [process.cwd(), getAgentDir()];
   const settings = SettingsManager.create(cwd, agentDir);
   const diagnostics: Diagnostic[] = [];
-  const byDefault = { ask: undefined, always: true, never: false }[settings.current.defaultProjectTrust];
+  const byDefault = DEFAULT_DECISIONS[settings.current.defaultProjectTrust];
   const decision = approve ?? savedTrust(agentDir, cwd, diagnostics) ?? byDefault;
   settings.setProjectTrusted(decision === true);
   for (const { message } of [...diagnostics, ...settings.diagnostics]) warn(message);

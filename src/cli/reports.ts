@@ -3,11 +3,12 @@ import { discoverAll } from "../models/local.ts";
 import { modelKey } from "../protocol/model.ts";
 import { exportHtml, exportJsonl } from "../session/export.ts";
 import { SessionManager } from "../session/manager.ts";
+import type { SessionPlace } from "../session/open.ts";
 import { formatTokens, inert, print, warn } from "../support/text.ts";
 import type { Arguments } from "./arguments.ts";
 import { loadServices } from "./factory.ts";
 import { mainCommand } from "./flags.ts";
-import { locateSession, type SessionPlace } from "./sessions.ts";
+import { locateSession } from "./sessions.ts";
 
 /** The flags that print something and exit. */
 export async function report(args: Arguments, place: SessionPlace): Promise<number> {

@@ -1,14 +1,9 @@
 import { existsSync } from "node:fs";
 import type { Dialogs } from "../protocol/ui.ts";
 import { SessionManager } from "../session/manager.ts";
-import { findSessionById, findSessionByPrefix, openSession } from "../session/open.ts";
+import { findSessionById, findSessionByPrefix, openSession, type SessionPlace } from "../session/open.ts";
 import { resolvePath } from "../support/paths.ts";
 import type { Flags } from "./flags.ts";
-
-export interface SessionPlace {
-  cwd: string;
-  sessionDir: string | undefined;
-}
 
 /** What only the terminal can do before there is a session. */
 export interface Chooser {

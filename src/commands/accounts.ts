@@ -1,10 +1,7 @@
 import * as Type from "typebox/type";
 import type { ServedModel } from "../models/local.ts";
 import { requireProvider } from "../models/select.ts";
-import { type OperationScope, operation } from "./operation.ts";
-
-const NOTHING = Type.Object({});
-const Text = Type.String({ minLength: 1 });
+import { NOTHING, type OperationScope, operation, Text } from "./operation.ts";
 
 const local = () => import("../models/local.ts");
 const signIn = () => import("../models/sign-in/login.ts");

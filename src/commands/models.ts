@@ -1,9 +1,7 @@
 import * as Type from "typebox/type";
 import { requireModel } from "../models/select.ts";
 import { THINKING_LEVELS } from "../protocol/model.ts";
-import { operation } from "./operation.ts";
-
-const NOTHING = Type.Object({});
+import { NOTHING, operation } from "./operation.ts";
 
 export const modelOperations = {
   set_model: operation(

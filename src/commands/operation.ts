@@ -1,4 +1,5 @@
 import type { Static, TObject } from "typebox";
+import * as Type from "typebox/type";
 import { type Dialogs, NO_DIALOGS } from "../protocol/ui.ts";
 import type { AgentSession } from "../session/agent-session.ts";
 import type { InputSource } from "../session/hooks.ts";
@@ -55,3 +56,6 @@ export async function perform(
     dialogs: session.bindings.uiContext ?? NO_DIALOGS,
   });
 }
+
+export const NOTHING = Type.Object({});
+export const Text = Type.String({ minLength: 1 });

@@ -1,11 +1,11 @@
 import * as Type from "typebox/type";
+import { QUEUE_MODES } from "../config/settings-schema.ts";
 import type { Disposition } from "../session/prompting.ts";
 import { errorText } from "../support/errors.ts";
-import { operation } from "./operation.ts";
+import { NOTHING, operation } from "./operation.ts";
 
-const NOTHING = Type.Object({});
 const Toggle = Type.Object({ enabled: Type.Boolean() });
-const QueueMode = Type.Object({ mode: Type.Enum(["all", "one-at-a-time"]) });
+const QueueMode = Type.Object({ mode: Type.Enum([...QUEUE_MODES]) });
 const Image = Type.Object({
   type: Type.Literal("image"),
   // Base64 alone: a data: URL would stay in the session and fail every later request.

@@ -1,9 +1,7 @@
 import * as Type from "typebox/type";
 import { SessionManager } from "../session/manager.ts";
-import { operation } from "./operation.ts";
+import { NOTHING, operation, Text } from "./operation.ts";
 
-const NOTHING = Type.Object({});
-const Text = Type.String({ minLength: 1 });
 const OptionalText = Type.Optional(Type.String());
 const Flag = Type.Optional(Type.Boolean());
 

@@ -4,7 +4,7 @@ import type { ThinkingLevel } from "../protocol/model.ts";
 /** A hex colour, an index into the 256, one of chalk's names, or "" for the terminal's own. */
 export type Colour = string | number;
 export type Palette = Record<string, Colour>;
-type Paint = (text: string) => string;
+export type Paint = (text: string) => string;
 
 /** The tokens are those of pi's theme files. Here each takes one of a few inks. */
 const TOKENS = {
@@ -115,3 +115,5 @@ export const theme = new Theme("system", PALETTES.system ?? {});
 
 export const muted: Paint = (text) => theme.fg("muted", text);
 export const accent: Paint = (text) => theme.fg("accent", text);
+
+export const SPINNER_FRAMES = [..."⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏"];

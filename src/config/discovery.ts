@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { homedir } from "node:os";
 import path from "node:path";
 import type { Diagnostic, SourceInfo } from "../protocol/resources.ts";
-import { errorText } from "../support/errors.ts";
+import { errorClause, errorText } from "../support/errors.ts";
 import { realTarget } from "../support/files.ts";
 import { readJsonFile } from "../support/json-file.ts";
 import { CONFIG_DIR_NAME, isOffline, resolvePath } from "../support/paths.ts";
@@ -11,6 +11,7 @@ import {
   applyFilters,
   expandEntries,
   filesAt,
+  isGlob,
   packageFiles,
   plainEntries,
   RESOURCE_KINDS,
@@ -107,7 +108,7 @@ export class Discovery {
       const folders = [path.join(baseDir, kind), ...(kind === "skills" ? shared : [])];
       const origin = { scope, origin: "top-level" as const, baseDir };
       for (const entry of plainEntries(entries))
-        if (!/[*?{]/.test(entry) && !existsSync(resolvePath(baseDir, entry)))
+        if (!isGlob(entry) && !existsSync(resolvePath(baseDir, entry)))
           this.report(`${path.join(baseDir, "settings.json")}: ${kind}: there is nothing at ${entry}.`);
       this.add(kind, { source: "local", ...origin }, () => expandEntries(kind, baseDir, entries));
       this.add(kind, { source: "auto", ...origin }, () =>
@@ -147,7 +148,7 @@ export class Discovery {
         );
       }
     } catch (error) {
-      this.report(`${withoutCredentials(sourceText(entry))} is not loaded: ${errorText(error).replace(/\.$/, "")}.`);
+      this.report(`${withoutCredentials(sourceText(entry))} is not loaded: ${errorClause(error)}.`);
     }
   }
 

@@ -17,7 +17,7 @@ const SUFFIXES: Record<ResourceKind, RegExp> = {
 const DEEPEST_SKILL = 8;
 
 const load = createRequire(import.meta.url);
-const isGlob = (entry: string): boolean => /[*?{]/.test(entry);
+export const isGlob = (entry: string): boolean => /[*?{]/.test(entry);
 const isDirectory = (file: string): boolean => fs.existsSync(`${file}/`);
 
 /** In any case, so that a skill written on macOS or Windows loads everywhere. */

@@ -8,7 +8,8 @@ const Texts = Type.Array(Text);
 const Flag = Type.Boolean();
 const Count = Type.Integer({ minimum: 0 });
 const Level = Type.Enum([...THINKING_LEVELS]);
-const QueueMode = Type.Enum(["all", "one-at-a-time"]);
+export const QUEUE_MODES = ["all", "one-at-a-time"] as const;
+const QueueMode = Type.Enum([...QUEUE_MODES]);
 const group = <Fields extends Type.TProperties>(fields: Fields) => Type.Partial(Type.Object(fields));
 
 const resourceLists = { extensions: Texts, skills: Texts, prompts: Texts, themes: Texts };

@@ -79,3 +79,6 @@ export async function askTrust(
   if (trusted !== undefined && folder) await saveTrust(agentDir, cwd, trusted, folder);
   return trusted;
 }
+
+/** The decision that each value of `defaultProjectTrust` stands for. */
+export const DEFAULT_DECISIONS = { ask: undefined, always: true, never: false };

@@ -3,7 +3,14 @@ import { Discovery } from "../config/discovery.ts";
 import { loadContextFiles, readFirst, textOrFile } from "../config/instructions.ts";
 import { SettingsManager } from "../config/settings.ts";
 import { loadPrompts, loadSkills } from "../config/skills.ts";
-import { askTrust, protectedResources, savedTrust, saveTrust, skippedNote } from "../config/trust.ts";
+import {
+  askTrust,
+  DEFAULT_DECISIONS,
+  protectedResources,
+  savedTrust,
+  saveTrust,
+  skippedNote,
+} from "../config/trust.ts";
 import type { Diagnostic } from "../protocol/resources.ts";
 import { type Dialogs, NO_DIALOGS } from "../protocol/ui.ts";
 import type { HookResult } from "../session/hooks.ts";
@@ -147,7 +154,7 @@ export class FolderResourceLoader implements ResourceLoader {
     if (found.length > 0)
       trusted = await this.askExtensions(await set.loadFiles((await this.discover()).sources("extensions")), set.link);
     trusted ??= savedTrust(agentDir, cwd, this.notes);
-    trusted ??= { ask: undefined, always: true, never: false }[settings.current.defaultProjectTrust];
+    trusted ??= DEFAULT_DECISIONS[settings.current.defaultProjectTrust];
     if (found.length > 0 && options.dialogs) trusted ??= (await askTrust(agentDir, cwd, options.dialogs)) ?? false;
     if (found.length > 0 && trusted === undefined) {
       const message = skippedNote(found);

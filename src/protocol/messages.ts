@@ -147,6 +147,14 @@ export function textOf(content: string | readonly (UserContent | AssistantConten
   return content.flatMap((block) => (block.type === "text" ? [block.text] : [])).join(separator);
 }
 
+export function blocksOf(content: string | UserContent[]): UserContent[] {
+  return typeof content === "string" ? [{ type: "text", text: content }] : content;
+}
+
+export function imagesOf(content: string | UserContent[]): ImageContent[] {
+  return blocksOf(content).filter((block) => block.type === "image");
+}
+
 export function toolCallsOf(message: AssistantMessage): ToolCall[] {
   return message.content.filter((block) => block.type === "toolCall");
 }

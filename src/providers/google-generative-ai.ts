@@ -7,7 +7,7 @@ import {
   type ThinkingConfig,
   type ThinkingLevel,
 } from "@google/genai/web";
-import { textOf, type UserContent } from "../protocol/messages.ts";
+import { imagesOf, textOf, type UserContent } from "../protocol/messages.ts";
 import { type Adapter, Refusal, type Request } from "./adapter.ts";
 import { type AssistantTurn, callsOf } from "./history.ts";
 import type { ReplyBuilder } from "./reply.ts";
@@ -103,7 +103,7 @@ function exchangeOf(turn: AssistantTurn, modern: boolean): Content[] {
     const thoughtSignature = block.thoughtSignature ?? (modern && block === calls[0] ? NO_SIGNATURE : undefined);
     return { functionCall: { id: block.id, name: block.name, args: block.arguments }, thoughtSignature };
   });
-  const imagesIn = (result: UserContent[]): Part[] => result.filter((block) => block.type === "image").map(partOf);
+  const imagesIn = (result: UserContent[]): Part[] => imagesOf(result).map(partOf);
   const results = calls.map(({ id, name, result, isError }): Part => {
     const parts = modern ? imagesIn(result) : [];
     const response = { [isError ? "error" : "output"]: textOf(result, "\n") };

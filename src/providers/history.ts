@@ -1,7 +1,7 @@
-import { createHash } from "node:crypto";
 import {
   type AssistantContent,
   type AssistantMessage,
+  blocksOf,
   isUnfinished,
   type Message,
   type TextContent,
@@ -11,6 +11,7 @@ import {
   type UserContent,
 } from "../protocol/messages.ts";
 import type { Model } from "../protocol/model.ts";
+import { digest } from "../support/digest.ts";
 import type { Compat } from "./compat.ts";
 
 /** A call with its result. `itemId` is the second id that the Responses API gave it. */
@@ -81,7 +82,7 @@ function isFrom(model: Model, message: AssistantMessage): boolean {
 }
 
 function readable(content: string | UserContent[], model: Model): UserContent[] {
-  return (typeof content === "string" ? [text(content)] : content).flatMap((block): UserContent[] => {
+  return blocksOf(content).flatMap((block): UserContent[] => {
     if (block.type === "text") return /\S/.test(block.text) ? [text(block.text.toWellFormed())] : [];
     return model.input.includes("image") ? [block] : [text("[An image was left out: this model reads only text.]")];
   });
@@ -91,8 +92,7 @@ function readable(content: string | UserContent[], model: Model): UserContent[] 
 function wireId(id: string, taken: Set<string>, compat: Compat): string {
   const valid = compat.requiresMistralToolIds ? /^[a-zA-Z0-9]{9}$/ : /^[\w-]{1,40}$/;
   let candidate = id;
-  while (!valid.test(candidate) || taken.has(candidate))
-    candidate = createHash("sha256").update(`${candidate}:${taken.size}`).digest("hex").slice(0, 9);
+  while (!valid.test(candidate) || taken.has(candidate)) candidate = digest(`${candidate}:${taken.size}`, 9);
   taken.add(candidate);
   return candidate;
 }

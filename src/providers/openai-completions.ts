@@ -6,7 +6,7 @@ import type {
   ChatCompletionMessageParam,
 } from "openai/resources/chat/completions";
 import type { CompletionUsage } from "openai/resources/completions";
-import { textOf, type UserContent } from "../protocol/messages.ts";
+import { imagesOf, textOf, type UserContent } from "../protocol/messages.ts";
 import { isRecord, parseJson } from "../support/schema.ts";
 import { type Adapter, dataUrl, Refusal, type Request } from "./adapter.ts";
 import { type AssistantTurn, callsOf } from "./history.ts";
@@ -129,7 +129,7 @@ function messagesOf(request: Request): ChatCompletionMessageParam[] {
       messages.push({ role: "tool", tool_call_id: id, content, ...(compat.requiresToolResultName && { name }) });
     }
     // A tool message can hold only text.
-    const images = calls.flatMap(({ result }) => result.filter((block) => block.type === "image"));
+    const images = calls.flatMap(({ result }) => imagesOf(result));
     if (images.length > 0) addUser([{ type: "text", text: "Images from the tool results above:" }, ...images]);
   }
   if (compat.cacheControlFormat === "anthropic" && request.cache !== "none") {

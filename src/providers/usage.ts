@@ -3,8 +3,7 @@ import type { Model } from "../protocol/model.ts";
 
 export type TokenCounts = Partial<Record<keyof TokenAmounts | "reasoning" | "cacheWrite1h", number | null | undefined>>;
 
-/** Fills in `usage.cost` from the model's prices, and returns it. */
-function calculateCost(model: Pick<Model, "cost">, usage: Usage): Usage["cost"] {
+function costOf(model: Pick<Model, "cost">, usage: Usage): Usage["cost"] {
   const prompt = usage.input + usage.cacheRead + usage.cacheWrite;
   const tiers = (model.cost.tiers ?? []).toSorted((a, b) => b.inputTokensAbove - a.inputTokensAbove);
   const price = tiers.find(({ inputTokensAbove }) => prompt > inputTokensAbove) ?? model.cost;
@@ -14,8 +13,7 @@ function calculateCost(model: Pick<Model, "cost">, usage: Usage): Usage["cost"] 
   const cacheRead = (usage.cacheRead * price.cacheRead) / 1e6;
   // Anthropic bills a write to the one-hour cache at twice the input price.
   const cacheWrite = ((usage.cacheWrite - longWrites) * price.cacheWrite + longWrites * price.input * 2) / 1e6;
-  usage.cost = { input, output, cacheRead, cacheWrite, total: input + output + cacheRead + cacheWrite };
-  return usage.cost;
+  return { input, output, cacheRead, cacheWrite, total: input + output + cacheRead + cacheWrite };
 }
 
 /** `input` counts only tokens that were neither read from the cache nor written to it. */
@@ -26,6 +24,6 @@ export function usageOf(model: Model, counts: TokenCounts): Usage {
   }
   usage.reasoning ??= 0;
   usage.totalTokens = usage.input + usage.output + usage.cacheRead + usage.cacheWrite;
-  calculateCost(model, usage);
+  usage.cost = costOf(model, usage);
   return usage;
 }

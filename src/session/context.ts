@@ -1,5 +1,6 @@
 import { type EntryOf, messageOf, type SessionEntry } from "../protocol/entries.ts";
 import type { AgentMessage, SystemMessage } from "../protocol/messages.ts";
+import { blocksOf } from "../protocol/messages.ts";
 import type { ToolDeclaration } from "../protocol/tool.ts";
 
 /** The prompt and tools that the log's system messages add up to. */
@@ -96,9 +97,5 @@ function edited(
 ): AgentMessage | undefined {
   if (!message || !edit) return message;
   if (!edit.replacement) return undefined;
-  const { content } = edit.replacement;
-  return {
-    ...message,
-    content: typeof content === "string" ? [{ type: "text", text: content }] : content,
-  } as AgentMessage;
+  return { ...message, content: blocksOf(edit.replacement.content) } as AgentMessage;
 }

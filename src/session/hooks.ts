@@ -70,8 +70,10 @@ export type Mirrored =
   | "tool_execution_end"
   | "session_info_changed";
 
-/** Each event that extensions can handle: its fields, and what a handler may return. */
-/** @public The declarations of other files name it. */
+/**
+ * Each event that extensions can handle: its fields, and what a handler may return.
+ * @public The declarations of other files name it.
+ */
 export interface HookTable extends MirroredHooks {
   project_trust: Hook<{ cwd: string }, { trusted: "yes" | "no" | "undecided"; remember?: boolean }>;
   resources_discover: Hook<
@@ -141,7 +143,7 @@ export interface HookTable extends MirroredHooks {
   /** Handlers may change `input` in place. */
   tool_call: Hook<ToolUse, Block>;
   /** pink's own: after `tool_call` and validation, with a copy of the arguments that will run. */
-  tool_gate: Hook<ToolUse, Block>;
+  tool_gate: Hook<ToolUse & { isReadOnly: boolean }, Block>;
   tool_result: Hook<ToolUse & ToolResult & { isError: boolean }, Partial<ToolResult>>;
   user_bash: Hook<
     { command: string; excludeFromContext: boolean; cwd: string },

@@ -3,18 +3,19 @@ import type { Dialogs } from "../protocol/ui.ts";
 import { belongsTo, peekHeader, sessionFiles } from "./log/listing.ts";
 import { SessionManager } from "./manager.ts";
 
-interface Place {
+/** Where sessions are looked for. */
+export interface SessionPlace {
   cwd: string;
   sessionDir?: string;
 }
 
 /** The session of this directory that has exactly this id. */
-export function findSessionById(id: string, { cwd, sessionDir }: Place): string | undefined {
+export function findSessionById(id: string, { cwd, sessionDir }: SessionPlace): string | undefined {
   return sessionFiles(cwd, sessionDir).find((file) => peekHeader(file).id === id && belongsTo(file, cwd));
 }
 
 /** Finds a session by the start of its id: among this directory's sessions first, then among all. */
-export function findSessionByPrefix(prefix: string, { cwd, sessionDir }: Place): string {
+export function findSessionByPrefix(prefix: string, { cwd, sessionDir }: SessionPlace): string {
   for (const scope of [cwd, undefined]) {
     const matches = sessionFiles(scope, sessionDir)
       .map((file) => ({ file, id: String(peekHeader(file).id) }))
@@ -35,7 +36,7 @@ export function findSessionByPrefix(prefix: string, { cwd, sessionDir }: Place):
  */
 export async function openSession(
   file: string,
-  here: Place,
+  here: SessionPlace,
   dialogs: Dialogs | undefined,
   wayOut: string,
 ): Promise<SessionManager | undefined> {

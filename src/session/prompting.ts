@@ -1,5 +1,5 @@
 import { expandPrompt } from "../config/expand.ts";
-import { type ImageContent, textOf, type UserContent, type UserMessage } from "../protocol/messages.ts";
+import { type ImageContent, imagesOf, textOf, type UserContent, type UserMessage } from "../protocol/messages.ts";
 import type { SessionExtensions } from "./bindings.ts";
 import type { CustomMessageInput, Delivery, InputSource } from "./hooks.ts";
 import type { QueuedMessage, QueuedTexts } from "./queue.ts";
@@ -51,7 +51,7 @@ export abstract class Prompting extends ModelSelection {
     content: string | UserContent[],
     options: { deliverAs?: Delivery; expandPromptTemplates?: boolean } = {},
   ): Promise<void> {
-    const images = typeof content === "string" ? [] : content.filter((block) => block.type === "image");
+    const images = imagesOf(content);
     const { deliverAs: streamingBehavior, expandPromptTemplates = false } = options;
     return this.prompt(textOf(content, "\n"), {
       images,

@@ -1,4 +1,5 @@
 import type { AgentMessage, BashExecutionMessage, Message, UserMessage } from "../protocol/messages.ts";
+import { blocksOf } from "../protocol/messages.ts";
 
 /** Turns our own kinds of message into user messages, and leaves out those that are not for the model. */
 export function convertToLlm(messages: readonly AgentMessage[]): Message[] {
@@ -6,8 +7,7 @@ export function convertToLlm(messages: readonly AgentMessage[]): Message[] {
     if (message.role === "user" || message.role === "assistant" || message.role === "toolResult") return message;
     const content = contentOf(message);
     if (content === undefined) return [];
-    const blocks = typeof content === "string" ? [{ type: "text" as const, text: content }] : content;
-    return { role: "user", content: blocks, timestamp: message.timestamp };
+    return { role: "user", content: blocksOf(content), timestamp: message.timestamp };
   });
 }
 

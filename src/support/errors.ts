@@ -6,3 +6,13 @@ export function errorText(error: unknown): string {
 export function errorCode(error: unknown): string | undefined {
   return (error as NodeJS.ErrnoException | undefined)?.code;
 }
+
+/** A failure's message without its full stop, to go inside a sentence. */
+export function errorClause(error: unknown): string {
+  return errorText(error).replace(/\.$/, "");
+}
+
+/** Whether an error says that nothing is at a path. */
+export function isMissingFile(error: unknown): boolean {
+  return errorCode(error) === "ENOENT" || errorCode(error) === "ENOTDIR";
+}

@@ -1,14 +1,15 @@
 import { randomBytes } from "node:crypto";
 import fs from "node:fs";
+import { tmpdir } from "node:os";
 import path from "node:path";
-import { errorCode } from "./errors.ts";
+import { errorCode, isMissingFile } from "./errors.ts";
 
 /** A text file without its byte-order mark, or `undefined` when there is no such file. */
 export function readTextFile(file: string): string | undefined {
   try {
     return new TextDecoder().decode(fs.readFileSync(file));
   } catch (error) {
-    if (errorCode(error) === "ENOENT" || errorCode(error) === "ENOTDIR") return undefined;
+    if (isMissingFile(error)) return undefined;
     throw error;
   }
 }
@@ -76,4 +77,11 @@ export function readTypedText(file: string): string {
   } catch (error) {
     throw error instanceof TypeError ? new Error("it is not UTF-8 text. Save it as UTF-8") : error;
   }
+}
+
+/** Saves data in a private temporary folder of its own, and returns the file's path. */
+export function writeScratchFile(name: string, data: string | Uint8Array): string {
+  const file = path.join(fs.mkdtempSync(path.join(tmpdir(), "pink-")), name);
+  fs.writeFileSync(file, data);
+  return file;
 }

@@ -1,6 +1,6 @@
 import fs from "node:fs";
 import { type JSONPath, type ParseError, parse, printParseErrorCode } from "jsonc-parser";
-import { errorCode, errorText } from "./errors.ts";
+import { errorText, isMissingFile } from "./errors.ts";
 import { readTypedText, withFileLock, writeFileAtomic } from "./files.ts";
 import { editJson } from "./json-edit.ts";
 import { isRecord } from "./schema.ts";
@@ -14,7 +14,7 @@ function readText(file: string): string {
   try {
     return readTypedText(file);
   } catch (error) {
-    if (errorCode(error) === "ENOENT" || errorCode(error) === "ENOTDIR") return "";
+    if (isMissingFile(error)) return "";
     throw new Error(`${file} cannot be read: ${errorText(error)}.`);
   }
 }

@@ -1,6 +1,4 @@
-import fs from "node:fs";
-import { tmpdir } from "node:os";
-import path from "node:path";
+import { writeScratchFile } from "../support/files.ts";
 import { execCommand } from "../support/processes.ts";
 import { imageTypeOf } from "../tools/images.ts";
 
@@ -38,10 +36,7 @@ export async function readClipboard(): Promise<string> {
   for (const [command, args, decode] of IMAGE_READERS) {
     const { stdout } = await execCommand(command, args, { encoding: "latin1", timeout: 3000 });
     const bytes = decode?.(stdout) ?? Buffer.from(stdout, "latin1");
-    if (!imageTypeOf(bytes)) continue;
-    const file = path.join(fs.mkdtempSync(path.join(tmpdir(), "pink-")), "pasted.png");
-    fs.writeFileSync(file, bytes);
-    return file;
+    if (imageTypeOf(bytes)) return writeScratchFile("pasted.png", bytes);
   }
   return (await import("clipboardy")).default.read().catch(() => {
     throw new Error("The clipboard cannot be read here. Paste with the terminal's own key, or drop a file on it.");

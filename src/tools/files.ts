@@ -1,6 +1,6 @@
-import { createHash } from "node:crypto";
 import fs from "node:fs";
 import type { ToolContext } from "../protocol/tool.ts";
+import { digest } from "../support/digest.ts";
 import { errorCode, errorText } from "../support/errors.ts";
 import { realTarget, writeFileAtomic } from "../support/files.ts";
 import { resolvePath } from "../support/paths.ts";
@@ -73,7 +73,7 @@ export interface Sighting {
 function stampOf(file: string): string {
   const { size, mtimeMs } = fs.statSync(file);
   if (size > HASHED_BYTES) return `${size}:${mtimeMs}`;
-  return createHash("sha1").update(fs.readFileSync(file)).digest("hex").slice(0, 16);
+  return digest(fs.readFileSync(file), 16);
 }
 
 /** What the model knows of each file. */

@@ -84,6 +84,8 @@ test("it works at 40×10 without colour", async () => {
   const box = await sandbox({ script: [bash("echo hi"), "`code` **END**"] });
   const screen = await terminal(box, ["go"], { cols: 40, rows: 10, env: { NO_COLOR: "1" } });
   expect(await screen.settled("END")).toMatch(/`code` END.*0% · one/s);
+  screen.type(KEYS.ctrl("o"));
+  expect(await screen.see("q close")).toMatch(/^q close · \/ search · tab pick +end$/m);
   expect(screen.output).not.toMatch(COLOUR);
 });
 
@@ -94,7 +96,7 @@ test("a theme file of the user's colours the screen", async () => {
   expect((await terminal(box, ["--use-theme", "own"])).output).toContain("38;2;1;2;3");
 });
 
-test("a retry counts down on one line, and stopping it leaves the reason", async () => {
+test("a retry counts down on one line, and stopping it leaves the reason, after a restart too", async () => {
   const box = await sandbox({
     script: [{ status: 503, error: "Too busy" }],
     settings: { retry: { baseDelayMs: 50_000 } },
@@ -102,7 +104,10 @@ test("a retry counts down on one line, and stopping it leaves the reason", async
   const screen = await terminal(box, ["go"]);
   await screen.see(/Retry 1\/3 in \d+s/);
   screen.type(KEYS.esc);
-  expect(await screen.settled("Stopped")).toMatch(/Stopped.*Too busy/s);
+  expect(await screen.settled("✗")).toMatch(/✗.*Too busy/);
+  screen.type(KEYS.ctrl("d"));
+  await screen.exited;
+  expect(await (await terminal(box, ["-c"])).see("✗")).toMatch(/✗.*Too busy/);
 });
 
 test("an extension's component is hosted, and gets the keys", async () => {

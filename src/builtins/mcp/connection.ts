@@ -8,12 +8,14 @@ import {
   UnauthorizedError,
 } from "@modelcontextprotocol/client";
 import { getDefaultEnvironment } from "@modelcontextprotocol/client/stdio";
+import type { ToolExposure } from "../../protocol/tool.ts";
 import { httpFetch, rootCause } from "../../providers/http.ts";
 import { errorCode } from "../../support/errors.ts";
 import { resolvePath, VERSION } from "../../support/paths.ts";
 import { inert, plural } from "../../support/text.ts";
 import { resolveValues } from "../../support/values.ts";
 import type { Place, ServerConfig } from "./config.ts";
+import { exposureOf } from "./config.ts";
 import { McpSignIn } from "./oauth.ts";
 import { GroupTransport } from "./stdio.ts";
 
@@ -48,6 +50,11 @@ export class Connection {
 
   get description(): string {
     return this.config.description ?? this.client?.getInstructions()?.trim().split("\n", 1)[0]?.slice(0, 200) ?? "";
+  }
+
+  get status(): { name: string; state: ServerState; error?: string; exposure: ToolExposure; tools: string[] } {
+    const { config, state, error, tools } = this;
+    return { name: config.name, state, error, exposure: exposureOf(config), tools: tools.map(({ name }) => name) };
   }
 
   get summary(): string {

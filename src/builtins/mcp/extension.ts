@@ -59,14 +59,7 @@ export function mcp(pi: ExtensionAPI): void {
 
   pi.registerOperation("get_mcp_servers", {
     input: Type.Object({}),
-    run: async () => ({
-      servers: (await connections()).map(({ config, state, error, tools }) => ({
-        name: config.name,
-        state,
-        error,
-        tools: tools.map(({ name }) => name),
-      })),
-    }),
+    run: async () => ({ servers: (await connections()).map(({ status }) => status) }),
   });
 
   async function choose({ ui, hasUI }: ExtensionContext, all: Connection[]): Promise<string[]> {

@@ -1,13 +1,11 @@
-import { createHash } from "node:crypto";
-import fs from "node:fs";
-import { tmpdir } from "node:os";
-import path from "node:path";
 import type { ContentBlock, ReadResourceResult, Tool } from "@modelcontextprotocol/client";
 import * as Type from "typebox/type";
 import type { ExtensionAPI } from "../../extensions/api.ts";
 import type { ToolDefinition } from "../../extensions/types.ts";
 import type { UserContent } from "../../protocol/messages.ts";
 import type { ToolExposure } from "../../protocol/tool.ts";
+import { digest } from "../../support/digest.ts";
+import { writeScratchFile } from "../../support/files.ts";
 import { imageTypeOf, prepareImage } from "../../tools/images.ts";
 import { truncateHead } from "../../tools/truncate.ts";
 import { exposureOf, toolName } from "./config.ts";
@@ -15,18 +13,12 @@ import type { Connection } from "./connection.ts";
 
 const LONGEST_NAME = 64;
 
-function saveFile(data: string | Buffer): string {
-  const file = path.join(fs.mkdtempSync(path.join(tmpdir(), "pink-mcp-")), "content");
-  fs.writeFileSync(file, data);
-  return file;
-}
-
 function fromText(text: string): UserContent {
   const { content, truncated } = truncateHead(text);
   if (!truncated) return { type: "text", text };
   return {
     type: "text",
-    text: `${content || text.slice(0, 20_000)}\n\n[Cut short. All of it is in ${saveFile(text)}.]`,
+    text: `${content || text.slice(0, 20_000)}\n\n[Cut short. All of it is in ${writeScratchFile("content", text)}.]`,
   };
 }
 
@@ -35,7 +27,7 @@ async function fromBinary(base64: string, mimeType = "binary"): Promise<UserCont
   const bytes = Buffer.from(base64, "base64");
   const imageType = imageTypeOf(bytes);
   const image = imageType && (await prepareImage(bytes, imageType).catch(() => undefined));
-  return image || fromText(`[${mimeType} content, saved in ${saveFile(bytes)}]`);
+  return image || fromText(`[${mimeType} content, saved in ${writeScratchFile("content", bytes)}]`);
 }
 
 async function fromResource(resource: ReadResourceResult["contents"][number]): Promise<UserContent> {
@@ -54,7 +46,7 @@ function nameOf({ config, tools }: Connection, tool: Tool): string {
   const clean = ({ name }: Tool): string => toolName(config.name, name);
   const name = clean(tool);
   if (name.length <= LONGEST_NAME && !tools.some((other) => other !== tool && clean(other) === name)) return name;
-  return `${name.slice(0, LONGEST_NAME - 9)}_${createHash("sha256").update(`${config.name}/${tool.name}`).digest("hex").slice(0, 8)}`;
+  return `${name.slice(0, LONGEST_NAME - 9)}_${digest(`${config.name}/${tool.name}`, 8)}`;
 }
 
 export function toolsOf(server: Connection): ToolDefinition[] {

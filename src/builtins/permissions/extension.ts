@@ -50,11 +50,10 @@ export function permissions(pi: ExtensionAPI): void {
     }
   });
 
-  pi.on("tool_gate", async ({ toolName, input }, ctx) => {
+  pi.on("tool_gate", async ({ toolName, input, isReadOnly }, ctx) => {
     const settings = current();
     if (settings.mode === "allow" && settings.ask.length + settings.deny.length + settings.allow.length === 0)
       return undefined;
-    const isReadOnly = pi.getAllTools().find(({ name }) => name === toolName)?.annotations?.readOnlyHint === true;
     const call = { toolName, input, cwd: ctx.cwd, isReadOnly };
     const verdict = (await import("./rules.ts")).judge(call, settings);
     if (verdict.action === "allow") return undefined;

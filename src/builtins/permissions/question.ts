@@ -1,8 +1,8 @@
-import { createHash } from "node:crypto";
 import fs from "node:fs";
 import path from "node:path";
 import type { ExtensionContext } from "../../extensions/context.ts";
 import type { DialogOptions } from "../../protocol/ui.ts";
+import { digest } from "../../support/digest.ts";
 import { errorText } from "../../support/errors.ts";
 import { realTarget } from "../../support/files.ts";
 import { readJsonFile, updateJsonFile } from "../../support/json-file.ts";
@@ -32,7 +32,7 @@ function describe({ toolName, input, cwd }: Call): {
 } {
   if (toolName === "bash") {
     const text = String(input.command);
-    const grant = `bash:${createHash("sha256").update(text).digest("hex")}`;
+    const grant = `bash:${digest(text)}`;
     return { title: "Run this command?", always: "this command", grant, preview: { kind: "command", text } };
   }
   const isChange = toolName === "edit" || toolName === "write";

@@ -51,8 +51,7 @@ export function undo(pi: ExtensionAPI): void {
     return travel(ctx);
   }
 
-  pi.on("tool_gate", async ({ toolName }, ctx) => {
-    const isReadOnly = pi.getAllTools().find(({ name }) => name === toolName)?.annotations?.readOnlyHint;
+  pi.on("tool_gate", async ({ isReadOnly }, ctx) => {
     if (!isReadOnly && pi.getSettings().undo.enabled) await mark(ctx, true);
   });
   pi.on("agent_settled", (_, ctx) => mark(ctx, false));

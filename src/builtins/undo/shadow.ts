@@ -1,8 +1,8 @@
-import { createHash } from "node:crypto";
 import fs from "node:fs";
 import { devNull, homedir } from "node:os";
 import path from "node:path";
 import type { ResolvedSettings } from "../../config/settings.ts";
+import { digest } from "../../support/digest.ts";
 import { realTarget, withFileLock } from "../../support/files.ts";
 import { ancestors } from "../../support/paths.ts";
 import { execCommand } from "../../support/processes.ts";
@@ -48,12 +48,7 @@ export class ShadowRepository {
     const here = realTarget(cwd);
     this.root =
       ancestors(here).find((folder) => folder !== homedir() && fs.existsSync(path.join(folder, ".git"))) ?? here;
-    this.directory = path.join(
-      agentDir,
-      "pink",
-      "undo",
-      createHash("sha256").update(this.root).digest("hex").slice(0, 16),
-    );
+    this.directory = path.join(agentDir, "pink", "undo", digest(this.root, 16));
   }
 
   async git(args: string[], input?: string, encoding?: BufferEncoding): Promise<string> {

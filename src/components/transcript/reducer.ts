@@ -4,6 +4,7 @@ import {
   type AgentMessage,
   type AssistantContent,
   type AssistantMessage,
+  imagesOf,
   isUnfinished,
   textOf,
 } from "../../protocol/messages.ts";
@@ -19,7 +20,7 @@ export interface TranscriptState {
   open: readonly Block[];
   /** How many parts of the current reply have a block. */
   parts: number;
-  /** Why the last request failed. It is shown only if there is no retry. */
+  /** Why the last request failed. It is shown only if no retry follows it. */
   failure?: string;
   /** The user's command, which joins the transcript once it is in the log. */
   shell?: ShellBlock;
@@ -58,7 +59,6 @@ function step(state: TranscriptState, event: TranscriptEvent): TranscriptState {
     case "tool_execution_end":
       return finishCall(state, event.toolCallId, { ...event.result, ...event });
     case "entry_appended":
-      if (event.entry.type === "context_edit") return { ...state, failure: undefined };
       return event.entry.type === "custom" ? add(state, { kind: "entry", entry: event.entry }) : state;
     case "compaction_end":
       if (event.result) return addMessage(state, { role: "compactionSummary", ...event.result, timestamp: 0 });
@@ -150,8 +150,7 @@ function addReply(state: TranscriptState, message: AssistantMessage): Transcript
 function addMessage(state: TranscriptState, message: AgentMessage): TranscriptState {
   switch (message.role) {
     case "user": {
-      const images =
-        typeof message.content === "string" ? 0 : message.content.filter(({ type }) => type === "image").length;
+      const images = imagesOf(message.content).length;
       return add(settle(state), { kind: "user", text: textOf(message.content, "\n"), images });
     }
     case "assistant":

@@ -1,7 +1,7 @@
 import path from "node:path";
 import { stripVTControlCharacters } from "node:util";
 import type { ReactNode } from "react";
-import { textOf } from "../../protocol/messages.ts";
+import { imagesOf, textOf } from "../../protocol/messages.ts";
 import { abbreviateHome } from "../../support/paths.ts";
 import { isRecord } from "../../support/schema.ts";
 import { plural } from "../../support/text.ts";
@@ -187,7 +187,7 @@ function bodyOf(block: ToolBlock, layout: Layout): { fact?: string; body?: React
   };
   if (name === "write")
     return { fact: muted(plural(outputLines(String(args.content)).length, "line")), body: code(String(args.content)) };
-  const images = result.content.filter(({ type }) => type === "image").length;
+  const images = imagesOf(result.content).length;
   const fact = images ? muted(plural(images, "image")) : undefined;
   if (name !== "read")
     return { fact, body: <Rows rows={excerpt(outputLines(text), "head", SHOWN.output, layout, dimOutput)} /> };

@@ -2,7 +2,8 @@ import { keybindings } from "../../terminal/keybindings.ts";
 import { parseKey } from "../../terminal/keys.ts";
 import { truncateToWidth, unstyled, visibleWidth } from "../../terminal/text.ts";
 import { Input } from "../editor/input.tsx";
-import { accent, muted, theme } from "../theme.ts";
+import { hintRowsOf } from "../panel.tsx";
+import { accent, theme } from "../theme.ts";
 import { type Block, searchText } from "./blocks.ts";
 import type { Transcript } from "./transcript.ts";
 import { Viewport } from "./viewport.ts";
@@ -43,7 +44,7 @@ export class Viewer {
       : "end";
     const right = accent(` ${count ? `${count} · ` : ""}${place}`);
     const room = width - visibleWidth(right);
-    const hints = muted((wanted ? ["n N next, previous", ...HINTS] : HINTS).join(" · "));
+    const [hints = ""] = hintRowsOf(wanted ? ["n N next, previous", ...HINTS] : HINTS, room, 1);
     return [
       ...rows,
       truncateToWidth(this.isTyping ? (this.query.render(room)[0] ?? "") : hints, room, "…", true) + right,

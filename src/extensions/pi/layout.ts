@@ -1,10 +1,8 @@
 import { markdownRows } from "../../components/markdown/markdown.ts";
-import { accent, muted, theme } from "../../components/theme.ts";
+import { accent, muted, type Paint, SPINNER_FRAMES, theme } from "../../components/theme.ts";
 import { keybindings, keyText } from "../../terminal/keybindings.ts";
 import { padToWidth, styledOnly, wrap } from "../../terminal/text.ts";
 import type { Component, TUI } from "../ui-types.ts";
-
-type Paint = (text: string) => string;
 
 export class Container implements Component {
   children: Component[] = [];
@@ -122,8 +120,6 @@ export class DynamicBorder implements Component {
   }
 }
 
-const SPINNER = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏";
-
 /** A spinner with a message. It asks for the next frame only while it is being drawn, so it leaves no timer behind. */
 export class Loader extends Text {
   onAbort?: () => void;
@@ -162,7 +158,7 @@ export class Loader extends Text {
   protected override content(width: number): string[] {
     if (this.isTurning) this.tui.requestRender();
     return wrap(
-      `${this.paintSpinner(SPINNER.charAt((Date.now() / 100) % SPINNER.length))} ${this.paintMessage(this.text)}`,
+      `${this.paintSpinner(SPINNER_FRAMES.at((Date.now() / 100) % SPINNER_FRAMES.length) ?? "")} ${this.paintMessage(this.text)}`,
       width,
     );
   }

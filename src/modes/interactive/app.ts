@@ -9,6 +9,7 @@ import type { Component, ExtensionUIContext } from "../../extensions/ui-types.ts
 import type { AgentSessionEvent } from "../../protocol/events.ts";
 import type { AgentSession } from "../../session/agent-session.ts";
 import type { AgentSessionRuntime } from "../../session/host.ts";
+import type { SessionPlace } from "../../session/open.ts";
 import { errorText } from "../../support/errors.ts";
 import { keybindings } from "../../terminal/keybindings.ts";
 import { oneLine } from "../../terminal/text.ts";
@@ -115,7 +116,7 @@ export class App {
     this.releasePrints();
   }
 
-  async pickSession(place: { cwd: string; sessionDir: string | undefined }): Promise<string | undefined> {
+  async pickSession(place: SessionPlace): Promise<string | undefined> {
     return (await import("./pickers/resume.ts")).pickSession(this.questions, place);
   }
 

@@ -1,9 +1,8 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import fs from "node:fs";
-import { tmpdir } from "node:os";
 import path from "node:path";
-import { readTextFile } from "../../support/files.ts";
+import { readTextFile, writeScratchFile } from "../../support/files.ts";
 import type { Display } from "./display.ts";
 
 /** Lets another program have the terminal until `work` is over. */
@@ -31,9 +30,7 @@ export async function suspend(display: Display): Promise<void> {
 /** The text as the user left it in their own editor. */
 export async function editElsewhere(display: Display, text: string, configured: string | undefined): Promise<string> {
   const command = configured || process.env.VISUAL || process.env.EDITOR || "vi";
-  const folder = fs.mkdtempSync(path.join(tmpdir(), "pink-"));
-  const file = path.join(folder, "prompt.md");
-  fs.writeFileSync(file, text);
+  const file = writeScratchFile("prompt.md", text);
   try {
     const [code] = await handOver(display, () =>
       once(spawn("sh", ["-c", `${command} "$1"`, "sh", file], { stdio: "inherit" }), "exit"),
@@ -42,6 +39,6 @@ export async function editElsewhere(display: Display, text: string, configured: 
       throw new Error(`${command} ended with status ${code}, so the draft is as it was. $EDITOR chooses the editor.`);
     return readTextFile(file)?.replace(/\r?\n$/, "") ?? text;
   } finally {
-    fs.rmSync(folder, { recursive: true, force: true });
+    fs.rmSync(path.dirname(file), { recursive: true, force: true });
   }
 }

@@ -1,6 +1,6 @@
-import { createHash } from "node:crypto";
 import fs from "node:fs";
 import path from "node:path";
+import { digest } from "../../support/digest.ts";
 import { readTextFile, writeFileAtomic } from "../../support/files.ts";
 import { parseJson } from "../../support/schema.ts";
 
@@ -12,12 +12,7 @@ export class PromptHistory {
   private readonly file: string;
 
   constructor(agentDir: string, cwd: string) {
-    this.file = path.join(
-      agentDir,
-      "pink",
-      "history",
-      `${createHash("sha256").update(cwd).digest("hex").slice(0, 16)}.jsonl`,
-    );
+    this.file = path.join(agentDir, "pink", "history", `${digest(cwd, 16)}.jsonl`);
   }
 
   /** Oldest first. */

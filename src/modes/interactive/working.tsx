@@ -1,12 +1,12 @@
 import { memoized } from "../../components/render.tsx";
 import { WorkingLine } from "../../components/status.tsx";
-import { accent, theme } from "../../components/theme.ts";
+import { accent, SPINNER_FRAMES, theme } from "../../components/theme.ts";
 import type { AgentSessionEvent } from "../../protocol/events.ts";
 import type { AgentSession } from "../../session/agent-session.ts";
 import { oneLine, styledOnly, visibleWidth } from "../../terminal/text.ts";
 import type { Display } from "./display.ts";
 
-const SPINNER = { frames: [..."⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏"], intervalMs: 100 };
+const SPINNER = { frames: SPINNER_FRAMES, intervalMs: 100 };
 const PHASES: Record<string, string> = {
   compacting: "Compacting",
   recovering: "Compacting",
@@ -35,8 +35,6 @@ export class Working {
   hear(event: AgentSessionEvent): void {
     if (event.type === "auto_retry_start" || event.type === "summarization_retry_scheduled")
       this.retry = { ...event, errorMessage: withoutAdvice(event.errorMessage), at: Date.now() + event.delayMs };
-    if (event.type === "agent_settled" && event.aborted && this.retry && this.retry.at > Date.now())
-      this.display.note(`Stopped while waiting to retry. ${this.retry.errorMessage}`);
     if (event.type === "agent_settled" || event.type === "compaction_end") this.retry = undefined;
   }
 

@@ -3,7 +3,7 @@ import path from "node:path";
 import { SESSION_VERSION, type SessionEntry, type SessionHeader } from "../../protocol/entries.ts";
 import { emptyUsage } from "../../protocol/messages.ts";
 import { errorCode, errorText } from "../../support/errors.ts";
-import { isRecord } from "../../support/schema.ts";
+import { isRecord, parseJson } from "../../support/schema.ts";
 
 type Fields = Record<string, unknown>;
 
@@ -74,12 +74,8 @@ function* linesOf(bytes: Buffer): Generator<string> {
 }
 
 export function parseRecord(line: string): Fields | undefined {
-  try {
-    const value: unknown = JSON.parse(line);
-    return isRecord(value) ? value : undefined;
-  } catch {
-    return undefined;
-  }
+  const value = parseJson(line);
+  return isRecord(value) ? value : undefined;
 }
 
 function checkHeader(record: Fields): SessionHeader {

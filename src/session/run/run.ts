@@ -1,4 +1,11 @@
-import { type AgentMessage, type CustomMessage, isUnfinished, textOf, toolCallsOf } from "../../protocol/messages.ts";
+import {
+  type AgentMessage,
+  type CustomMessage,
+  imagesOf,
+  isUnfinished,
+  textOf,
+  toolCallsOf,
+} from "../../protocol/messages.ts";
 import type { Model } from "../../protocol/model.ts";
 import { errorText } from "../../support/errors.ts";
 import { canCompact, compact, isContextFull } from "../compaction/compact.ts";
@@ -206,7 +213,7 @@ export class Run {
     if (!first || !core.extensionRunner.has("before_agent_start")) return;
     const options = core.promptOptions();
     const selected = options.selectedTools.join();
-    const images = typeof first.content === "string" ? [] : first.content.filter((block) => block.type === "image");
+    const images = imagesOf(first.content);
     core.runPrompt = options;
     const event = {
       type: "before_agent_start" as const,

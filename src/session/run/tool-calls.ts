@@ -1,4 +1,5 @@
 import type { ToolCall, ToolResultMessage } from "../../protocol/messages.ts";
+import { blocksOf } from "../../protocol/messages.ts";
 import type { ToolResult } from "../../protocol/tool.ts";
 import { unlessAborted } from "../../support/abort.ts";
 import { errorText } from "../../support/errors.ts";
@@ -57,9 +58,10 @@ async function admit(core: SessionCore, call: ToolCall, signal: AbortSignal): Pr
   if (call.argumentsError) throw new Error(`${call.argumentsError} Send it again, in smaller parts if it was long.`);
   const prepared = tool.prepareArguments ? tool.prepareArguments(structuredClone(call.arguments)) : call.arguments;
   let input = validate(tool, prepared, "Its arguments are invalid");
+  const isReadOnly = tool.annotations?.readOnlyHint === true;
   for (const type of ["tool_call", "tool_gate"] as const) {
     if (!core.extensionRunner.has(type)) continue;
-    const event = { type, toolCallId: call.id, toolName: call.name, input: structuredClone(input) };
+    const event = { type, toolCallId: call.id, toolName: call.name, input: structuredClone(input), isReadOnly };
     for await (const { block, reason, terminate } of core.extensionRunner.results(event)) {
       if (block) return { refusal: { ...failure(String(reason || "An extension blocked this call.")), terminate } };
     }
@@ -160,8 +162,7 @@ function wellFormed(raw: unknown): ToolResult {
     terminate,
   } = (isRecord(raw) ? raw : { content: raw }) as Partial<ToolResult>;
   if (!isContent(content)) return failure("The tool returned content that is neither text nor images.");
-  const blocks = typeof content === "string" ? [{ type: "text" as const, text: content }] : content;
-  const result = { content: blocks, usage, isError: isError === true, terminate };
+  const result = { content: blocksOf(content), usage, isError: isError === true, terminate };
   try {
     JSON.stringify([details, structuredContent]);
     return { ...result, details, structuredContent };

@@ -1,19 +1,18 @@
+import type { LoginMethod } from "../../../models/sign-in/login.ts";
 import { modelKey } from "../../../protocol/model.ts";
 import { errorText } from "../../../support/errors.ts";
 import { oneLine } from "../../../terminal/text.ts";
 import type { App } from "../app.ts";
 import type { Commands } from "./command.ts";
 
-type Method = "account" | "key" | "server";
-
-const WAYS: { value: Method; label: string; detail: string }[] = [
+const WAYS: { value: LoginMethod; label: string; detail: string }[] = [
   { value: "account", label: "Sign in", detail: "with ChatGPT or OpenRouter" },
   { value: "key", label: "Paste an API key", detail: "Anthropic, OpenAI, Google and more" },
   { value: "server", label: "Use a local server", detail: "llama.cpp, Ollama or any other" },
 ];
 const OTHER_SERVER = { id: "local", name: "Another OpenAI-compatible server", methods: ["server"], source: undefined };
 
-async function pickProvider(app: App, method?: Method): Promise<string | undefined> {
+async function pickProvider(app: App, method?: LoginMethod): Promise<string | undefined> {
   const { providers } = await app.operate("get_auth_providers", {});
   const all = [...providers.filter(({ id }) => id !== OTHER_SERVER.id), OTHER_SERVER].filter(
     ({ methods }) => !method || methods.includes(method),
@@ -29,7 +28,7 @@ async function pickProvider(app: App, method?: Method): Promise<string | undefin
 }
 
 /** False when the user backed out. */
-async function logIn(app: App, provider: string | undefined, way?: Method): Promise<boolean> {
+async function logIn(app: App, provider: string | undefined, way?: LoginMethod): Promise<boolean> {
   if (!provider) return false;
   const method = way === "server" ? undefined : way;
   const { cancelled, model } = await app.task("Connecting", (signal) =>

@@ -1,8 +1,9 @@
-import type { Choice } from "../../../components/selector.tsx";
+import type { Choice, Selector, SelectorOptions } from "../../../components/selector.tsx";
 import { theme } from "../../../components/theme.ts";
 import { resolveScope } from "../../../models/select.ts";
 import { isThinkingLevel, type Model, modelKey, type ThinkingLevel, unknownLevel } from "../../../protocol/model.ts";
 import { formatTokens } from "../../../support/text.ts";
+import type { Action } from "../../../terminal/keybindings.ts";
 import { oneLine } from "../../../terminal/text.ts";
 import type { App } from "../app.ts";
 import type { Commands } from "./command.ts";
@@ -36,6 +37,21 @@ function modelChoice(model: Model, isOn: boolean, isDefault = false): Choice<Mod
   };
 }
 
+/** A picker with a second key, which also makes the choice the default. */
+async function pickOrSave<Value>(
+  { questions }: App,
+  saveKey: Action,
+  options: SelectorOptions<Value>,
+): Promise<{ value: Value | undefined; saves?: boolean }> {
+  let saves = false;
+  const save = (value: Value | undefined, selector: Selector<Value>): void => {
+    saves = true;
+    selector.close(value);
+  };
+  const value = await questions.pick({ ...options, keys: { [saveKey]: ["make it the default", save] } });
+  return { value, saves };
+}
+
 async function chooseModel(app: App, query: string): Promise<void> {
   const { session, settings } = app;
   const models = session.modelRuntime.getAvailable();
@@ -44,22 +60,13 @@ async function chooseModel(app: App, query: string): Promise<void> {
     provider === settings.defaultProvider && id === settings.defaultModel;
   const [, name = query, level] = /^(.+):(off|minimal|low|medium|x?high|max)$/.exec(query) ?? [];
   const named = models.filter((model) => [model.id, modelKey(model)].includes(name));
-  let saves = false;
-  const model =
-    (named.length === 1 ? named[0] : undefined) ??
-    (await app.questions.pick<Model>({
-      ...{ title: "Model", search: true, query: name, empty: NO_MODELS, initial: query ? undefined : isCurrent },
-      choices: () => models.map((one) => modelChoice(one, isCurrent(one), isDefault(one))),
-      keys: {
-        "app.models.save": [
-          "make it the default",
-          (one, selector) => {
-            saves = true;
-            selector.close(one);
-          },
-        ],
-      },
-    }));
+  const { value: model, saves } =
+    named.length === 1
+      ? { value: named[0] }
+      : await pickOrSave<Model>(app, "app.models.save", {
+          ...{ title: "Model", search: true, query: name, empty: NO_MODELS, initial: query ? undefined : isCurrent },
+          choices: () => models.map((one) => modelChoice(one, isCurrent(one), isDefault(one))),
+        });
   if (!model) return;
   await app.operate("set_model", { provider: model.provider, modelId: model.id });
   if (isThinkingLevel(level)) await app.operate("set_thinking_level", { level });
@@ -73,28 +80,18 @@ async function chooseLevel(app: App, typed: string): Promise<void> {
   const { session, settings } = app;
   const levels = session.getAvailableThinkingLevels();
   if (typed && !isThinkingLevel(typed)) throw new Error(unknownLevel(typed));
-  let saves = false;
-  const level =
-    (typed as ThinkingLevel) ||
-    (await app.questions.pick<ThinkingLevel>({
-      title: "Thinking",
-      initial: (one) => one === session.thinkingLevel,
-      choices: () =>
-        levels.map((value) => ({
-          value,
-          label: ticked(value === session.thinkingLevel, value),
-          detail: LEVELS[value] + (value === settings.defaultThinkingLevel ? " · default" : ""),
-        })),
-      keys: {
-        "app.thinking.save": [
-          "make it the default",
-          (one, selector) => {
-            saves = true;
-            selector.close(one);
-          },
-        ],
-      },
-    }));
+  const { value: level, saves } = isThinkingLevel(typed)
+    ? { value: typed }
+    : await pickOrSave<ThinkingLevel>(app, "app.thinking.save", {
+        title: "Thinking",
+        initial: (one) => one === session.thinkingLevel,
+        choices: () =>
+          levels.map((value) => ({
+            value,
+            label: ticked(value === session.thinkingLevel, value),
+            detail: LEVELS[value] + (value === settings.defaultThinkingLevel ? " · default" : ""),
+          })),
+      });
   if (!level) return;
   await app.operate("set_thinking_level", { level });
   if (saves) await app.changeSetting("defaultThinkingLevel", level);

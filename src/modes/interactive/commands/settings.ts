@@ -1,6 +1,6 @@
 import type { Selector } from "../../../components/selector.tsx";
 import { muted } from "../../../components/theme.ts";
-import { TREE_FILTERS } from "../../../config/settings-schema.ts";
+import { QUEUE_MODES, TREE_FILTERS } from "../../../config/settings-schema.ts";
 import { askTrust, savedTrust } from "../../../config/trust.ts";
 import { THINKING_LEVELS } from "../../../protocol/model.ts";
 import { isRecord } from "../../../support/schema.ts";
@@ -12,7 +12,6 @@ import type { Commands } from "./command.ts";
 type Setting = [key: string, label: string, description: string, values: readonly unknown[]];
 
 const SWITCH = [true, false];
-const QUEUE_MODES = ["one-at-a-time", "all"];
 
 const settingsOf = ({ themes }: App): Setting[] => [
   ["theme", "Theme", "system uses the terminal's own palette.", themes.all().map(({ name }) => name)],

@@ -5,6 +5,7 @@ import { textOf } from "../../../protocol/messages.ts";
 import type { AgentSession } from "../../../session/agent-session.ts";
 import type { SessionInfo } from "../../../session/log/listing.ts";
 import { SessionManager } from "../../../session/manager.ts";
+import type { SessionPlace } from "../../../session/open.ts";
 import { errorText } from "../../../support/errors.ts";
 import { abbreviateHome } from "../../../support/paths.ts";
 import { oneLine, truncateToWidth } from "../../../terminal/text.ts";
@@ -55,7 +56,7 @@ function lastWords(file: string): string[] {
 /** The path of the session that the user picks. `current` is the one that is open, if any is. */
 export async function pickSession(
   questions: Questions,
-  { cwd, sessionDir }: { cwd: string; sessionDir: string | undefined },
+  { cwd, sessionDir }: SessionPlace,
   current?: AgentSession,
 ): Promise<string | undefined> {
   const view = { isEverywhere: false, isNamedOnly: false, showsPaths: false, order: 0 };
