@@ -1,6 +1,7 @@
 import { type CommanderError, Option } from "commander";
 import { configFile, EXPOSURES, faultOf, readServers, type ServerEntry } from "../builtins/mcp/config.ts";
 import { Connection } from "../builtins/mcp/connection.ts";
+import { McpSignIn } from "../builtins/mcp/oauth.ts";
 import type { Diagnostic } from "../protocol/resources.ts";
 import { updateJsonFile } from "../support/json-file.ts";
 import { isRecord } from "../support/schema.ts";
@@ -35,19 +36,21 @@ function pairs(given: string[] = []): Record<string, string> | undefined {
 async function save(name: string, entry: ServerEntry | undefined, { local = false, approve }: Options): Promise<void> {
   const project = openProject(approve);
   const file = configFile(project, local);
-  let isKnown = false;
+  let earlier: unknown;
   const write = (): Promise<void> =>
     updateJsonFile(
       file,
       ({ mcpServers }) => {
-        isKnown = isRecord(mcpServers) && name in mcpServers;
-        if (!entry && !isKnown) throw new Error(`${file} has no server "${name}".`);
+        earlier = isRecord(mcpServers) && Object.hasOwn(mcpServers, name) ? mcpServers[name] : undefined;
+        if (!entry && earlier === undefined) throw new Error(`${file} has no server "${name}".`);
         return [[["mcpServers", name], entry]];
       },
       local ? undefined : 0o600,
     );
   await (local ? changeProject(project, write) : write());
-  const done = isKnown ? `Replaced ${name} in` : `Added ${name} to`;
+  if (!entry && isRecord(earlier) && typeof earlier.url === "string")
+    await new McpSignIn(project.agentDir, { name, file, url: earlier.url }).signOut();
+  const done = earlier ? `Replaced ${name} in` : `Added ${name} to`;
   print(entry ? `${done} ${file}. Check it with: pink mcp list` : `Removed ${name} from ${file}.`);
 }
 

@@ -96,7 +96,15 @@ test("pink mcp adds, lists and removes, and a project's servers wait for trust",
   expect([JSON.parse(box.read("~/mcp.json")), box.exists("ran")]).toEqual([{ mcpServers: {} }, false]);
 });
 
-test("a protected server asks for a sign-in, and then gets the token and our headers", async () => {
+/** A server whose tokens rotate. A test may change `valid`, the numbers of the tokens that it accepts. */
+async function protectedServer() {
+  const valid = { access: 0, refresh: 0, isDown: false };
+  const issue = ({ refresh_token: spent }) => {
+    if (valid.isDown) return { status: 503 };
+    if (spent && spent !== `r${valid.refresh}`) return { status: 400, json: { error: "invalid_grant" } };
+    valid.access = ++valid.refresh;
+    return { json: { access_token: `a${valid.access}`, refresh_token: `r${valid.refresh}`, token_type: "Bearer" } };
+  };
   const server = await serve(({ url, headers, body, method }, origin) => {
     if (url.includes("protected-resource"))
       return { json: { resource: `${origin}/mcp`, authorization_servers: [origin] } };
@@ -108,8 +116,8 @@ test("a protected server asks for a sign-in, and then gets the token and our hea
     if (url.includes("authorization-server"))
       return { json: { issuer: origin, ...abilities, ...Object.fromEntries(endpoints) } };
     if (url === "/registration") return { json: { ...body, client_id: "registered" } };
-    if (url === "/token") return { json: { access_token: "granted", token_type: "Bearer" } };
-    if (headers.authorization !== "Bearer granted") return { status: 401 };
+    if (url === "/token") return issue(body);
+    if (headers.authorization !== `Bearer a${valid.access}`) return { status: 401 };
     if (body.method !== "initialize") return { status: method === "POST" ? 202 : 405 };
     const result = {
       protocolVersion: body.params.protocolVersion,
@@ -119,12 +127,36 @@ test("a protected server asks for a sign-in, and then gets the token and our hea
     return { json: { jsonrpc: "2.0", id: body.id, result } };
   });
   const box = await sandbox({ files: config({ safe: { url: `${server.url}/mcp`, headers: { "x-team": "blue" } } }) });
+  async function logIn() {
+    const login = box.start(["mcp", "login", "safe", "--no-browser"]);
+    const query = new URL(await waitFor(() => /http\S+authorization\?\S+/.exec(login.stdout + login.stderr)?.[0]))
+      .searchParams;
+    await fetch(`${query.get("redirect_uri")}?code=c&state=${query.get("state")}`);
+    expect((await login.exited).code).toBe(0);
+  }
+  return { box, server, valid, logIn };
+}
+
+test("a sign-in is renewed once for all processes, outlasts an outage, and is asked for again once revoked", async () => {
+  const { box, valid, logIn } = await protectedServer();
+  const list = async () => box.run(["mcp", "list"]).then(({ stdout, stderr }) => stdout + stderr);
+  await logIn();
+  Object.assign(valid, { access: 0, isDown: true });
+  expect(await list()).toMatch(/^safe: failed .*Try again.*\n$/);
+  valid.isDown = false;
+  expect(await Promise.all([list(), list(), list()])).toEqual(Array(3).fill("safe: connected, 0 tools\n"));
+  expect(valid.refresh).toBe(2);
+  Object.assign(valid, { access: 0, refresh: 0 });
+  expect(await list()).toMatch(/^safe: needs sign-in.*\n$/);
+  await logIn();
+  await box.run(["mcp", "remove", "safe"]);
+  expect(JSON.parse(box.read("~/pink/mcp-auth.json"))).toEqual({});
+});
+
+test("a protected server asks for a sign-in, and then gets the token and our headers", async () => {
+  const { box, server, logIn } = await protectedServer();
   expect((await box.run(["mcp", "list"])).stdout).toContain("needs sign-in");
-  const login = box.start(["mcp", "login", "safe", "--no-browser"]);
-  const query = new URL(await waitFor(() => /http\S+authorization\?\S+/.exec(login.stdout + login.stderr)?.[0]))
-    .searchParams;
-  await fetch(`${query.get("redirect_uri")}?code=c&state=${query.get("state")}`);
-  expect((await login.exited).code).toBe(0);
+  await logIn();
   expect([(await box.run(["mcp", "list"])).stdout, server.requests.at(-1).headers["x-team"]]).toEqual([
     expect.stringContaining("safe: connected"),
     "blue",

@@ -86,6 +86,7 @@ export class Connection {
   async close(): Promise<void> {
     const { client } = this;
     this.client = undefined;
+    this.tools = [];
     this.state = "disabled";
     this.error = undefined;
     await client?.close().catch(() => {});
@@ -144,7 +145,7 @@ export class Connection {
     // The error that fetch would throw quotes the value, which may be a secret.
     if (broken) throw new Error(`the header ${broken} holds a line break or another character that cannot be sent`);
     const hasOwnAuth = Object.keys(headers).some((header) => header.toLowerCase() === "authorization");
-    const authProvider = hasOwnAuth ? undefined : this.signIn;
+    const authProvider = hasOwnAuth ? undefined : this.signIn.bearer();
     return new StreamableHTTPClientTransport(new URL(url), {
       requestInit: { headers },
       authProvider,

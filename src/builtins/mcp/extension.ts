@@ -69,8 +69,8 @@ export function mcp(pi: ExtensionAPI): void {
     const server = all[summaries.indexOf((await ui.select("MCP servers", summaries)) ?? "")];
     if (!server) return [];
     const { config, tools } = server;
-    const actions =
-      config.enabled === false ? ["enable"] : ["reconnect", ...(config.url ? ["login", "logout"] : []), "disable"];
+    const signIn = server.state === "needs sign-in" ? ["login", "reconnect"] : ["reconnect", "login", "logout"];
+    const actions = config.enabled === false ? ["enable"] : [...(config.url ? signIn : ["reconnect"]), "disable"];
     const preview = { kind: "text" as const, text: `From ${config.file}\n${tools.map(({ name }) => name).join(", ")}` };
     return [(await ui.select(server.summary, actions, { preview })) ?? "", config.name];
   }

@@ -1,7 +1,9 @@
 import { randomUUID } from "node:crypto";
 import path from "node:path";
 import {
+  type AuthProvider,
   auth,
+  extractWWWAuthenticateParams,
   type OAuthClientProvider,
   type OAuthDiscoveryState,
   type StoredOAuthClientInformation,
@@ -10,6 +12,8 @@ import {
 } from "@modelcontextprotocol/client";
 import { type Interaction, listenForRedirect } from "../../models/sign-in/redirect.ts";
 import { httpFetch } from "../../providers/http.ts";
+import { errorText } from "../../support/errors.ts";
+import { withFileLock } from "../../support/files.ts";
 import { readJsonFile, updateJsonFile } from "../../support/json-file.ts";
 import { resolveValue } from "../../support/values.ts";
 import type { ServerConfig } from "./config.ts";
@@ -22,6 +26,8 @@ interface Stored {
 
 /** pi's mcp-auth.json holds tokens issued to pi, so ours are kept apart. They belong to one name at one address. */
 export class McpSignIn implements OAuthClientProvider {
+  /** The library would print its own remarks, which are meant for programmers. */
+  readonly sdkLogger = {};
   private readonly file: string;
   private readonly key: string;
   private attempt:
@@ -80,6 +86,30 @@ export class McpSignIn implements OAuthClientProvider {
     return updateJsonFile(this.file, () => [[[this.key], { client, redirectUrl, tokens }]], 0o600);
   }
 
+  async invalidateCredentials(): Promise<void> {
+    if (!this.attempt) await this.signOut();
+  }
+
+  /** For a transport. A refresh token works once, so it is spent under a lock, unless another process just has. */
+  bearer(): AuthProvider {
+    let sent: string | undefined;
+    return {
+      token: async () => {
+        sent = this.tokens()?.access_token;
+        return sent;
+      },
+      onUnauthorized: ({ serverUrl, response, fetchFn }) =>
+        withFileLock(`${this.file}.renewal`, async () => {
+          if (!this.tokens()) throw new UnauthorizedError();
+          if (this.tokens()?.access_token !== sent) return;
+          const { resourceMetadataUrl, scope } = extractWWWAuthenticateParams(response);
+          if ((await auth(this, { serverUrl, resourceMetadataUrl, scope, fetchFn })) === "AUTHORIZED") return;
+          if (!this.tokens()?.refresh_token) throw new UnauthorizedError();
+          throw new Error(`its sign-in could not be renewed. Try again, or run \`pink mcp login ${this.config.name}\``);
+        }),
+    };
+  }
+
   signOut(): Promise<void> {
     return updateJsonFile(this.file, (all) => (this.key in all ? [[[this.key], undefined]] : []), 0o600);
   }
@@ -92,7 +122,10 @@ export class McpSignIn implements OAuthClientProvider {
     const options = { serverUrl, scope: oauth?.scope, fetchFn: httpFetch };
     this.attempt = attempt;
     try {
-      await auth(this, options);
+      await auth(this, options).catch((error: unknown) => {
+        if (!/dynamic client registration/.test(errorText(error))) throw error;
+        throw new Error(`${name} needs a client id of your own. Add it again with --oauth-client-id.`);
+      });
       if (!attempt.url) throw new Error(`${name} offers no page to sign in at.`);
       const query = await listener.authorize(attempt.url, attempt.state, interaction);
       await auth(this, { ...options, authorizationCode: query.get("code") ?? "", iss: query.get("iss") ?? undefined });
