@@ -5,6 +5,7 @@ import { realTarget, writeFileAtomic } from "../support/files.ts";
 import { resolvePath } from "../support/paths.ts";
 import { serializeSession } from "./log/file.ts";
 import { peekHeader } from "./log/listing.ts";
+import { readSession } from "./log/read.ts";
 import type { SessionManager } from "./manager.ts";
 
 export async function exportHtml(log: SessionManager, cwd: string, outputPath?: string): Promise<string> {
@@ -22,7 +23,10 @@ export async function exportHtml(log: SessionManager, cwd: string, outputPath?: 
 /** The active branch, as a session file of its own. */
 export function exportJsonl(log: SessionManager, cwd: string, outputPath: string): string {
   const content = serializeSession([log.getHeader(), ...log.getBranch()]);
-  return save(log, resolvePath(cwd, outputPath), content, (file) => peekHeader(file).id === log.getSessionId());
+  // An export that was opened and worked in holds entries of its own.
+  const isExport = (file: string): boolean =>
+    peekHeader(file).id === log.getSessionId() && readSession(file).entries.every(({ id }) => log.getEntry(id));
+  return save(log, resolvePath(cwd, outputPath), content, isExport);
 }
 
 /** A slip of the shell, such as `--export *.jsonl`, must not cost a file, so only the like of an export is replaced. */
@@ -36,7 +40,7 @@ function save(
     const own = log.getSessionFile();
     if (own && realTarget(file) === realTarget(own)) throw new Error("that is the session's own file");
     const stat = fs.statSync(file, { throwIfNoEntry: false });
-    if (stat?.isFile() && stat.size > 0 && !isExport(file)) throw new Error("it holds something else");
+    if (stat?.isFile() && stat.size > 0 && !isExport(realTarget(file))) throw new Error("it holds something else");
     writeFileAtomic(file, content, 0o600);
     return file;
   } catch (error) {

@@ -1,3 +1,4 @@
+import { symlinkSync } from "node:fs";
 // Mistakes that people make in flags and files. Each gets its cause and the way out, and costs nothing.
 import { expect, test } from "vitest";
 import { assistant, bash, sessionText, user } from "../session/helpers.js";
@@ -62,6 +63,10 @@ test("an export replaces an earlier one, but no other session or file", async ()
   }
   for (const name of ["out.html", "out.jsonl"]) expect([await exportTo(name), await exportTo(name)]).toEqual([0, 0]);
   expect([box.read("out.jsonl"), await exportTo("a.html", "b.html")]).toEqual([box.read("s.jsonl"), 1]);
+  await box.run(["--session", "out.jsonl", "-p", "new work"]);
+  symlinkSync("out.jsonl", box.locate("link.html"));
+  expect([await exportTo("out.jsonl"), await exportTo("link.html")]).toEqual([1, 1]);
+  expect(box.read("out.jsonl")).toContain("new work");
 });
 
 test("defaultModel may name its provider", async () => {
