@@ -1,7 +1,7 @@
-import fs from "node:fs";
 import path from "node:path";
 import { installPackage, uninstallPackage } from "../config/packages/install.ts";
 import {
+  isInstalled,
   isRemote,
   type PackageSource,
   parseSource,
@@ -101,8 +101,10 @@ async function install(typed: string, options: Options): Promise<void> {
 
 async function remove(typed: string, options: Options): Promise<void> {
   const work = (source: PackageSource, project: Project, isListed: boolean): Promise<void> => {
-    if (!isListed)
-      throw new Error(`${typed} is not among ${options.local ? "the project's" : "your"} packages. See pink list.`);
+    const whose = options.local
+      ? "the project's packages. For your own, drop"
+      : "your packages. For the project's, add";
+    if (!isListed) throw new Error(`${withoutCredentials(typed)} is not among ${whose} -l. See pink list.`);
     return uninstallPackage(source, installOptions(project));
   };
   await change(typed, options, work, (_, at) => [["packages", at], undefined]);
@@ -114,7 +116,7 @@ function list({ approve }: Options): void {
   if (all.length === 0) print("No packages. Add one with: pink install npm:name");
   for (const { scope, source } of all)
     print(
-      `${withoutCredentials(source.text)} (${scope})\n  ${source.root}${fs.existsSync(source.root) ? "" : " (not installed)"}`,
+      `${withoutCredentials(source.text)} (${scope})\n  ${source.root}${isInstalled(source) ? "" : " (not installed)"}`,
     );
 }
 

@@ -40,5 +40,5 @@ export async function changeProject(project: Project, change: () => Promise<void
   if (!isTrusted && !isFresh)
     throw new Error("This project is not trusted. Add --approve (-a) to change its .pi folder.");
   await change();
-  if (!isTrusted) warn("pink will ask whether to trust this project before it loads that.");
+  if (!isTrusted) warn("That loads once you trust this project. The next start asks.");
 }

@@ -4,9 +4,16 @@ import path from "node:path";
 import type { Diagnostic, SourceInfo } from "../protocol/resources.ts";
 import { errorClause, errorText } from "../support/errors.ts";
 import { realTarget } from "../support/files.ts";
-import { readJsonFile } from "../support/json-file.ts";
 import { CONFIG_DIR_NAME, isOffline, resolvePath } from "../support/paths.ts";
-import { isRemote, type PackageSource, parseSource, sourceText, withoutCredentials } from "./packages/source.ts";
+import {
+  isExactVersion,
+  isInstalled,
+  isRemote,
+  type PackageSource,
+  parseSource,
+  sourceText,
+  withoutCredentials,
+} from "./packages/source.ts";
 import {
   applyFilters,
   expandEntries,
@@ -143,9 +150,13 @@ export class Discovery {
         const own = typeof entry === "string" ? undefined : entry[kind];
         const filters = [...(own ?? []), ...(delta?.[kind] ?? [])];
         if (own?.length === 0) continue;
-        this.add(kind, origin, () =>
-          applyFilters(packageFiles(kind, source.root), source.root, filters, plainEntries(own ?? [])),
-        );
+        this.add(kind, origin, () => {
+          const [files, wanted] = [packageFiles(kind, source.root), plainEntries(own ?? [])];
+          for (const name of wanted)
+            if (applyFilters(files, source.root, [], [name]).length === 0)
+              this.report(`${origin.source} has no ${kind} that match "${name}". Check its filter in settings.json.`);
+          return applyFilters(files, source.root, filters, wanted);
+        });
       }
     } catch (error) {
       this.report(`${withoutCredentials(sourceText(entry))} is not loaded: ${errorClause(error)}.`);
@@ -153,11 +164,8 @@ export class Discovery {
   }
 
   private async ensureInstalled(source: PackageSource, scope: SourceInfo["scope"]): Promise<void> {
-    const pinned =
-      source.kind === "npm" && /^\d+\.\d+\.\d+(-\S+)?$/.test(source.version ?? "") ? source.version : undefined;
-    const isPresent =
-      existsSync(source.root) && (!pinned || readJsonFile(path.join(source.root, "package.json")).version === pinned);
-    const isFloating = scope === "temporary" && source.kind !== "local" && !pinned && !isOffline();
+    const isPresent = isInstalled(source);
+    const isFloating = scope === "temporary" && source.kind !== "local" && !isExactVersion(source) && !isOffline();
     if (isPresent && !isFloating) return;
     if (isOffline() && source.kind !== "local") throw new Error("it is not installed, and pink is offline");
     const { installPackage } = await import("./packages/install.ts");

@@ -25,12 +25,17 @@ export function readChecked<Schema extends TSchema>(
   }
 }
 
-type Shape = { properties?: Record<string, Shape>; patternProperties?: Record<string, Shape>; items?: Shape };
+type Shape = {
+  properties?: Record<string, Shape>;
+  patternProperties?: Record<string, Shape>;
+  items?: Shape;
+  anyOf?: Shape[];
+};
 
 /** Unknown keys are normal in files that other programs share, so only those close to a known one are reported. */
 function misspeltKeys(value: unknown, shape: Shape | undefined, at: string): string[] {
   if (!shape || typeof value !== "object" || value === null) return [];
-  const { properties = {}, patternProperties = {}, items } = shape;
+  const { properties = {}, patternProperties = {}, items } = shape.anyOf?.find((form) => form.properties) ?? shape;
   return Object.entries(value).flatMap(([key, inner]) => {
     const meant = slipFor(key, Object.keys(properties));
     if (meant) return `${at}${key} is not a known key, and is ignored. Did you mean ${meant}?`;

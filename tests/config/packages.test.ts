@@ -69,3 +69,24 @@ test.each(["./missing", "git:file:///no/such/repository", "npm:a;touch made"])(
     ]);
   },
 );
+
+test("a git package follows a pin that changed in settings, and an edited copy is kept", async () => {
+  const box = await sandbox({ files: FILES });
+  shell(box, `git init -q && ${COMMIT} && git tag v1 && echo Two > words/second.md && ${COMMIT}`);
+  const source = `file://${box.locate("pack")}`;
+  await box.run(["install", source]);
+  expect((await box.run(["install", `${source}/.git`])).stdout).toMatch(/^Updating \S+\nInstalled \S+\n$/);
+  box.write("~/settings.json", box.read("~/settings.json").replace("pack/.git", "pack@v1"));
+  expect(await commands(box)).toEqual(["from-pack", "first"]);
+  box.write(`~/git/local${box.locate("pack")}/words/first.md`, "Mine");
+  const [, kept] = /kept in (\S+)/.exec((await box.run(["update", "--all"])).stdout);
+  expect(box.read(`${kept}/words/first.md`)).toBe("Mine");
+});
+
+test.each([
+  [{ extension: [] }, "Did you mean extensions?"],
+  [{ extensions: ["mian.ts"] }, 'no extensions that match "mian.ts"'],
+])("the filter %j is reported", async (filter, said) => {
+  const box = await sandbox({ files: FILES, settings: { packages: [{ source: "../../../project/pack", ...filter }] } });
+  expect((await box.run(["-p", "hi"])).stderr).toContain(said);
+});

@@ -1,4 +1,6 @@
+import { existsSync } from "node:fs";
 import path from "node:path";
+import { readJsonFile } from "../../support/json-file.ts";
 import { resolvePath } from "../../support/paths.ts";
 import type { PackageEntry } from "../settings-schema.ts";
 
@@ -41,9 +43,24 @@ export function parseSource(text: string, base: string): PackageSource {
   const isScp = origin.endsWith(":");
   const url = origin.includes("://") || isScp ? origin + rest : `https://${origin}${rest}`;
   const parsed = URL.parse(isScp ? `ssh://${origin.slice(0, -1)}/${rest}` : url);
-  const repository = parsed?.pathname.replace(/(\.git)?\/*$/, "");
+  const repository = parsed?.pathname.replace(/(\/*\.git)?\/*$/, "");
   if (!origin || origin.startsWith("-") || !repository || /^\.+$/.test(parsed?.hostname ?? ""))
     throw refuse("git:github.com/owner/repo@v1");
   const identity = path.join("git", parsed?.hostname || "local", repository);
   return { kind: "git", text, url, ref, identity, root: path.join(base, identity) };
+}
+
+/** Where a clone records what pink checked out, and the `git status` that installing it left. pi's clones have none. */
+export const recordFile = (root: string): string => path.join(root, ".git", "pink.json");
+
+/** Whether a package is on disk, and at the version or ref that its source pins, if it pins one. */
+export function isInstalled(source: PackageSource): boolean {
+  if (!existsSync(source.root)) return false;
+  if (source.kind === "git")
+    return (readJsonFile(recordFile(source.root)).ref ?? source.ref ?? "") === (source.ref ?? "");
+  return !isExactVersion(source) || readJsonFile(path.join(source.root, "package.json")).version === source.version;
+}
+
+export function isExactVersion(source: PackageSource): source is PackageSource & { version: string } {
+  return source.kind === "npm" && /^\d+\.\d+\.\d+(-\S+)?$/.test(source.version ?? "");
 }
