@@ -1,3 +1,4 @@
+import { loggedOutNote } from "../models/credentials.ts";
 import { ModelRuntime } from "../models/runtime.ts";
 import { requireProvider, resolveModel } from "../models/select.ts";
 import { login, OTHER_SERVER } from "../models/sign-in/login.ts";
@@ -61,8 +62,7 @@ export async function run(argv: string[]): Promise<number> {
     .action(async (provider: string) => {
       if (!runtime.credentials.get(provider)) requireProvider(runtime, provider);
       await runtime.credentials.set(provider, undefined);
-      const source = runtime.authSource(provider);
-      print(`Nothing is saved for ${provider} now.${source ? ` It still has credentials from: ${source}.` : ""}`);
+      print(loggedOutNote(provider, runtime.authSource(provider)));
     });
   targeted("check", "Print ready, not_ready or invalid; exit with 0, 1 or 2")
     .option("--json", "Print it as JSON")

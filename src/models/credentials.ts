@@ -72,3 +72,8 @@ export class CredentialStore {
     return current.access;
   }
 }
+
+/** `source` is where the provider gets credentials from now, if anywhere. */
+export function loggedOutNote(provider: string, source: string | undefined): string {
+  return `Logged out of ${provider}.${source ? ` It still has credentials from: ${source}.` : ""}`;
+}

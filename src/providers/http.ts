@@ -25,7 +25,8 @@ export async function httpFetch(
 /** The innermost cause of a network error, which is the one that says what happened. */
 export function rootCause(error: unknown): string {
   let inner = error;
-  while (inner instanceof Error && (inner.cause || inner instanceof AggregateError))
-    inner = inner.cause ?? (inner as AggregateError).errors[0];
+  while (inner instanceof Error && (inner.cause instanceof Error || inner instanceof AggregateError))
+    inner = inner instanceof AggregateError ? inner.errors[0] : inner.cause;
+  if (inner instanceof Error && inner.cause instanceof Response) return `HTTP ${inner.cause.status}`;
   return inner instanceof Error ? inner.message : String(inner);
 }

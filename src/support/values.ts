@@ -41,3 +41,8 @@ export async function resolveValues(
   ]);
   return Object.fromEntries(await Promise.all(pairs));
 }
+
+/** Text in the form that `resolveValue` gives back unchanged. */
+export function literalValue(text: string): string {
+  return text.replace(/\$|^!/g, "$$$&");
+}

@@ -100,3 +100,22 @@ test("several processes renew an expired token once, and it reaches no session",
   expect(saved(box).local.refresh).toBe("refresh-1");
   expect(box.sessionFiles().map((file) => box.read(file).includes("access-1"))).toEqual([false, false, false]);
 });
+
+test.each([
+  [{ status: 503 }, "(HTTP 503). Try again shortly."],
+  [{ status: 403 }, "(HTTP 403). Run `pink auth login local`."],
+  [{ status: 400, json: { error: "invalid_grant" } }, "(invalid_grant). Run `pink auth login local`."],
+])("a renewal answered with %j says %s", async (answer, said) => {
+  const pink = { clientId: "mine", tokenUrl: (await serve(() => answer)).url };
+  const local = { type: "oauth", access: "old", refresh: "once", expires: 1, pink };
+  const box = await sandbox({ files: { "~/auth.json": { local } } });
+  expect((await box.run(["auth", "check", "local"])).stderr).toContain(said);
+});
+
+test("a typed key stays text, and one with more around it is refused", async () => {
+  const box = await sandbox();
+  const logIn = async (input) => (await box.run(["auth", "login", "groq", "--api-key"], { input })).code;
+  expect(await logIn("!a$bc$$")).toBe(0);
+  for (const typed of ['"sk-1"', "Bearer sk-1", "GROQ_API_KEY=sk-1", "sk\u200b-1"]) expect(await logIn(typed)).toBe(1);
+  expect((await box.run(["auth", "print-api-key", "groq"])).stdout).toBe("!a$bc$$\n");
+});

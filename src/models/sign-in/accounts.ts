@@ -59,6 +59,7 @@ export async function signInWithAccount(
     if (provider === "openai") return await chatGptPlan(agentDir, { ...service, clientId }, interaction);
     return await signIn({ ...service, clientId }, interaction);
   } catch (error) {
+    if (interaction.signal?.aborted) throw new Error("The sign-in was cancelled.");
     throw new Error(`Signing in to ${provider} failed: ${describeOAuthError(error).replace(/\.$/, "")}.`);
   }
 }

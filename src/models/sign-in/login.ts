@@ -1,4 +1,5 @@
 import { updateJsonFile } from "../../support/json-file.ts";
+import { literalValue } from "../../support/values.ts";
 import { discoverModels, listServed } from "../local.ts";
 import { apiAddress, PROVIDERS } from "../providers.ts";
 import type { ModelRuntime } from "../runtime.ts";
@@ -49,7 +50,11 @@ export async function login(runtime: ModelRuntime, request: LoginRequest, intera
   } else {
     const key = (request.key ?? (await dialogs.input(`API key for ${name}`, "", { secret: true, signal })))?.trim();
     if (!key) return false;
-    await runtime.credentials.set(provider, { type: "api_key", key });
+    if (/[^!-~]|["']|^\w+_(KEY|TOKEN)=/.test(key))
+      throw new Error(
+        "That is more than a key: it holds a space, a quote, a name or a hidden character. Give the key alone.",
+      );
+    await runtime.credentials.set(provider, { type: "api_key", key: literalValue(key) });
   }
   runtime.reload();
   return true;
@@ -83,7 +88,11 @@ async function connectServer(
   );
   if (!served) return false;
   if (addressVariable) {
-    await runtime.credentials.set(provider, { type: "api_key", key, env: { [addressVariable]: baseUrl.slice(0, -3) } });
+    await runtime.credentials.set(provider, {
+      type: "api_key",
+      key: key && literalValue(key),
+      env: { [addressVariable]: baseUrl.slice(0, -3) },
+    });
   } else {
     if (served.length === 0) throw new Error(`The server at ${baseUrl} has no models. Load one, and try again.`);
     if (runtime.getProviders().some(({ id, baseUrl: own }) => id === provider && own !== baseUrl))
@@ -99,7 +108,7 @@ async function connectServer(
         ? added.map((model) => [["providers", provider, "models", -1], model])
         : [[["providers", provider], { ...config, models: added }]],
     );
-    if (key) await runtime.credentials.set(provider, { type: "api_key", key });
+    if (key) await runtime.credentials.set(provider, { type: "api_key", key: literalValue(key) });
   }
   runtime.reload();
   if (addressVariable) await discoverModels(runtime, provider);

@@ -143,19 +143,24 @@ const deviceFlow: Flow = async (server, { clientId, scope }, interaction) => {
     const { error } = (await response.clone().json()) as { error?: string };
     if (!error) return { tokens: await oauth.processDeviceCodeResponse(server, client, response), clientId };
     if (error === "slow_down") interval += 5;
-    else if (error !== "authorization_pending") throw new Error(error);
+    else if (error === "expired_token") break;
+    else if (error !== "authorization_pending") throw new Error(error === "access_denied" ? "it was refused" : error);
   }
-  throw new Error("the code expired");
+  throw new Error("the code expired. Try again");
 };
 
 export async function renew(provider: string, { refresh, pink }: TokenCredential): Promise<TokenCredential> {
+  let isRefused = true;
   try {
     if (!refresh || !pink) throw new Error("it has expired");
     const { clientId, tokenUrl, resource } = pink;
     const server = { issuer: new URL(tokenUrl).origin, token_endpoint: tokenUrl };
     const client = { client_id: clientId };
     const options = { ...transport(tokenUrl), additionalParameters: resource ? { resource } : undefined };
+    isRefused = false;
     const response = await oauth.refreshTokenGrantRequest(server, client, oauth.None(), refresh, options);
+    if (response.status >= 500 || response.status === 429) throw new Error(`HTTP ${response.status}`);
+    isRefused = true;
     // We never use an ID token, so a fault in one must not cost the rotated refresh token beside it.
     const { id_token: _, ...body } = (await response.json()) as Record<string, unknown>;
     const tokens = await oauth.processRefreshTokenResponse(
@@ -166,6 +171,7 @@ export async function renew(provider: string, { refresh, pink }: TokenCredential
     return { ...credentialOf(tokens, pink), refresh: tokens.refresh_token ?? refresh };
   } catch (error) {
     const cause = describeOAuthError(error);
-    throw new Error(`The sign-in to ${provider} could not be renewed (${cause}). Run \`pink auth login ${provider}\`.`);
+    const advice = isRefused ? `Run \`pink auth login ${provider}\`.` : "Try again shortly.";
+    throw new Error(`The sign-in to ${provider} could not be renewed (${cause}). ${advice}`);
   }
 }

@@ -42,7 +42,10 @@ export async function listenForRedirect(route: string, port = 0): Promise<Redire
         const called = URL.parse(request.url ?? "", url);
         const isOurs = called?.pathname === route && called.searchParams.get("state") === state;
         response.writeHead(isOurs ? 200 : 400, { "content-type": "text/plain; charset=utf-8", connection: "close" });
-        const text = isOurs ? "Go back to pink. You can close this tab." : "This is not the sign-in that pink began.";
+        const outcome = called?.searchParams.has("error") ? "The sign-in was refused. " : "";
+        const text = isOurs
+          ? `${outcome}Go back to pink. You can close this tab.`
+          : "This is not the sign-in that pink began.";
         response.end(text, () => isOurs && resolve(called.searchParams));
       });
     });

@@ -1,3 +1,4 @@
+import { loggedOutNote } from "../../../models/credentials.ts";
 import type { LoginMethod } from "../../../models/sign-in/login.ts";
 import { modelKey } from "../../../protocol/model.ts";
 import { errorText } from "../../../support/errors.ts";
@@ -31,7 +32,7 @@ async function pickProvider(app: App, method?: LoginMethod): Promise<string | un
 async function logIn(app: App, provider: string | undefined, way?: LoginMethod): Promise<boolean> {
   if (!provider) return false;
   const method = way === "server" ? undefined : way;
-  const { cancelled, model } = await app.task("Connecting", (signal) =>
+  const { cancelled, model } = await app.task("Logging in", (signal) =>
     app.operate("login", { provider, method }, signal),
   );
   if (cancelled) return false;
@@ -60,13 +61,11 @@ async function logOut(app: App, typed: string): Promise<void> {
   const { providers } = await app.operate("get_auth_providers", {});
   const choices = () =>
     providers.filter(({ stored }) => stored).map(({ id, name }) => ({ value: id, label: oneLine(name) }));
-  const provider =
-    typed || (await app.questions.pick({ title: "Remove credentials", choices, empty: "None are saved." }));
+  if (!typed && choices().length === 0) return app.display.note("No credentials are saved.");
+  const provider = typed || (await app.questions.pick({ title: "Remove credentials", choices }));
   if (!provider) return;
   const { source } = await app.operate("logout", { provider });
-  app.display.note(
-    `Nothing is saved for ${provider} now.${source ? ` It still has credentials from: ${source}.` : ""}`,
-  );
+  app.display.note(loggedOutNote(provider, source));
 }
 
 async function manageLlama(app: App): Promise<void> {
