@@ -40,8 +40,19 @@ const wholeCore = {
   },
 };
 
+/** Puts a wrapper between a package and all who import it, other than the wrapper itself. */
+const wrappers = {
+  name: "wrappers",
+  setup(bundler) {
+    bundler.onResolve({ filter: /^(yoga-layout|string-width)$/ }, ({ path: name, importer }) => {
+      const wrapper = path.resolve(`scripts/stand-ins/${name}.js`);
+      return importer === wrapper ? undefined : { path: wrapper };
+    });
+  },
+};
+
 await build({
-  plugins: [lazyBuiltins, wholeCore],
+  plugins: [lazyBuiltins, wholeCore, wrappers],
   entryPoints: { cli: "src/cli/main.ts", index: "src/index.ts" },
   outdir: "dist",
   chunkNames: "chunks/[name]-[hash]",
@@ -56,7 +67,7 @@ await build({
   external: ["@vscode/ripgrep", "clipboardy", "jiti", "sharp", "react-devtools-core"],
   // marked-terminal styles only inline text here, and its helpers for the rest are most of its loading time.
   alias: Object.fromEntries(
-    ["cli-highlight", "cli-table3", "node-emoji"].map((name) => [name, "./scripts/unused.cjs"]),
+    ["cli-highlight", "cli-table3", "node-emoji"].map((name) => [name, "./scripts/stand-ins/unused.cjs"]),
   ),
   define: { "process.env.NODE_ENV": '"production"' },
   banner: { js: 'const require=process.getBuiltinModule("node:module").createRequire(import.meta.url);' },

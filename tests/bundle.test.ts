@@ -1,6 +1,9 @@
 // The bundle swaps some modules (scripts/build.js), so what depends on them is tried in the built program.
+
+import stringWidth from "string-width";
 import { expect, test } from "vitest";
-import { sandbox, terminal } from "./support/index.ts";
+import { narrowWidth } from "../src/terminal/text.ts";
+import { KEYS, sandbox, terminal } from "./support/index.ts";
 
 test("Markdown needs none of the helpers that marked-terminal was stripped of", async () => {
   const text =
@@ -16,4 +19,22 @@ test("RPC starts without loading what it has not used", async () => {
   const { stderr } = await box.run(["--mode", "rpc"], { env: { NODE_OPTIONS: "--require ./spy.cjs" } });
   expect(stderr).toContain("NativeModule fs,");
   expect(stderr).not.toMatch(/NativeModule (crypto|child_process|http),|undici/);
+});
+
+test("the interface lays out wide text without Node's fetch, which is still there for the first request", async () => {
+  const spy = 'process.on("exit", () => require("fs").writeFileSync("loaded", process.moduleLoadList.join()));';
+  const box = await sandbox({ script: ["| a |\n|-|\n| 日本👍 |\n\nEND"], files: { "spy.cjs": spy } });
+  const env = { NODE_OPTIONS: "--require ./spy.cjs" };
+  const idle = await terminal(box, ["--name", "日本👍"], { env, ready: "日本" });
+  idle.type(KEYS.ctrl("d"));
+  await idle.exited;
+  expect(box.read("loaded")).not.toContain("undici");
+  expect(await (await terminal(box, ["go"])).settled("END")).toContain("┌────────┐");
+});
+
+test("the quick way to a width agrees with string-width", () => {
+  const all = Array.from({ length: 0x3000 }, (_, code) => String.fromCharCode(code));
+  const narrow = all.filter((character) => narrowWidth(character) !== undefined);
+  expect(narrow.filter((character) => stringWidth(character) !== 1)).toEqual([]);
+  expect(narrowWidth(`\x1b[1m${narrow.join("")}\x1b[22m`)).toBe(stringWidth(narrow.join("")));
 });

@@ -27,9 +27,14 @@ export function graphemes(text: string): string[] {
 
 export const unstyled = (text: string): string => text.replace(STYLE, "");
 
-export function visibleWidth(text: string): number {
+/** The width of text that needs no look at Unicode's tables; `undefined` for any other. */
+export function narrowWidth(text: string): number | undefined {
   const plain = unstyled(text);
-  return NARROW.test(plain) ? plain.length : stringWidth(plain);
+  return NARROW.test(plain) ? plain.length : undefined;
+}
+
+export function visibleWidth(text: string): number {
+  return narrowWidth(text) ?? stringWidth(unstyled(text));
 }
 
 /** Text from a user, a model or a file, made safe to draw. */
