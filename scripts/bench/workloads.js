@@ -26,8 +26,8 @@ async function timed(box, args) {
   return { ms, cpu: (userCPUTime + systemCPUTime) / 1000, megabytes: maxRSS / 1024 };
 }
 
-/** Opens the interface, and types until it has drawn its footer and echoes. Reads /proc, so it needs Linux. */
-export async function onScreen(box, args, measure) {
+/** Opens the interface, and types until it shows its footer and `history`, and echoes. Reads /proc, so it needs Linux. */
+export async function onScreen(box, args, measure, history = "") {
   const from = performance.now();
   const screen = openTerminal(box, args, { cols: 120, rows: 40 });
   const proc = (name) => fs.readFileSync(`/proc/${screen.pid}/${name}`, "utf8");
@@ -39,6 +39,7 @@ export async function onScreen(box, args, measure) {
       .reduce((sum, ticks) => sum + ticks * 10, 0);
   try {
     await screen.see(/\bone\b.*medium/, PATIENCE_MS);
+    await screen.see(history, PATIENCE_MS);
     screen.type("§");
     await screen.see("§", PATIENCE_MS);
     return await measure({
@@ -107,7 +108,7 @@ export const workloads = (scale) => ({
         assistant(section(n)),
       ];
       box.write("long.jsonl", sessionText(box.cwd, Array.from({ length: 1250 * scale }, round).flat()));
-      return onScreen(box, ["--session", "./long.jsonl"], async ({ screen, ms, megabytes }) => {
+      const typing = async ({ screen, ms, megabytes }) => {
         const echoes = [];
         for (let count = 1; count <= 25; count++) {
           await sleep(60);
@@ -117,7 +118,8 @@ export const workloads = (scale) => ({
           echoes.push(performance.now() - from);
         }
         return { "resume ms": ms, "key echo ms": median(echoes), "peak MB": megabytes() };
-      });
+      };
+      return onScreen(box, ["--session", "./long.jsonl"], typing, `Step ${1250 * scale - 1}`);
     },
   },
   [`Streaming ${25 * scale} KB of Markdown`]: streaming(joined(100 * scale, section)),
