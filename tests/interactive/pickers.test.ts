@@ -95,7 +95,7 @@ test("/login hides the key, and /logout removes it", async () => {
     [enter, "groq is set up"],
   );
   expect([box.read("~/auth.json").includes("gsk-typed"), screen.output.includes("gsk-typed")]).toEqual([true, false]);
-  await walk(screen, ["/logout\r", "Remove credentials"], [enter, "Nothing is saved for groq"]);
+  await walk(screen, ["/logout\r", "Remove credentials"], [enter, "Logged out of groq"]);
   expect(JSON.parse(box.read("~/auth.json"))).toEqual({});
 });
 
