@@ -90,6 +90,7 @@ export function execCommand(command: string, args: readonly string[], options: E
     child.on("error", (error) => resolve({ code: errorCode(error) === "ENOENT" ? 127 : 1, stderr: errorText(error) }));
     child.on("close", (code) => resolve({ code: code ?? 1, stderr: stderr() }));
   }).then((outcome) => {
+    signal.release();
     signal.removeEventListener("abort", kill);
     return { ...outcome, stdout: stdout(), killed: signal.aborted, truncated };
   });

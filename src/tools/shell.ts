@@ -102,7 +102,10 @@ export async function runCommand(
       if (!signal.aborted) throw error;
       return { exitCode: null };
     })
-    .finally(() => output.close());
+    .finally(() => {
+      signal.release();
+      output.close();
+    });
   const truncation = output.snapshot();
   const { content, truncated } = truncation;
   const saved = truncated ? { fullOutputPath: output.fullOutputPath, fullOutputError: output.fullOutputError } : {};

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { setFlagsFromString } from "node:v8";
 import { runInNewContext } from "node:vm";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { execCommand } from "../../src/support/processes.ts";
 import { runCommand } from "../../src/tools/shell.ts";
 
@@ -17,4 +17,12 @@ test("time limits outlast a garbage collection", async () => {
   await sleep(20);
   collectGarbage();
   expect(await Promise.all(running)).toMatchObject([{ killed: true }, { timedOut: true }]);
+});
+
+test("a finished command leaves no timer behind", async () => {
+  vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout"] });
+  onTestFinished(vi.useRealTimers);
+  await execCommand("true", [], { timeout: 100_000 });
+  await runCommand("true", ".", { timeout: 100, operations: { exec: async () => ({ exitCode: 0 }) } });
+  expect(vi.getTimerCount()).toBe(0);
 });
