@@ -104,7 +104,7 @@ test("a retry counts down on one line, and stopping it leaves the reason, after 
   const screen = await terminal(box, ["go"]);
   await screen.see(/Retry 1\/3 in \d+s/);
   screen.type(KEYS.esc);
-  expect(await screen.settled("✗")).toMatch(/✗.*Too busy/);
+  expect(await screen.settled("✗")).toMatch(/✗.*Too busy\)\.$/m);
   screen.type(KEYS.ctrl("d"));
   await screen.exited;
   expect(await (await terminal(box, ["-c"])).see("✗")).toMatch(/✗.*Too busy/);

@@ -20,7 +20,7 @@ export interface TranscriptState {
   open: readonly Block[];
   /** How many parts of the current reply have a block. */
   parts: number;
-  /** Why the last request failed. It is shown only if no retry follows it. */
+  /** Why the last request failed. It is shown unless the next message is the reply to a retry. */
   failure?: string;
   /** The user's command, which joins the transcript once it is in the log. */
   shell?: ShellBlock;
@@ -36,6 +36,9 @@ const add = (state: TranscriptState, ...blocks: Block[]): TranscriptState => ({
   ...state,
   open: [...state.open, ...blocks],
 });
+
+/** A failure reads "who (cause). Advice.", and the advice is for when pink has given up. */
+export const withoutAdvice = (message: string): string => message.replace(/\)\. [^)]*$/, ").");
 
 export function reduce(state: TranscriptState, event: TranscriptEvent): { state: TranscriptState; finished: Block[] } {
   const next = step(state, event);
@@ -59,6 +62,8 @@ function step(state: TranscriptState, event: TranscriptEvent): TranscriptState {
     case "tool_execution_end":
       return finishCall(state, event.toolCallId, { ...event.result, ...event });
     case "entry_appended":
+      if (event.entry.type === "context_edit")
+        return { ...state, failure: state.failure && withoutAdvice(state.failure) };
       return event.entry.type === "custom" ? add(state, { kind: "entry", entry: event.entry }) : state;
     case "compaction_end":
       if (event.result) return addMessage(state, { role: "compactionSummary", ...event.result, timestamp: 0 });

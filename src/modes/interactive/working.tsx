@@ -1,6 +1,7 @@
 import { memoized } from "../../components/render.tsx";
 import { WorkingLine } from "../../components/status.tsx";
 import { accent, SPINNER_FRAMES, theme } from "../../components/theme.ts";
+import { withoutAdvice } from "../../components/transcript/reducer.ts";
 import type { AgentSessionEvent } from "../../protocol/events.ts";
 import type { AgentSession } from "../../session/agent-session.ts";
 import { oneLine, styledOnly, visibleWidth } from "../../terminal/text.ts";
@@ -12,9 +13,6 @@ const PHASES: Record<string, string> = {
   recovering: "Compacting",
   navigating: "Moving in the tree",
 };
-
-/** A failure reads "who (cause). Advice.", and the advice is for when pink has given up. */
-const withoutAdvice = (message: string): string => message.replace(/\)\. [^)]*$/, ").");
 
 /** The line that says what is happening, and for how long. */
 export class Working {
