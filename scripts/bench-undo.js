@@ -30,13 +30,18 @@ try {
   for (let run = 0; run <= RUNS; run++) {
     seen.agent_settled = undefined;
     await rpc.call("prompt", { message: "change" });
-    while (!seen.agent_settled) await new Promise((resolve) => rpc.child.stdout.once("data", resolve));
+    while (!seen.agent_settled)
+      await new Promise((resolve) => rpc.child.stdout.once("data", resolve));
     const { tool_execution_start: start, tool_execution_end: end } = seen;
-    runs.push({ before: end.at - start.at - end.durationMs, after: seen.agent_settled.at - seen.agent_end.at });
+    runs.push({
+      before: end.at - start.at - end.durationMs,
+      after: seen.agent_settled.at - seen.agent_end.at,
+    });
   }
   const undoAt = performance.now();
   const { data } = await rpc.call("undo");
-  if (data.restored.length !== 2) throw new Error(`Undo restored ${data.restored.length} files, not 2.`);
+  if (data.restored.length !== 2)
+    throw new Error(`Undo restored ${data.restored.length} files, not 2.`);
   console.log(`${FILES} files\nundo: ${Math.round(performance.now() - undoAt)} ms`);
   console.log(`first snapshot: ${Math.round(runs[0].before)} ms`);
   for (const side of ["before", "after"]) {
@@ -44,7 +49,9 @@ try {
       .slice(1)
       .map((run) => Math.round(run[side]))
       .sort((a, b) => a - b);
-    console.log(`${side} a later run: best ${times[0]} ms, median ${times[RUNS >> 1]} ms of ${RUNS}`);
+    console.log(
+      `${side} a later run: best ${times[0]} ms, median ${times[RUNS >> 1]} ms of ${RUNS}`,
+    );
   }
 } finally {
   box.close();

@@ -15,7 +15,11 @@ function readArguments() {
     });
     if (![values.rounds, values.scale].every((count) => /^[1-9]\d*$/.test(count)))
       throw new Error("Counts are whole numbers.");
-    return { ...values, only: new RegExp(values.only), pi: positionals[0] && realpathSync(positionals[0]) };
+    return {
+      ...values,
+      only: new RegExp(values.only),
+      pi: positionals[0] && realpathSync(positionals[0]),
+    };
   } catch (error) {
     console.error(`${error.message}\n${USAGE}`);
     process.exit(1);
@@ -44,12 +48,16 @@ const row = (...cells) => console.log(`| ${cells.slice(0, pi ? 5 : 3).join(" | "
 const rounded = (value) => value.toFixed(value < 100 ? 1 : 0);
 row("Work", "Figure", "pink", "pi", "pink / pi");
 row("---", "---", "--:", "--:", "--:");
-for (const [name, workload] of Object.entries(workloads(Number(scale))).filter(([name]) => only.test(name))) {
+for (const [name, workload] of Object.entries(workloads(Number(scale))).filter(([name]) =>
+  only.test(name),
+)) {
   const pairs = [];
   while (pairs.length < rounds)
     pairs.push([await measureOnce(undefined, workload), pi && (await measureOnce(pi, workload))]);
   for (const figure of Object.keys(pairs[0][0])) {
-    const [ours, theirs] = [0, 1].map((side) => median(pairs.map((pair) => pair[side]?.[figure] ?? Number.NaN)));
+    const [ours, theirs] = [0, 1].map((side) =>
+      median(pairs.map((pair) => pair[side]?.[figure] ?? Number.NaN)),
+    );
     row(name, figure, rounded(ours), rounded(theirs), (ours / theirs).toFixed(2));
   }
 }

@@ -67,9 +67,14 @@ await build({
   external: ["@vscode/ripgrep", "clipboardy", "jiti", "sharp", "react-devtools-core"],
   // marked-terminal styles only inline text here, and its helpers for the rest are most of its loading time.
   alias: Object.fromEntries(
-    ["cli-highlight", "cli-table3", "node-emoji"].map((name) => [name, "./scripts/stand-ins/unused.cjs"]),
+    ["cli-highlight", "cli-table3", "node-emoji"].map((name) => [
+      name,
+      "./scripts/stand-ins/unused.cjs",
+    ]),
   ),
   define: { "process.env.NODE_ENV": '"production"' },
-  banner: { js: 'const require=process.getBuiltinModule("node:module").createRequire(import.meta.url);' },
+  banner: {
+    js: 'const require=process.getBuiltinModule("node:module").createRequire(import.meta.url);',
+  },
   logLevel: "warning",
 });

@@ -13,5 +13,7 @@ const child = spawn(process.execPath, [demo.cli, ...process.argv.slice(2), PROMP
 });
 const [code] = await once(child, "exit");
 demo.close();
-console.log("That was a demo: its project and its session are gone. `npm start` runs pink with a real model.");
+console.log(
+  "That was a demo: its project and its session are gone. `npm start` runs pink with a real model.",
+);
 process.exitCode = code;

@@ -7,7 +7,10 @@ import { screenToSvg } from "./demo/svg.js";
 
 const [file = "docs/screenshot.svg", theme = "dark", columns = 84] = process.argv.slice(2);
 const demo = await openDemo(0);
-const terminal = openTerminal(demo, ["--use-theme", theme, PROMPT], { cols: Number(columns), rows: 60 });
+const terminal = openTerminal(demo, ["--use-theme", theme, PROMPT], {
+  cols: Number(columns),
+  rows: 60,
+});
 await terminal.settled("back.");
 writeFileSync(file, screenToSvg(terminal, theme));
 terminal.kill();

@@ -10,7 +10,12 @@ export type { ExtensionAPI } from "./extensions/api.ts";
 export type { ExtensionCommandContext, ExtensionContext } from "./extensions/context.ts";
 export { createEventBus, type EventBus } from "./extensions/link.ts";
 export type { ResourceLoader, ResourceLoaderOptions } from "./extensions/resource-loader.ts";
-export type { ExtensionFactory, ExtensionHandler, InlineExtension, ToolDefinition } from "./extensions/types.ts";
+export type {
+  ExtensionFactory,
+  ExtensionHandler,
+  InlineExtension,
+  ToolDefinition,
+} from "./extensions/types.ts";
 export type { Component, ExtensionUIContext } from "./extensions/ui-types.ts";
 export type { ProviderConfig } from "./models/config.ts";
 export { ModelRuntime, type ModelRuntimeOptions } from "./models/runtime.ts";

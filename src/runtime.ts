@@ -3,7 +3,11 @@ import { SAFEGUARDS } from "./builtins/index.ts";
 import { SettingsManager } from "./config/settings.ts";
 import type { FlagValues } from "./extensions/link.ts";
 import type { LoadExtensionsResult } from "./extensions/load.ts";
-import { FolderResourceLoader, type ResourceLoader, type ResourceLoaderOptions } from "./extensions/resource-loader.ts";
+import {
+  FolderResourceLoader,
+  type ResourceLoader,
+  type ResourceLoaderOptions,
+} from "./extensions/resource-loader.ts";
 import { ExtensionRunner } from "./extensions/runner.ts";
 import type { ToolDefinition } from "./extensions/types.ts";
 import { ModelRuntime } from "./models/runtime.ts";
@@ -28,7 +32,10 @@ import { getAgentDir } from "./support/paths.ts";
 /** The user's and the project's resources, with permissions, budgets and undo. */
 export class DefaultResourceLoader extends FolderResourceLoader {
   constructor(options: ResourceLoaderOptions = {}) {
-    super({ ...options, extensionFactories: [...(options.extensionFactories ?? []), ...SAFEGUARDS] });
+    super({
+      ...options,
+      extensionFactories: [...(options.extensionFactories ?? []), ...SAFEGUARDS],
+    });
   }
 }
 
@@ -66,7 +73,9 @@ export interface CreateAgentSessionResult {
   modelFallbackMessage?: string;
 }
 
-export async function createAgentSession(options: CreateAgentSessionOptions = {}): Promise<CreateAgentSessionResult> {
+export async function createAgentSession(
+  options: CreateAgentSessionOptions = {},
+): Promise<CreateAgentSessionResult> {
   const services = await createAgentSessionServices({
     ...options,
     cwd: options.cwd ?? options.sessionManager?.getCwd(),
@@ -74,12 +83,17 @@ export async function createAgentSession(options: CreateAgentSessionOptions = {}
   return createAgentSessionFromServices({ ...options, services });
 }
 
-export async function createAgentSessionServices(options: CreateServicesOptions = {}): Promise<AgentSessionServices> {
+export async function createAgentSessionServices(
+  options: CreateServicesOptions = {},
+): Promise<AgentSessionServices> {
   const cwd = path.resolve(options.cwd ?? ".");
   const agentDir = options.agentDir ?? getAgentDir();
   const loadersOwn =
-    options.resourceLoader instanceof FolderResourceLoader ? options.resourceLoader.settingsManager : undefined;
-  const settingsManager = options.settingsManager ?? loadersOwn ?? SettingsManager.create(cwd, agentDir);
+    options.resourceLoader instanceof FolderResourceLoader
+      ? options.resourceLoader.settingsManager
+      : undefined;
+  const settingsManager =
+    options.settingsManager ?? loadersOwn ?? SettingsManager.create(cwd, agentDir);
   const modelRuntime = options.modelRuntime ?? (await ModelRuntime.create({ agentDir }));
   const loading = {
     flagValues: options.extensionFlagValues,
@@ -114,8 +128,11 @@ export async function createAgentSessionFromServices(
     ...sessionManager.warnings.splice(0),
     ...services.diagnostics.splice(0).map(({ message }) => message),
   ];
-  const { modelFallbackMessage, ...selection } = select(services, sessionManager, options, (message) =>
-    warnings.push(message),
+  const { modelFallbackMessage, ...selection } = select(
+    services,
+    sessionManager,
+    options,
+    (message) => warnings.push(message),
   );
   const session = new AgentSession({
     ...services,
@@ -125,11 +142,13 @@ export async function createAgentSessionFromServices(
     connectExtensions(session) {
       const { extensions, runtime } = resourceLoader.getExtensions();
       if (session.extensionRunner)
-        for (const { type, message } of addProviders(modelRuntime, resourceLoader)) session.notice(type, message);
+        for (const { type, message } of addProviders(modelRuntime, resourceLoader))
+          session.notice(type, message);
       return new ExtensionRunner(session, extensions, runtime);
     },
   });
-  for (const message of [...warnings, modelFallbackMessage]) if (message) session.notice("warning", message);
+  for (const message of [...warnings, modelFallbackMessage])
+    if (message) session.notice("warning", message);
   return { session, extensionsResult: resourceLoader.getExtensions(), modelFallbackMessage };
 }
 
@@ -139,7 +158,12 @@ function addProviders(models: ModelRuntime, loader: ResourceLoader): Diagnostic[
       models.registerProvider(id, config);
       return [];
     } catch (error) {
-      return [{ type: "error" as const, message: `An extension's provider is not loaded. ${errorText(error)}` }];
+      return [
+        {
+          type: "error" as const,
+          message: `An extension's provider is not loaded. ${errorText(error)}`,
+        },
+      ];
     }
   });
 }
@@ -170,18 +194,24 @@ function select(
   const restored = logged ? restoreModel(models, logged.provider, logged.modelId) : undefined;
   const usual = restoreModel(models, defaultProvider, defaultModel);
   const model =
-    wanted.model ?? restored ?? (scoped(usual) ?? scopedModels[0])?.model ?? usual ?? models.getAvailable()[0];
+    wanted.model ??
+    restored ??
+    (scoped(usual) ?? scopedModels[0])?.model ??
+    usual ??
+    models.getAvailable()[0];
   const missed = logged
     ? !restored && `${logged.provider}/${logged.modelId}`
     : !usual && [defaultProvider, defaultModel].filter(Boolean).join("/");
   if (loggedLevel !== undefined && !isThinkingLevel(loggedLevel))
     warn(`In the session: ${unknownLevel(loggedLevel)} It is ignored.`);
-  const ownLevel = scoped(model)?.thinkingLevel ?? (model && modelThinkingLevels?.[modelKey(model)]);
+  const ownLevel =
+    scoped(model)?.thinkingLevel ?? (model && modelThinkingLevels?.[modelKey(model)]);
   return {
     model,
     scopedModels,
     thinkingLevel:
-      wanted.thinkingLevel ?? (isThinkingLevel(loggedLevel) ? loggedLevel : (ownLevel ?? defaultThinkingLevel)),
+      wanted.thinkingLevel ??
+      (isThinkingLevel(loggedLevel) ? loggedLevel : (ownLevel ?? defaultThinkingLevel)),
     modelFallbackMessage:
       missed && model && !wanted.model
         ? `${missed} is unknown or has no credentials, so ${modelKey(model)} is used.`

@@ -9,6 +9,8 @@ export default function (pi: ExtensionAPI): void {
     if (toolName !== "write" && toolName !== "edit") return undefined;
     const parts = path.relative(cwd, path.resolve(cwd, String(input.path))).split(path.sep);
     const guarded = parts.find((part) => PROTECTED.test(part));
-    return guarded ? { block: true, reason: `${guarded} is protected. Leave it as it is.` } : undefined;
+    return guarded
+      ? { block: true, reason: `${guarded} is protected. Leave it as it is.` }
+      : undefined;
   });
 }

@@ -19,7 +19,9 @@ async function timed(box, args) {
     'process.on("exit", () => require("fs").writeFileSync("../usage.json", JSON.stringify(process.resourceUsage())));',
   );
   const from = performance.now();
-  const { code, stderr } = await box.run(args, { env: { NODE_OPTIONS: `--require ${box.locate("../usage.cjs")}` } });
+  const { code, stderr } = await box.run(args, {
+    env: { NODE_OPTIONS: `--require ${box.locate("../usage.cjs")}` },
+  });
   const ms = performance.now() - from;
   assert.equal(code, 0, stderr);
   const { userCPUTime, systemCPUTime, maxRSS } = JSON.parse(box.read("../usage.json"));
@@ -71,7 +73,11 @@ export const workloads = (scale) => ({
   "One prompt with -p": {
     async measure(box) {
       const { ms, megabytes } = await timed(box, ["-p", "hi"]);
-      return { ms, "peak MB": megabytes, "request bytes": JSON.stringify(box.model.requests.at(-1).body).length };
+      return {
+        ms,
+        "peak MB": megabytes,
+        "request bytes": JSON.stringify(box.model.requests.at(-1).body).length,
+      };
     },
   },
   [`${200 * scale} tool turns`]: {
@@ -88,7 +94,15 @@ export const workloads = (scale) => ({
     reply: (turn) =>
       turn
         ? "done"
-        : { size: 20, calls: [["write", { path: "out.js", content: "let value = 123456;\n".repeat(10_000 * scale) }]] },
+        : {
+            size: 20,
+            calls: [
+              [
+                "write",
+                { path: "out.js", content: "let value = 123456;\n".repeat(10_000 * scale) },
+              ],
+            ],
+          },
     measure: async (box) => ({ "CPU ms": (await timed(box, ["--mode", "json", "go"])).cpu }),
   },
   "RPC's first response": {
@@ -98,7 +112,9 @@ export const workloads = (scale) => ({
       return { ms: performance.now() - from };
     },
   },
-  "The interface, until typing shows": { measure: (box) => onScreen(box, [], ({ ms }) => ({ ms })) },
+  "The interface, until typing shows": {
+    measure: (box) => onScreen(box, [], ({ ms }) => ({ ms })),
+  },
   [`A session of ${5000 * scale} messages`]: {
     measure(box) {
       const round = (_, n) => [
@@ -107,7 +123,10 @@ export const workloads = (scale) => ({
         result(`c${n}`, "built\n".repeat(20)),
         assistant(section(n)),
       ];
-      box.write("long.jsonl", sessionText(box.cwd, Array.from({ length: 1250 * scale }, round).flat()));
+      box.write(
+        "long.jsonl",
+        sessionText(box.cwd, Array.from({ length: 1250 * scale }, round).flat()),
+      );
       const typing = async ({ screen, ms, megabytes }) => {
         const echoes = [];
         for (let count = 1; count <= 25; count++) {

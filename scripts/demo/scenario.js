@@ -31,7 +31,13 @@ const steps = [
   {
     thinking: "Each item has a count, and the sum leaves it out.",
     calls: [
-      ["edit", { path: "cart.js", edits: [{ oldText: "all + item.cents", newText: "all + item.cents * item.count" }] }],
+      [
+        "edit",
+        {
+          path: "cart.js",
+          edits: [{ oldText: "all + item.cents", newText: "all + item.cents * item.count" }],
+        },
+      ],
     ],
   },
   { calls: [runTest] },
@@ -56,14 +62,20 @@ function reply({ messages }) {
 export const PROMPT = "The cart test fails. Fix it.";
 
 export async function openDemo(pauseMs) {
-  const script = (body) => ({ ...reply(body), pauseMs, promptTokens: JSON.stringify(body).length >> 2 });
+  const script = (body) => ({
+    ...reply(body),
+    pauseMs,
+    promptTokens: JSON.stringify(body).length >> 2,
+  });
   const box = await openSandbox({
     script,
     files,
     settings: { defaultProvider: "demo", defaultModel: "scripted-demo" },
   });
   const models = [{ id: "scripted-demo", reasoning: true }];
-  box.write("~/models.json", { providers: { demo: { baseUrl: box.model.url, api: "openai-completions", models } } });
+  box.write("~/models.json", {
+    providers: { demo: { baseUrl: box.model.url, api: "openai-completions", models } },
+  });
   // The footer shows the project as ~/project.
   return { ...box, env: { ...box.env, HOME: box.root, PI_CODING_AGENT_DIR: box.agentDir } };
 }

@@ -28,9 +28,11 @@ export function screenToSvg({ emulator, screen }, theme) {
   const shapes = Array.from({ length: count }, (_, row) =>
     runsOf(active.getLine(active.baseY + row), ink)
       .map(({ column, cells, text, colour, font, isInverse }) => {
-        const [x, y, width] = [MARGIN + column * CELL.width, MARGIN + row * CELL.height, cells * CELL.width].map(
-          (value) => Number(value.toFixed(1)),
-        );
+        const [x, y, width] = [
+          MARGIN + column * CELL.width,
+          MARGIN + row * CELL.height,
+          cells * CELL.width,
+        ].map((value) => Number(value.toFixed(1)));
         const box = isInverse
           ? `<rect x="${x}" y="${y}" width="${width}" height="${CELL.height}" fill="${colour}"/>`
           : "";

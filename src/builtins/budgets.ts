@@ -13,7 +13,10 @@ export function budgets(pi: ExtensionAPI): void {
 
   pi.on("before_agent_start", (_, { model, ui }) => {
     if (maxCost && model && !model.cost.input && !model.cost.output)
-      ui.notify(`--max-cost cannot stop ${inert(model.id)}, which has no prices. Give them in models.json.`, "warning");
+      ui.notify(
+        `--max-cost cannot stop ${inert(model.id)}, which has no prices. Give them in models.json.`,
+        "warning",
+      );
   });
   pi.on("turn_end", ({ message, toolResults }) => {
     for (const { usage } of [message, ...toolResults]) spent += usage?.cost.total ?? 0;
@@ -25,8 +28,10 @@ export function budgets(pi: ExtensionAPI): void {
     spent = 0;
   });
   pi.on("turn_gate", ({ turnsTaken }) => {
-    if (turnsTaken >= maxTurns) return { stop: `Stopped after ${plural(turnsTaken, "turn")} (--max-turns). ${GO_ON}` };
-    if (spent >= maxCost) return { stop: `Stopped at $${spent.toFixed(4)} (--max-cost ${maxCost}). ${GO_ON}` };
+    if (turnsTaken >= maxTurns)
+      return { stop: `Stopped after ${plural(turnsTaken, "turn")} (--max-turns). ${GO_ON}` };
+    if (spent >= maxCost)
+      return { stop: `Stopped at $${spent.toFixed(4)} (--max-cost ${maxCost}). ${GO_ON}` };
     return undefined;
   });
 }

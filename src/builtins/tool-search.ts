@@ -15,10 +15,9 @@ const wordsOf = (text: string): string[] =>
   ).map((word) => word.replace(/s$/, ""));
 
 /** A word counts for more the fewer tools have it, and for more in a name than in a description. */
-function rank<Tool extends { name: string; description: string; namespace?: { description?: string } }>(
-  tools: Tool[],
-  query: string,
-): Tool[] {
+function rank<
+  Tool extends { name: string; description: string; namespace?: { description?: string } },
+>(tools: Tool[], query: string): Tool[] {
   const scored = tools.map((tool) => ({
     tool,
     name: new Set(wordsOf(tool.name)),
@@ -27,7 +26,8 @@ function rank<Tool extends { name: string; description: string; namespace?: { de
   }));
   for (const word of new Set(wordsOf(query))) {
     const holders = scored.filter(({ all }) => all.has(word));
-    for (const one of holders) one.score += Math.log(1 + tools.length / holders.length) * (one.name.has(word) ? 3 : 1);
+    for (const one of holders)
+      one.score += Math.log(1 + tools.length / holders.length) * (one.name.has(word) ? 3 : 1);
   }
   return scored
     .filter(({ score }) => score > 0)
@@ -52,11 +52,15 @@ export function toolSearch(pi: ExtensionAPI): void {
       const pending: Promise<unknown>[] = [];
       pi.events.emit(BEFORE_SEARCH, pending);
       await unlessAborted(Promise.all(pending), signal ?? new AbortController().signal);
-      const searchable = pi.getAllTools().filter(({ exposure }) => exposure === "deferred" || exposure === "codemode");
+      const searchable = pi
+        .getAllTools()
+        .filter(({ exposure }) => exposure === "deferred" || exposure === "codemode");
       const found = rank(searchable, query).slice(0, limit);
       const loaded = found.map(({ name }) => name);
       pi.setActiveTools([...pi.getActiveTools(), ...loaded]);
-      const lines = found.map(({ name, description }) => `- ${name}: ${description.split("\n", 1)[0]}`);
+      const lines = found.map(
+        ({ name, description }) => `- ${name}: ${description.split("\n", 1)[0]}`,
+      );
       const none = `None of the ${searchable.length} searchable tools matches. Try other words.`;
       return textResult(found.length > 0 ? `Loaded:\n${lines.join("\n")}` : none, { loaded });
     },

@@ -39,7 +39,8 @@ export function parseArguments(argv: string[]): Arguments {
         next: value === undefined && !isFlag(rest[0]) ? words.length : undefined,
       });
     } else {
-      const takesNext = value === undefined && (option?.required || (option?.optional && !isFlag(rest[0])));
+      const takesNext =
+        value === undefined && (option?.required || (option?.optional && !isFlag(rest[0])));
       ours.push(word, ...(takesNext ? rest.splice(0, 1) : []));
     }
   }
@@ -47,13 +48,20 @@ export function parseArguments(argv: string[]): Arguments {
   const flagValues: FlagValues = new Map(
     foreign.map(({ name, value, next }) => [name, value ?? words[next ?? -1] ?? true]),
   );
-  const builtIn = { "permission-mode": flags.permissionMode, "max-turns": flags.maxTurns, "max-cost": flags.maxCost };
+  const builtIn = {
+    "permission-mode": flags.permissionMode,
+    "max-turns": flags.maxTurns,
+    "max-cost": flags.maxCost,
+  };
   for (const [name, value] of Object.entries(builtIn)) if (value) flagValues.set(name, value);
   return { flags, words, foreign, flagValues };
 }
 
 /** The words that are left once extensions' flags have taken their values. Throws for a flag that nobody owns. */
-export function claimFlags({ words, foreign, flagValues }: Arguments, extensions: readonly Extension[]): string[] {
+export function claimFlags(
+  { words, foreign, flagValues }: Arguments,
+  extensions: readonly Extension[],
+): string[] {
   const known = new Map(extensions.flatMap(({ flags }) => [...flags]));
   for (const name of flagValues.keys()) {
     if (known.has(name)) continue;
@@ -61,8 +69,11 @@ export function claimFlags({ words, foreign, flagValues }: Arguments, extensions
       ...mainCommand().options.map(({ long = "" }) => long),
       ...[...known.keys()].map((one) => `--${one}`),
     ]);
-    if (close === `--${name}`) throw new Error(`--${name} needs a built-in extension that your settings switch off.`);
-    throw new Error(`Unknown option --${name}. ${close ? `Did you mean ${close}?` : "See pink --help."}`);
+    if (close === `--${name}`)
+      throw new Error(`--${name} needs a built-in extension that your settings switch off.`);
+    throw new Error(
+      `Unknown option --${name}. ${close ? `Did you mean ${close}?` : "See pink --help."}`,
+    );
   }
   const taken = foreign.flatMap(({ name, value, next }) => {
     if (known.get(name)?.type === "boolean") flagValues.set(name, value !== "false");

@@ -40,7 +40,11 @@ export async function run(argv: string[]): Promise<number> {
     .option("--no-browser", "Only show the address to sign in at")
     .allowExcessArguments()
     .action(
-      async (named: string | undefined, { apiKey, browser }: { apiKey?: boolean; browser: boolean }, { args }) => {
+      async (
+        named: string | undefined,
+        { apiKey, browser }: { apiKey?: boolean; browser: boolean },
+        { args },
+      ) => {
         if (args.length > 1)
           throw new Error(
             "Name only the provider. pink asks for the key, or reads it from a pipe, so no history keeps it.",

@@ -19,7 +19,8 @@ export function loadServices(
   { cwd, previous }: Pick<SessionTarget, "cwd" | "previous">,
   dialogs?: Dialogs,
 ): Promise<AgentSessionServices> {
-  const wasTrusted = previous?.cwd === cwd ? previous.settingsManager.isProjectTrusted() : undefined;
+  const wasTrusted =
+    previous?.cwd === cwd ? previous.settingsManager.isProjectTrusted() : undefined;
   return createAgentSessionServices({
     cwd,
     modelRuntime: previous?.modelRuntime,
@@ -28,7 +29,10 @@ export function loadServices(
       projectTrusted: previous ? (wasTrusted ?? (flags.approve && undefined)) : flags.approve,
       dialogs,
       onProgress: dialogs?.notify ?? warn,
-      extensionFactories: [...(flags.mcp ? [createMcpExtension()] : []), createToolSearchExtension()],
+      extensionFactories: [
+        ...(flags.mcp ? [createMcpExtension()] : []),
+        createToolSearchExtension(),
+      ],
       additionalExtensionPaths: flags.extension,
       additionalSkillPaths: flags.skill,
       additionalPromptTemplatePaths: flags.promptTemplate,
@@ -44,21 +48,30 @@ export function loadServices(
   });
 }
 
-function modelChoices(flags: Flags, { modelRuntime: models, diagnostics }: AgentSessionServices): SessionChoices {
+function modelChoices(
+  flags: Flags,
+  { modelRuntime: models, diagnostics }: AgentSessionServices,
+): SessionChoices {
   const note = (message: string): void => void diagnostics.push({ type: "warning", message });
   const { provider, apiKey, thinking } = flags;
   if (provider) requireProvider(models, provider);
   const pattern = flags.model ?? (provider && (models.getModels(provider)[0]?.id ?? ""));
   if (pattern === "")
-    throw new Error(`Name a model with --model. ${provider ? `pink knows none at "${provider}".` : ""}`);
+    throw new Error(
+      `Name a model with --model. ${provider ? `pink knows none at "${provider}".` : ""}`,
+    );
   const chosen = pattern === undefined ? undefined : resolveModel(models, pattern, provider, note);
   if (apiKey) {
     const [first] = flags.models ?? [];
-    const owner = chosen ?? (first ? resolveModel(models, first.replaceAll("*", ""), undefined, () => {}) : undefined);
-    if (!owner) throw new Error("--api-key needs to know whose key it is. Add --model or --provider.");
+    const owner =
+      chosen ??
+      (first ? resolveModel(models, first.replaceAll("*", ""), undefined, () => {}) : undefined);
+    if (!owner)
+      throw new Error("--api-key needs to know whose key it is. Add --model or --provider.");
     models.setRuntimeApiKey(owner.model.provider, apiKey);
   }
-  if (thinking !== undefined && !isThinkingLevel(thinking)) note(`${unknownLevel(thinking)} It is ignored.`);
+  if (thinking !== undefined && !isThinkingLevel(thinking))
+    note(`${unknownLevel(thinking)} It is ignored.`);
   return {
     model: chosen?.model,
     thinkingLevel: isThinkingLevel(thinking) ? thinking : chosen?.thinkingLevel,
@@ -74,12 +87,16 @@ function carriedChoices({ previous, sessionStartEvent }: SessionTarget): Session
   return { model, thinkingLevel: previous.wantedThinkingLevel, scopedModels };
 }
 
-export function sessionFactory(args: Arguments, dialogs?: Dialogs): CreateAgentSessionRuntimeFactory {
+export function sessionFactory(
+  args: Arguments,
+  dialogs?: Dialogs,
+): CreateAgentSessionRuntimeFactory {
   const { flags } = args;
   return async (target) => {
     const services = await loadServices(args, target, dialogs);
     const { httpProxy } = services.settingsManager.current;
-    for (const name of httpProxy ? ["HTTP_PROXY", "HTTPS_PROXY"] : []) process.env[name] ||= httpProxy;
+    for (const name of httpProxy ? ["HTTP_PROXY", "HTTPS_PROXY"] : [])
+      process.env[name] ||= httpProxy;
     return createAgentSessionFromServices({
       ...target,
       ...(target.previous ? carriedChoices(target) : modelChoices(flags, services)),

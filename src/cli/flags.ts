@@ -68,7 +68,8 @@ const commaList = (value: string): string[] =>
 const matching =
   (pattern: RegExp, wanted: string) =>
   (value: string): string => {
-    if (!pattern.test(value) || !(Number(value) > 0)) throw new InvalidArgumentError(`Give ${wanted}.`);
+    if (!pattern.test(value) || !(Number(value) > 0))
+      throw new InvalidArgumentError(`Give ${wanted}.`);
     return value;
   };
 
@@ -102,7 +103,9 @@ export function mainCommand(): Command {
     .description("A coding agent for the terminal.")
     .allowExcessArguments()
     .helpOption(false)
-    .configureHelp({ optionTerm: ({ flags, long }) => (shortOf(long) ? `${shortOf(long)}, ${flags}` : flags) })
+    .configureHelp({
+      optionTerm: ({ flags, long }) => (shortOf(long) ? `${shortOf(long)}, ${flags}` : flags),
+    })
     .addHelpText("after", MORE_HELP)
     .optionsGroup("Modes:")
     .option("-p, --print", "Answer the prompts, print the last answer, and exit")
@@ -120,10 +123,17 @@ export function mainCommand(): Command {
     .option("-r, --resume", "Pick a session to go on with")
     .option("--session <path|id>", "Open a session")
     .addOption(
-      new Option("--session-id <id>", "Open or create the session with this id").conflicts(["continue", "resume"]),
+      new Option("--session-id <id>", "Open or create the session with this id").conflicts([
+        "continue",
+        "resume",
+      ]),
     )
     .addOption(
-      new Option("--fork <path|id>", "Go on in a copy of a session").conflicts(["continue", "resume", "session"]),
+      new Option("--fork <path|id>", "Go on in a copy of a session").conflicts([
+        "continue",
+        "resume",
+        "session",
+      ]),
     )
     .option("--no-session", "Save nothing")
     .option("--session-dir <dir>", "Where sessions are kept")
@@ -134,7 +144,11 @@ export function mainCommand(): Command {
     .option("--no-tools", "No tools")
     .option("--no-builtin-tools", "Only the tools of extensions")
     .addOption(choice("--permission-mode <mode>", "What needs your consent", PERMISSION_MODES))
-    .option("--max-turns <n>", "Stop a run after this many turns", matching(/^\d+$/, "a whole number above 0"))
+    .option(
+      "--max-turns <n>",
+      "Stop a run after this many turns",
+      matching(/^\d+$/, "a whole number above 0"),
+    )
     .option(
       "--max-cost <dollars>",
       "Stop a run once it has cost this much",

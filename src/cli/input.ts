@@ -18,22 +18,32 @@ async function readPipe(): Promise<string> {
     clearTimeout(waiting);
     size += chunk.length;
     if (size > PIPED_LIMIT_MB * 2 ** 20)
-      throw new Error(`The piped input is over ${PIPED_LIMIT_MB} MB. Save it, and name the file in the prompt.`);
+      throw new Error(
+        `The piped input is over ${PIPED_LIMIT_MB} MB. Save it, and name the file in the prompt.`,
+      );
     chunks.push(chunk);
   }
   clearTimeout(waiting);
   const text = new TextDecoder().decode(Buffer.concat(chunks));
-  if (text.includes("\0")) throw new Error("The piped input is not UTF-8 text. For an image, use @file.");
+  if (text.includes("\0"))
+    throw new Error("The piped input is not UTF-8 text. For an image, use @file.");
   return text.trim();
 }
 
 /** The first prompt is the piped input, then the `@files`, then the first other word. Each later word is a prompt. */
-export async function gatherPrompts(words: string[], autoResize: boolean): Promise<Omit<PrintModeOptions, "mode">> {
+export async function gatherPrompts(
+  words: string[],
+  autoResize: boolean,
+): Promise<Omit<PrintModeOptions, "mode">> {
   const [first, ...messages] = words.filter((word) => !isFile(word));
   const attach = async (word: string) =>
     (await import("../tools/attachments.ts")).attachFile(process.cwd(), word.slice(1), autoResize);
   const files = await Promise.all(words.filter(isFile).map(attach));
-  const parts = [process.stdin.isTTY ? "" : await readPipe(), ...files.map(({ text }) => text), first];
+  const parts = [
+    process.stdin.isTTY ? "" : await readPipe(),
+    ...files.map(({ text }) => text),
+    first,
+  ];
   return {
     initialMessage: parts.filter(Boolean).join("\n\n") || undefined,
     initialImages: files.flatMap(({ image }) => image ?? []),
@@ -52,6 +62,8 @@ export function doubtsAbout(words: string[], commands: { name: string }[]): stri
     return `/${name} is not a command in this mode, so it is sent as text.${close ? ` Did you mean /${close}?` : ""}`;
   });
   if (prompts.length > 2 && prompts.every((prompt) => /^[^\s/]+$/.test(prompt)))
-    doubts.push(`These are ${prompts.length} prompts, one for each word. To send them as one, put quotes round them.`);
+    doubts.push(
+      `These are ${prompts.length} prompts, one for each word. To send them as one, put quotes round them.`,
+    );
   return doubts;
 }

@@ -7,8 +7,13 @@ import { TWO_LETTER_FLAGS } from "./flags.ts";
 import { start } from "./start.ts";
 
 const packages = () => import("./packages.ts");
-const SUBCOMMANDS = new Map<string | undefined, () => Promise<{ run(argv: string[]): Promise<number> }>>([
-  ...["install", "remove", "uninstall", "list", "update", "config"].map((name) => [name, packages] as const),
+const SUBCOMMANDS = new Map<
+  string | undefined,
+  () => Promise<{ run(argv: string[]): Promise<number> }>
+>([
+  ...["install", "remove", "uninstall", "list", "update", "config"].map(
+    (name) => [name, packages] as const,
+  ),
   ["auth", () => import("./auth.ts")],
   ["mcp", () => import("./mcp.ts")],
 ]);
@@ -37,7 +42,8 @@ function refuseSlip([word = "", next]: string[]): void {
     ["logout", "auth logout"],
   ]).get(word);
   const meant = elsewhere ?? (next && slipFor(word, ["install", "uninstall", "remove", "update"]));
-  if (meant) throw new Error(`Did you mean pink ${meant}? To send "${word}" as a prompt, put -- before it.`);
+  if (meant)
+    throw new Error(`Did you mean pink ${meant}? To send "${word}" as a prompt, put -- before it.`);
 }
 
 async function main(): Promise<number> {
@@ -54,9 +60,12 @@ async function main(): Promise<number> {
 }
 
 function fail(error: unknown): number {
-  if (error instanceof CommanderError && /^commander\.(help|version)/.test(error.code)) return error.exitCode;
+  if (error instanceof CommanderError && /^commander\.(help|version)/.test(error.code))
+    return error.exitCode;
   warn(
-    process.env.PINK_DEBUG && error instanceof Error ? String(error.stack) : errorText(error).replace(/^error: /, ""),
+    process.env.PINK_DEBUG && error instanceof Error
+      ? String(error.stack)
+      : errorText(error).replace(/^error: /, ""),
   );
   return 1;
 }

@@ -1,5 +1,11 @@
 import { type CommanderError, Option } from "commander";
-import { configFile, EXPOSURES, faultOf, readServers, type ServerEntry } from "../builtins/mcp/config.ts";
+import {
+  configFile,
+  EXPOSURES,
+  faultOf,
+  readServers,
+  type ServerEntry,
+} from "../builtins/mcp/config.ts";
 import { Connection } from "../builtins/mcp/connection.ts";
 import { McpSignIn } from "../builtins/mcp/oauth.ts";
 import type { Diagnostic } from "../protocol/resources.ts";
@@ -33,7 +39,11 @@ function pairs(given: string[] = []): Record<string, string> | undefined {
 }
 
 /** `undefined` removes the server. */
-async function save(name: string, entry: ServerEntry | undefined, { local = false, approve }: Options): Promise<void> {
+async function save(
+  name: string,
+  entry: ServerEntry | undefined,
+  { local = false, approve }: Options,
+): Promise<void> {
   const project = openProject(approve);
   const file = configFile(project, local);
   let earlier: unknown;
@@ -41,7 +51,8 @@ async function save(name: string, entry: ServerEntry | undefined, { local = fals
     updateJsonFile(
       file,
       ({ mcpServers }) => {
-        earlier = isRecord(mcpServers) && Object.hasOwn(mcpServers, name) ? mcpServers[name] : undefined;
+        earlier =
+          isRecord(mcpServers) && Object.hasOwn(mcpServers, name) ? mcpServers[name] : undefined;
         if (!entry && earlier === undefined) throw new Error(`${file} has no server "${name}".`);
         return [[["mcpServers", name], entry]];
       },
@@ -56,25 +67,41 @@ async function save(name: string, entry: ServerEntry | undefined, { local = fals
 
 function add(name: string, [command, ...args]: string[], options: Options): Promise<void> {
   const { url, cwd, exposure, description, bearerTokenEnvVar: variable } = options;
-  if (/^https?:\/\//.test(command ?? "")) throw new Error("That is an address, not a command. Put --url before it.");
-  const headers = pairs([...(options.header ?? []), ...(variable ? [`Authorization=Bearer \${${variable}}`] : [])]);
+  if (/^https?:\/\//.test(command ?? ""))
+    throw new Error("That is an address, not a command. Put --url before it.");
+  const headers = pairs([
+    ...(options.header ?? []),
+    ...(variable ? [`Authorization=Bearer \${${variable}}`] : []),
+  ]);
   const oauth = {
     clientId: options.oauthClientId,
     clientSecret: options.oauthClientSecret,
     callbackPort: options.oauthCallbackPort,
   };
-  const fields = { command, args: command && args, env: pairs(options.env), cwd, url, headers, exposure, description };
+  const fields = {
+    command,
+    args: command && args,
+    env: pairs(options.env),
+    cwd,
+    url,
+    headers,
+    exposure,
+    description,
+  };
   const entry = JSON.parse(
     JSON.stringify({ ...fields, oauth: Object.values(oauth).some(Boolean) ? oauth : undefined }),
   );
   const fault = faultOf(name, entry);
-  if (fault) throw new Error(`The server "${name}" was not added: ${fault}. See pink mcp add --help.`);
+  if (fault)
+    throw new Error(`The server "${name}" was not added: ${fault}. See pink mcp add --help.`);
   return save(name, entry, options);
 }
 
 function connections({ approve }: Options, diagnostics: Diagnostic[] = []): Connection[] {
   const project = openProjectFor("mcp.json", approve);
-  const servers = readServers(project, diagnostics).map((config) => new Connection(config, project));
+  const servers = readServers(project, diagnostics).map(
+    (config) => new Connection(config, project),
+  );
   for (const { message } of diagnostics) warn(message);
   return servers;
 }
@@ -90,9 +117,13 @@ async function list(options: Options): Promise<number> {
   const servers = connections(options, diagnostics);
   await Promise.all(servers.map((server) => server.connect()));
   const rows = servers.map(({ status }) => status);
-  const lines = servers.map(({ summary }, at) => [summary, rows[at]?.tools.join(", ")].filter(Boolean).join("\n  "));
+  const lines = servers.map(({ summary }, at) =>
+    [summary, rows[at]?.tools.join(", ")].filter(Boolean).join("\n  "),
+  );
   print(
-    options.json ? JSON.stringify({ servers: rows }) : lines.join("\n") || "No MCP servers. Add one with: pink mcp add",
+    options.json
+      ? JSON.stringify({ servers: rows })
+      : lines.join("\n") || "No MCP servers. Add one with: pink mcp add",
   );
   await Promise.all(servers.map((server) => server.close()));
   return Number(diagnostics.length > 0 || rows.some(({ error }) => error));
@@ -119,7 +150,9 @@ export async function run(argv: string[]): Promise<number> {
     .addOption(new Option("--exposure <mode>", "How the model gets its tools").choices(EXPOSURES))
     .option("--description <text>", "What it offers, for the model")
     .action(add);
-  sub("remove <name>", "Remove a server").action((name: string, options: Options) => save(name, undefined, options));
+  sub("remove <name>", "Remove a server").action((name: string, options: Options) =>
+    save(name, undefined, options),
+  );
   sub("list", "Connect to each server, and show its state and tools")
     .option("--json", "As JSON")
     .action(async (options: Options) => {
@@ -131,13 +164,17 @@ export async function run(argv: string[]): Promise<number> {
       await named(name, options).signIn.signIn({ dialogs, browser: options.browser });
       print(`Signed in to ${name}.`);
     });
-  sub("logout <name>", "Forget a server's sign-in").action(async (name: string, options: Options) => {
-    await named(name, options).signIn.signOut();
-    print(`Signed out of ${name}.`);
-  });
+  sub("logout <name>", "Forget a server's sign-in").action(
+    async (name: string, options: Options) => {
+      await named(name, options).signIn.signOut();
+      print(`Signed out of ${name}.`);
+    },
+  );
   await program.parseAsync(argv.slice(1), { from: "user" }).catch((error: CommanderError) => {
     if (argv[1] !== "add" || error.code !== "commander.unknownOption") throw error;
-    throw new Error(`${error.message}. If it is meant for the server's command, put -- before that command.`);
+    throw new Error(
+      `${error.message}. If it is meant for the server's command, put -- before that command.`,
+    );
   });
   return exitCode;
 }

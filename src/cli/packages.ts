@@ -40,11 +40,18 @@ const installOptions = ({ agentDir, settings }: Project) => ({
 /** A local path is typed from the working directory, and saved from the settings file's. */
 function typedSource(typed: string, project: Project, scope: SettingsScope): PackageSource {
   const base = baseOf(project, scope);
-  return parseSource(isRemote(typed) ? typed : path.relative(base, resolvePath(project.cwd, typed)) || ".", base);
+  return parseSource(
+    isRemote(typed) ? typed : path.relative(base, resolvePath(project.cwd, typed)) || ".",
+    base,
+  );
 }
 
 /** A faulty entry must not stand in the way of work on the others. */
-function savedSource(entry: PackageEntry, base: string, report: (text: string) => void = () => {}): PackageSource[] {
+function savedSource(
+  entry: PackageEntry,
+  base: string,
+  report: (text: string) => void = () => {},
+): PackageSource[] {
   try {
     return [parseSource(sourceText(entry), base)];
   } catch (error) {
@@ -78,7 +85,9 @@ async function change(
     savedSource(entry, path.dirname(file))[0]?.identity === source.identity;
   const both = async (): Promise<void> => {
     await work(source, project, entriesOf(readJsonFile(file)).some(isSame));
-    await updateJsonFile(file, (now) => [edit(source, entriesOf(now).findIndex(isSame), entriesOf(now))]);
+    await updateJsonFile(file, (now) => [
+      edit(source, entriesOf(now).findIndex(isSame), entriesOf(now)),
+    ]);
   };
   await (local ? changeProject(project, both) : both());
 }
@@ -104,7 +113,8 @@ async function remove(typed: string, options: Options): Promise<void> {
     const whose = options.local
       ? "the project's packages. For your own, drop"
       : "your packages. For the project's, add";
-    if (!isListed) throw new Error(`${withoutCredentials(typed)} is not among ${whose} -l. See pink list.`);
+    if (!isListed)
+      throw new Error(`${withoutCredentials(typed)} is not among ${whose} -l. See pink list.`);
     return uninstallPackage(source, installOptions(project));
   };
   await change(typed, options, work, (_, at) => [["packages", at], undefined]);
@@ -120,25 +130,33 @@ function list({ approve }: Options): void {
     );
 }
 
-async function update(named: string | undefined, { extension: typed = named, ...options }: Options): Promise<void> {
+async function update(
+  named: string | undefined,
+  { extension: typed = named, ...options }: Options,
+): Promise<void> {
   if (options.models)
-    print(`The model list holds ${plural(await refreshCatalogue(await ModelRuntime.create()), "model")}.`);
+    print(
+      `The model list holds ${plural(await refreshCatalogue(await ModelRuntime.create()), "model")}.`,
+    );
   if (!typed && !options.all && !options.extensions) {
     if (options.models) return;
     throw new Error("Name a package, or use --all or --models. pink itself is updated with npm.");
   }
   const project = openProjectFor("settings.json", options.approve);
   const due = configured(project).filter(
-    ({ scope, source }) => !typed || typedSource(typed, project, scope).identity === source.identity,
+    ({ scope, source }) =>
+      !typed || typedSource(typed, project, scope).identity === source.identity,
   );
-  if (typed && due.length === 0) throw new Error(`${typed} is not among the packages. See pink list.`);
+  if (typed && due.length === 0)
+    throw new Error(`${typed} is not among the packages. See pink list.`);
   const failures: string[] = [];
   for (const { source } of due)
     await installPackage(source, installOptions(project)).catch((error) =>
       failures.push(`${withoutCredentials(source.text)}: ${errorText(error)}`),
     );
   failures.forEach(warn);
-  if (failures.length > 0) throw new Error(`${plural(failures.length, "package")} could not be updated.`);
+  if (failures.length > 0)
+    throw new Error(`${plural(failures.length, "package")} could not be updated.`);
   print(`${plural(due.length, "package")} up to date.`);
 }
 
@@ -151,7 +169,10 @@ export async function run(argv: string[]): Promise<number> {
       .option("-a, --approve", "Trust the project for this command")
       .option("--no-approve", "Ignore the project");
   const LOCAL = ["-l, --local", "In the project's .pi/settings.json"] as const;
-  add("install <source>", "Install a package: npm:name[@version], git:host/owner/repo[@ref], or a path")
+  add(
+    "install <source>",
+    "Install a package: npm:name[@version], git:host/owner/repo[@ref], or a path",
+  )
     .option(...LOCAL)
     .action(install);
   add("remove <source>", "Remove a package")
@@ -166,7 +187,9 @@ export async function run(argv: string[]): Promise<number> {
     .option("--models", "Fetch the model list from models.dev")
     .action(update);
   if (argv[0] === "config")
-    throw new Error("pink has no config screen. Filter resources in settings.json; docs/extensions.md shows how.");
+    throw new Error(
+      "pink has no config screen. Filter resources in settings.json; docs/extensions.md shows how.",
+    );
   await program.parseAsync(argv, { from: "user" });
   return 0;
 }

@@ -22,7 +22,13 @@ export function openProject(approve?: boolean): Project {
   const decision = approve ?? savedTrust(agentDir, cwd, diagnostics) ?? byDefault;
   settings.setProjectTrusted(decision === true);
   for (const { message } of [...diagnostics, ...settings.diagnostics]) warn(message);
-  return { cwd, agentDir, isTrusted: decision === true, isUndecided: decision === undefined, settings };
+  return {
+    cwd,
+    agentDir,
+    isTrusted: decision === true,
+    isUndecided: decision === undefined,
+    settings,
+  };
 }
 
 /** For a subcommand that reads one of the project's files, and says so when it may not. */

@@ -28,15 +28,21 @@ export async function report(args: Arguments, place: SessionPlace): Promise<numb
   if (flags.help) {
     const program = mainCommand().optionsGroup("From extensions:");
     for (const { flags, sourceInfo } of resourceLoader.getExtensions().extensions) {
-      for (const [name, { type, description = "" }] of sourceInfo.source === "builtin" ? [] : flags) {
+      for (const [name, { type, description = "" }] of sourceInfo.source === "builtin"
+        ? []
+        : flags) {
         const isFree = !program.options.some(({ long }) => long === `--${name}`);
-        if (isFree) program.option(`--${name}${type === "string" ? " <value>" : ""}`, inert(description));
+        if (isFree)
+          program.option(`--${name}${type === "string" ? " <value>" : ""}`, inert(description));
       }
     }
     program.outputHelp();
     return 0;
   }
-  for (const message of [...(await discoverAll(modelRuntime)), ...modelRuntime.diagnostics.map((one) => one.message)])
+  for (const message of [
+    ...(await discoverAll(modelRuntime)),
+    ...modelRuntime.diagnostics.map((one) => one.message),
+  ])
     warn(message);
   const available = modelRuntime.getAvailable();
   const search = typeof flags.listModels === "string" ? flags.listModels : "";
@@ -61,7 +67,10 @@ export async function report(args: Arguments, place: SessionPlace): Promise<numb
       yes(m.input.includes("image")),
     ]),
   ];
-  const widths = rows.reduce((widest, row) => row.map((cell, at) => Math.max(cell.length, widest[at] ?? 0)), [0]);
+  const widths = rows.reduce(
+    (widest, row) => row.map((cell, at) => Math.max(cell.length, widest[at] ?? 0)),
+    [0],
+  );
   for (const row of rows)
     print(
       row

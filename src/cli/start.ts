@@ -19,13 +19,20 @@ export async function start(args: Arguments): Promise<number> {
   const agentDir = getAgentDir();
   const projectTrusted = flags.approve ?? savedTrust(agentDir, cwd);
   const settings = SettingsManager.create(cwd, agentDir, { projectTrusted }).current;
-  const typedDir = flags.sessionDir || process.env.PI_CODING_AGENT_SESSION_DIR || settings.sessionDir;
+  const typedDir =
+    flags.sessionDir || process.env.PI_CODING_AGENT_SESSION_DIR || settings.sessionDir;
   const place = { cwd, sessionDir: typedDir ? resolvePath(cwd, typedDir) : undefined };
-  if (flags.help || flags.listModels || flags.export) return (await import("./reports.ts")).report(args, place);
+  if (flags.help || flags.listModels || flags.export)
+    return (await import("./reports.ts")).report(args, place);
 
   const isInteractive =
-    !flags.print && (flags.mode ?? "text") === "text" && process.stdin.isTTY && process.stdout.isTTY;
-  const terminal = isInteractive ? new (await import("../modes/interactive/app.ts")).App(flags, settings) : undefined;
+    !flags.print &&
+    (flags.mode ?? "text") === "text" &&
+    process.stdin.isTTY &&
+    process.stdout.isTTY;
+  const terminal = isInteractive
+    ? new (await import("../modes/interactive/app.ts")).App(flags, settings)
+    : undefined;
   if (!terminal) claimStdout();
   try {
     const sessionManager = await chooseSession(flags, place, terminal);
@@ -38,7 +45,8 @@ export async function start(args: Arguments): Promise<number> {
     for (const fault of session.toolbox.namingFaults()) session.notice("warning", fault);
     if (flags.name?.trim()) session.setSessionName(flags.name);
     if (flags.mode === "rpc") {
-      if (words.length > 0) throw new Error("RPC mode takes no prompts or @files. Send a prompt command on stdin.");
+      if (words.length > 0)
+        throw new Error("RPC mode takes no prompts or @files. Send a prompt command on stdin.");
       return await (await import("../modes/rpc/server.ts")).runRpcMode(host);
     }
     const prompts = await gatherPrompts(words, session.settingsManager.current.images.autoResize);
@@ -73,7 +81,9 @@ function survive(host: AgentSessionRuntime): void {
     if (culprit) return link.report(culprit, "background work", error);
     // The terminal is restored on the way out, and the message comes after that.
     process.on("exit", () =>
-      warn(`An internal error ended pink: ${process.env.PINK_DEBUG ? error?.stack : errorText(error)}`),
+      warn(
+        `An internal error ended pink: ${process.env.PINK_DEBUG ? error?.stack : errorText(error)}`,
+      ),
     );
     process.exit(1);
   });

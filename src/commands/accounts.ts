@@ -8,15 +8,21 @@ const signIn = () => import("../models/sign-in/login.ts");
 
 /** Progress goes to the status line, which RPC clients get as `setStatus`. */
 function llamaOperation(action: "load" | "unload" | "download") {
-  return operation(Type.Object({ model: Text }), async ({ model }, { session, dialogs, signal }: OperationScope) => {
-    const onProgress = ({ status, progress }: ServedModel): void =>
-      dialogs.setStatus(
-        "llama",
-        `${model}: ${status}${progress === undefined ? "" : ` ${Math.floor(progress * 100)}%`}`,
-      );
-    const managing = (await local()).manageModel(session.modelRuntime, action, model, { signal, onProgress });
-    return { models: await managing.finally(() => dialogs.setStatus("llama", undefined)) };
-  });
+  return operation(
+    Type.Object({ model: Text }),
+    async ({ model }, { session, dialogs, signal }: OperationScope) => {
+      const onProgress = ({ status, progress }: ServedModel): void =>
+        dialogs.setStatus(
+          "llama",
+          `${model}: ${status}${progress === undefined ? "" : ` ${Math.floor(progress * 100)}%`}`,
+        );
+      const managing = (await local()).manageModel(session.modelRuntime, action, model, {
+        signal,
+        onProgress,
+      });
+      return { models: await managing.finally(() => dialogs.setStatus("llama", undefined)) };
+    },
+  );
 }
 
 export const accountOperations = {
@@ -44,19 +50,26 @@ export const accountOperations = {
       const { modelRuntime: runtime, model } = session;
       const isDone = await (await signIn()).login(runtime, request, { dialogs, signal, browser });
       const [first] = runtime.getModels(request.provider);
-      if (isDone && first && !(model && runtime.hasConfiguredAuth(model.provider))) await session.setModel(first);
+      if (isDone && first && !(model && runtime.hasConfiguredAuth(model.provider)))
+        await session.setModel(first);
       return { cancelled: !isDone, model: session.model };
     },
   ),
-  logout: operation(Type.Object({ provider: Text }), async ({ provider }, { session: { modelRuntime: runtime } }) => {
-    requireProvider(runtime, provider);
-    await runtime.credentials.set(provider, undefined);
-    runtime.reload();
-    return { source: runtime.authSource(provider) };
-  }),
+  logout: operation(
+    Type.Object({ provider: Text }),
+    async ({ provider }, { session: { modelRuntime: runtime } }) => {
+      requireProvider(runtime, provider);
+      await runtime.credentials.set(provider, undefined);
+      runtime.reload();
+      return { source: runtime.authSource(provider) };
+    },
+  ),
   refresh_models: operation(NOTHING, async (_, { session: { modelRuntime: runtime }, signal }) => {
     const failures = await (await local()).discoverAll(runtime);
-    return { fetched: await (await import("../models/refresh.ts")).refreshCatalogue(runtime, signal), failures };
+    return {
+      fetched: await (await import("../models/refresh.ts")).refreshCatalogue(runtime, signal),
+      failures,
+    };
   }),
   llama_list: operation(NOTHING, async (_, { session }) => ({
     models: await (await local()).discoverModels(session.modelRuntime, "llama.cpp"),

@@ -16,9 +16,12 @@ export const modelOperations = {
     Type.Object({ direction: Type.Optional(Type.Enum(["forward", "backward"])) }),
     async ({ direction }, { session }) => (await session.cycleModel(direction)) ?? null,
   ),
-  get_available_models: operation(NOTHING, (_, { session }) => ({ models: session.modelRuntime.getAvailable() })),
-  set_thinking_level: operation(Type.Object({ level: Type.Enum([...THINKING_LEVELS]) }), ({ level }, { session }) =>
-    session.setThinkingLevel(level),
+  get_available_models: operation(NOTHING, (_, { session }) => ({
+    models: session.modelRuntime.getAvailable(),
+  })),
+  set_thinking_level: operation(
+    Type.Object({ level: Type.Enum([...THINKING_LEVELS]) }),
+    ({ level }, { session }) => session.setThinkingLevel(level),
   ),
   cycle_thinking_level: operation(NOTHING, (_, { session }) => {
     const level = session.cycleThinkingLevel();

@@ -45,7 +45,8 @@ export async function perform(
   caller: Caller = {},
 ): Promise<unknown> {
   const problems = findProblems(wanted.input, input);
-  if (problems.length > 0) throw new Error(`Invalid ${name} command. ${problems.map(describeProblem).join("; ")}`);
+  if (problems.length > 0)
+    throw new Error(`Invalid ${name} command. ${problems.map(describeProblem).join("; ")}`);
   const session = await host.settledSession();
   if (wanted.when === "idle" && !session.isIdle)
     throw new Error("The agent is working. Wait until it has finished, or abort first.");

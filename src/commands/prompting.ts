@@ -25,7 +25,9 @@ export const promptingOperations = {
           fail = (error) => session.notice("error", errorText(error));
           resolve({ disposition });
         };
-        session.prompt(message, { images, streamingBehavior, source, preflightResult }).catch((error) => fail(error));
+        session
+          .prompt(message, { images, streamingBehavior, source, preflightResult })
+          .catch((error) => fail(error));
       }),
   ),
   steer: operation(Type.Object(message), async ({ message, images }, { session, source }) => ({
@@ -37,16 +39,25 @@ export const promptingOperations = {
   abort: operation(NOTHING, (_, { session }) => session.abort()),
   clear_queue: operation(NOTHING, (_, { session }) => session.clearQueue()),
   set_steering_mode: operation(QueueMode, ({ mode }, { session }) => session.setSteeringMode(mode)),
-  set_follow_up_mode: operation(QueueMode, ({ mode }, { session }) => session.setFollowUpMode(mode)),
+  set_follow_up_mode: operation(QueueMode, ({ mode }, { session }) =>
+    session.setFollowUpMode(mode),
+  ),
   compact: operation(
     Type.Object({ customInstructions: Type.Optional(Type.String()) }),
     ({ customInstructions }, { session }) => session.compact(customInstructions),
   ),
-  set_auto_compaction: operation(Toggle, ({ enabled }, { session }) => session.setAutoCompactionEnabled(enabled)),
-  set_auto_retry: operation(Toggle, ({ enabled }, { session }) => session.setAutoRetryEnabled(enabled)),
+  set_auto_compaction: operation(Toggle, ({ enabled }, { session }) =>
+    session.setAutoCompactionEnabled(enabled),
+  ),
+  set_auto_retry: operation(Toggle, ({ enabled }, { session }) =>
+    session.setAutoRetryEnabled(enabled),
+  ),
   abort_retry: operation(NOTHING, (_, { session }) => session.abortRetry()),
   bash: operation(
-    Type.Object({ command: Type.String({ minLength: 1 }), excludeFromContext: Type.Optional(Type.Boolean()) }),
+    Type.Object({
+      command: Type.String({ minLength: 1 }),
+      excludeFromContext: Type.Optional(Type.Boolean()),
+    }),
     ({ command, excludeFromContext }, { session, id }) =>
       session.executeBash(command, undefined, { excludeFromContext, id }),
   ),

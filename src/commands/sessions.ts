@@ -7,7 +7,8 @@ const Flag = Type.Optional(Type.Boolean());
 
 export const sessionOperations = {
   get_state: operation(NOTHING, (_, { session }) => {
-    const { model, thinkingLevel, isStreaming, isCompacting, sessionFile, sessionId, sessionName } = session;
+    const { model, thinkingLevel, isStreaming, isCompacting, sessionFile, sessionId, sessionName } =
+      session;
     const { steeringMode, followUpMode, compaction } = session.settingsManager.current;
     return {
       ...{
@@ -27,33 +28,50 @@ export const sessionOperations = {
     };
   }),
   get_messages: operation(NOTHING, (_, { session }) => ({ messages: session.messages })),
-  get_last_assistant_text: operation(NOTHING, (_, { session }) => ({ text: session.getLastAssistantText() ?? null })),
+  get_last_assistant_text: operation(NOTHING, (_, { session }) => ({
+    text: session.getLastAssistantText() ?? null,
+  })),
   get_session_stats: operation(NOTHING, (_, { session }) => session.getSessionStats()),
-  get_fork_messages: operation(NOTHING, (_, { session }) => ({ messages: session.getUserMessagesForForking() })),
-  get_entries: operation(Type.Object({ since: OptionalText }), ({ since }, { session: { sessionManager: log } }) => {
-    const entries = log.getEntries();
-    const from = since === undefined ? 0 : entries.lastIndexOf(log.requireEntry(since)) + 1;
-    return { entries: entries.slice(from), leafId: log.getLeafId() };
-  }),
+  get_fork_messages: operation(NOTHING, (_, { session }) => ({
+    messages: session.getUserMessagesForForking(),
+  })),
+  get_entries: operation(
+    Type.Object({ since: OptionalText }),
+    ({ since }, { session: { sessionManager: log } }) => {
+      const entries = log.getEntries();
+      const from = since === undefined ? 0 : entries.lastIndexOf(log.requireEntry(since)) + 1;
+      return { entries: entries.slice(from), leafId: log.getLeafId() };
+    },
+  ),
   get_tree: operation(NOTHING, (_, { session: { sessionManager: log } }) => ({
     tree: log.getTree(),
     leafId: log.getLeafId(),
   })),
   set_session_name: operation(Type.Object({ name: Type.String() }), ({ name }, { session }) => {
-    if (!name.trim()) throw new Error("The name is empty. Give the session a name with some text in it.");
+    if (!name.trim())
+      throw new Error("The name is empty. Give the session a name with some text in it.");
     session.setSessionName(name);
   }),
-  set_label: operation(Type.Object({ entryId: Text, label: OptionalText }), ({ entryId, label }, { session }) => {
-    session.sessionManager.appendLabelChange(entryId, label?.trim() || undefined);
-  }),
+  set_label: operation(
+    Type.Object({ entryId: Text, label: OptionalText }),
+    ({ entryId, label }, { session }) => {
+      session.sessionManager.appendLabelChange(entryId, label?.trim() || undefined);
+    },
+  ),
   navigate_tree: operation(
-    Type.Object({ entryId: Text, summarize: Flag, customInstructions: OptionalText, label: OptionalText }),
+    Type.Object({
+      entryId: Text,
+      summarize: Flag,
+      customInstructions: OptionalText,
+      label: OptionalText,
+    }),
     ({ entryId, summarize, customInstructions, label }, { session }) =>
       session.navigateTree(entryId, { summarize, customInstructions, label }),
     "idle",
   ),
-  new_session: operation(Type.Object({ parentSession: OptionalText }), ({ parentSession }, { host }) =>
-    host.newSession({ parentSession }),
+  new_session: operation(
+    Type.Object({ parentSession: OptionalText }),
+    ({ parentSession }, { host }) => host.newSession({ parentSession }),
   ),
   switch_session: operation(
     Type.Object({ sessionPath: Text, cwdOverride: OptionalText }),
@@ -70,12 +88,17 @@ export const sessionOperations = {
   list_sessions: operation(Type.Object({ all: Flag }), async ({ all }, { session }) => {
     const sessionDir = session.sessionManager.getCustomSessionDir();
     return {
-      sessions: await (all ? SessionManager.listAll(sessionDir) : SessionManager.list(session.cwd, sessionDir)),
+      sessions: await (all
+        ? SessionManager.listAll(sessionDir)
+        : SessionManager.list(session.cwd, sessionDir)),
     };
   }),
-  export_html: operation(Type.Object({ outputPath: OptionalText }), async ({ outputPath }, { session }) => ({
-    path: await session.exportToHtml(outputPath),
-  })),
+  export_html: operation(
+    Type.Object({ outputPath: OptionalText }),
+    async ({ outputPath }, { session }) => ({
+      path: await session.exportToHtml(outputPath),
+    }),
+  ),
   export_jsonl: operation(Type.Object({ outputPath: Text }), ({ outputPath }, { session }) => ({
     path: session.exportToJsonl(outputPath),
   })),

@@ -6,11 +6,18 @@ import { type Caller, type Operation, perform } from "./operation.ts";
 import { promptingOperations } from "./prompting.ts";
 import { sessionOperations } from "./sessions.ts";
 
-export const operations = { ...promptingOperations, ...modelOperations, ...sessionOperations, ...accountOperations };
+export const operations = {
+  ...promptingOperations,
+  ...modelOperations,
+  ...sessionOperations,
+  ...accountOperations,
+};
 
 export type OperationName = keyof typeof operations;
 export type InputOf<Name extends OperationName> = Static<(typeof operations)[Name]["input"]>;
-export type DataOf<Name extends OperationName> = Awaited<ReturnType<(typeof operations)[Name]["run"]>>;
+export type DataOf<Name extends OperationName> = Awaited<
+  ReturnType<(typeof operations)[Name]["run"]>
+>;
 
 export function findOperation(name: string): Operation | undefined {
   return Object.hasOwn(operations, name) ? operations[name as OperationName] : undefined;

@@ -27,8 +27,12 @@ function markWords(old: Line, now: Line): void {
     0,
   );
   if (shared < Math.max(old.text.trim().length, now.text.trim().length) / 3) return;
-  old.text = parts.map(({ added, removed, value }) => (added ? "" : removed ? theme.inverse(value) : value)).join("");
-  now.text = parts.map(({ added, removed, value }) => (removed ? "" : added ? theme.inverse(value) : value)).join("");
+  old.text = parts
+    .map(({ added, removed, value }) => (added ? "" : removed ? theme.inverse(value) : value))
+    .join("");
+  now.text = parts
+    .map(({ added, removed, value }) => (removed ? "" : added ? theme.inverse(value) : value))
+    .join("");
 }
 
 /** Draws the numbered diff that edit and write report. */

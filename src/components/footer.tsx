@@ -23,7 +23,10 @@ export interface FooterProps {
 /** Fields with the lowest `worth` are dropped first. */
 type Field = { text: string | false | undefined; worth: number; isRight?: boolean };
 
-function contextText({ percent, contextWindow }: NonNullable<FooterProps["context"]>, isShort: boolean): string {
+function contextText(
+  { percent, contextWindow }: NonNullable<FooterProps["context"]>,
+  isShort: boolean,
+): string {
   const used = percent ?? 0;
   const text = `${percent === null ? "?" : `${Math.round(used)}%`}${isShort ? "" : ` of ${formatTokens(contextWindow)}`}`;
   return theme.fg(used >= 90 ? "error" : used >= 70 ? "warning" : "muted", text);
@@ -43,21 +46,35 @@ function fieldsOf({
   const prompt = tokens.input + tokens.cacheRead + tokens.cacheWrite;
   const place = oneLine(directory);
   return [
-    { worth: 5, text: muted(visibleWidth(place) > width / 3 ? `…/${place.split("/").at(-1)}` : place) },
+    {
+      worth: 5,
+      text: muted(visibleWidth(place) > width / 3 ? `…/${place.split("/").at(-1)}` : place),
+    },
     { worth: 4, text: branch && muted(oneLine(branch)) },
     { worth: 3, text: name && truncateToWidth(oneLine(name), 30) },
-    { worth: 2, isRight: true, text: prompt > 0 && muted(`↑${formatTokens(prompt)} ↓${formatTokens(tokens.output)}`) },
+    {
+      worth: 2,
+      isRight: true,
+      text: prompt > 0 && muted(`↑${formatTokens(prompt)} ↓${formatTokens(tokens.output)}`),
+    },
     {
       worth: 1,
       isRight: true,
-      text: tokens.cacheRead > 0 && muted(`${Math.round((100 * tokens.cacheRead) / prompt)}% cached`),
+      text:
+        tokens.cacheRead > 0 && muted(`${Math.round((100 * tokens.cacheRead) / prompt)}% cached`),
     },
-    { worth: 6, isRight: true, text: cost > 0 && muted(`$${cost.toFixed(cost < 0.01 ? 4 : cost < 1 ? 3 : 2)}`) },
+    {
+      worth: 6,
+      isRight: true,
+      text: cost > 0 && muted(`$${cost.toFixed(cost < 0.01 ? 4 : cost < 1 ? 3 : 2)}`),
+    },
     { worth: 9, isRight: true, text: context && contextText(context, width < 60) },
     {
       worth: 9,
       isRight: true,
-      text: model ? truncateToWidth(oneLine(model), width - 11) : theme.fg("warning", "no model: /login"),
+      text: model
+        ? truncateToWidth(oneLine(model), width - 11)
+        : theme.fg("warning", "no model: /login"),
     },
     { worth: 7, isRight: true, text: thinkingLevel && muted(thinkingLevel) },
   ].filter(({ text }) => text);
@@ -74,7 +91,9 @@ export function Footer(props: FooterProps): ReactNode {
         <Text>{joined(fields.filter(({ isRight }) => !isRight))}</Text>
         <Text>{joined(fields.filter(({ isRight }) => isRight))}</Text>
       </Box>
-      {props.statuses.length > 0 && <Text wrap="truncate">{props.statuses.join(muted(" · "))}</Text>}
+      {props.statuses.length > 0 && (
+        <Text wrap="truncate">{props.statuses.join(muted(" · "))}</Text>
+      )}
     </Box>
   );
 }

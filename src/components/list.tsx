@@ -26,7 +26,10 @@ export function List({
   const widest = (field: keyof ListItem): number =>
     Math.max(0, ...items.map((item) => (item.detail ? visibleWidth(item[field] ?? "") : 0)));
   const room = width - 2;
-  const column = Math.min(widest("label"), Math.max(Math.ceil(room * 0.6), room - widest("detail") - 2));
+  const column = Math.min(
+    widest("label"),
+    Math.max(Math.ceil(room * 0.6), room - widest("detail") - 2),
+  );
   const rows = items.flatMap(({ label, detail }, at) => {
     const paint = (text: string): string => (at === selected ? theme.bold(accent(text)) : text);
     const mark = at === selected ? accent("› ") : "  ";

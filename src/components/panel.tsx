@@ -30,12 +30,23 @@ export function titleRows(title: string, aside: string, width: number): string[]
   const line = (count: number): string => theme.fg("borderAccent", "─".repeat(Math.max(0, count)));
   const right = aside && ` ${muted(aside)} ${line(1)}`;
   const spare = width - visibleWidth(title + right) - 3;
-  if (spare >= 0 && !title.includes("\n")) return [`${line(1)} ${theme.bold(accent(title))} ${line(spare)}${right}`];
-  return [line(width - visibleWidth(right)) + right, ...wrap(theme.bold(title), width - 2).map((row) => `  ${row}`)];
+  if (spare >= 0 && !title.includes("\n"))
+    return [`${line(1)} ${theme.bold(accent(title))} ${line(spare)}${right}`];
+  return [
+    line(width - visibleWidth(right)) + right,
+    ...wrap(theme.bold(title), width - 2).map((row) => `  ${row}`),
+  ];
 }
 
 /** The frame of whatever takes the editor's place. */
-export function Panel({ title, aside = "", hints, hintRows = 1, width, children }: PanelProps): ReactNode {
+export function Panel({
+  title,
+  aside = "",
+  hints,
+  hintRows = 1,
+  width,
+  children,
+}: PanelProps): ReactNode {
   return (
     <Box flexDirection="column">
       <Rows rows={titleRows(title, aside, width)} />

@@ -29,7 +29,9 @@ export interface SelectorOptions<Value> {
   /** Below the list: more on the selected choice. */
   preview?(value: Value, width: number): string[];
   /** More keys, by action or by name, each with a hint or "". One for `tui.select.confirm` keeps the list open. */
-  keys?: Partial<Record<Action | "tab" | "space" | "left" | "right", [hint: string, handler: Handler<Value>]>>;
+  keys?: Partial<
+    Record<Action | "tab" | "space" | "left" | "right", [hint: string, handler: Handler<Value>]>
+  >;
   empty?: string;
   /** The most choices on screen at once. */
   visible?: number;
@@ -38,9 +40,15 @@ export interface SelectorOptions<Value> {
 }
 
 /** Choices whose text holds each word's letters in order, the best first. */
-export function fuzzyFilter<Item>(items: readonly Item[], query: string, textOf: (item: Item) => string): Item[] {
+export function fuzzyFilter<Item>(
+  items: readonly Item[],
+  query: string,
+  textOf: (item: Item) => string,
+): Item[] {
   if (!query.trim()) return [...items];
-  return fuzzysort.go(query, items, { key: textOf, threshold: 0, limit: items.length }).map(({ obj }) => obj);
+  return fuzzysort
+    .go(query, items, { key: textOf, threshold: 0, limit: items.length })
+    .map(({ obj }) => obj);
 }
 
 export const keywordsOf = ({ keywords, label, detail = "" }: Choice<unknown>): string =>
@@ -83,13 +91,16 @@ export class Selector<Value> {
   move(step: number): void {
     const count = this.shown.length || 1;
     this.index =
-      Math.abs(step) === 1 ? (this.index + step + count) % count : Math.max(0, Math.min(count - 1, this.index + step));
+      Math.abs(step) === 1
+        ? (this.index + step + count) % count
+        : Math.max(0, Math.min(count - 1, this.index + step));
   }
 
   handleInput(data: string): void {
     const { keys = {}, search } = this.options;
     const name = parseKey(data);
-    const isTyped = search && this.input.getValue() !== "" && /^(space|left|right|shift\+\w)$/.test(name ?? "");
+    const isTyped =
+      search && this.input.getValue() !== "" && /^(space|left|right|shift\+\w)$/.test(name ?? "");
     const own = isTyped ? undefined : (keybindings.lookUp(data, keys) ?? keys[name as "tab"]);
     const step = keybindings.lookUp(data, {
       "tui.select.up": -1,
@@ -98,12 +109,14 @@ export class Selector<Value> {
       "tui.select.pageDown": this.page,
     });
     const { subject } = this;
-    if (own) void (async () => own[1](this.value, this))().then(() => this.afterKey(), this.afterKey);
+    if (own)
+      void (async () => own[1](this.value, this))().then(() => this.afterKey(), this.afterKey);
     else if (step && name?.startsWith("page") && subject.height < subject.rows.length)
       subject.from += Math.sign(step) * Math.max(1, subject.height - 1);
     else if (step) this.move(step);
     else if (keybindings.matches(data, "tui.select.cancel")) this.close(undefined);
-    else if (keybindings.matches(data, "tui.select.confirm")) this.shown.length > 0 && this.close(this.value);
+    else if (keybindings.matches(data, "tui.select.confirm"))
+      this.shown.length > 0 && this.close(this.value);
     else if (search) {
       const before = this.input.getValue();
       this.input.handleInput(data);
@@ -117,7 +130,9 @@ export class Selector<Value> {
     const keyHints = Object.entries(options.keys ?? {}).flatMap(([key, [hint]]) =>
       hint ? [`${key.includes(".") ? keyText(key) : key} ${hint}`] : [],
     );
-    const confirm = options.keys?.["tui.select.confirm"] ? [] : [`${keyText("tui.select.confirm")} choose`];
+    const confirm = options.keys?.["tui.select.confirm"]
+      ? []
+      : [`${keyText("tui.select.confirm")} choose`];
     const hints = [...confirm, ...keyHints, `${keyText("tui.select.cancel")} cancel`];
     const hintRows = this.height() > 16 ? 2 : 1;
     let room =
@@ -127,13 +142,20 @@ export class Selector<Value> {
       Number(Boolean(options.search));
     this.page = Math.max(
       1,
-      Math.min(options.visible ?? 10, this.all.length, options.subject ? Math.max(2, room - 4) : room),
+      Math.min(
+        options.visible ?? 10,
+        this.all.length,
+        options.subject ? Math.max(2, room - 4) : room,
+      ),
     );
     room -= this.page;
     const subject = this.subjectRows(width, room);
     const from = Math.max(0, Math.min(index - (this.page >> 1), shown.length - this.page));
     const current = shown[index];
-    const preview = current && room > 2 ? (options.preview?.(current.value, width - 2) ?? []).slice(0, room - 1) : [];
+    const preview =
+      current && room > 2
+        ? (options.preview?.(current.value, width - 2) ?? []).slice(0, room - 1)
+        : [];
     const rows = renderRows(
       <Panel
         title={title}
@@ -162,7 +184,9 @@ export class Selector<Value> {
                 : [
                     muted(
                       truncateToWidth(
-                        this.all.length > 0 ? "Nothing matches." : (options.empty ?? "Nothing here."),
+                        this.all.length > 0
+                          ? "Nothing matches."
+                          : (options.empty ?? "Nothing here."),
                         width - 2,
                       ),
                     ),
@@ -173,20 +197,29 @@ export class Selector<Value> {
       </Panel>,
       width,
     );
-    return options.isBare ? rows.slice(1, options.keys ? undefined : -hintRowsOf(hints, width, hintRows).length) : rows;
+    return options.isBare
+      ? rows.slice(1, options.keys ? undefined : -hintRowsOf(hints, width, hintRows).length)
+      : rows;
   }
 
   private subjectRows(width: number, room: number): string[] {
     const { subject } = this;
-    if (subject.width !== width) Object.assign(subject, { width, rows: this.options.subject?.(width - 2) ?? [] });
+    if (subject.width !== width)
+      Object.assign(subject, { width, rows: this.options.subject?.(width - 2) ?? [] });
     const { length } = subject.rows;
     subject.height = length < room ? length : Math.max(1, room - 1);
     subject.from = Math.max(0, Math.min(subject.from, length - subject.height));
     const rest = muted(
-      truncateToWidth(`… ${subject.from + subject.height}/${length} lines (pageUp, pageDown)`, width - 2),
+      truncateToWidth(
+        `… ${subject.from + subject.height}/${length} lines (pageUp, pageDown)`,
+        width - 2,
+      ),
     );
     return length > 0
-      ? [...subject.rows.slice(subject.from, subject.from + subject.height), subject.height < length ? rest : ""]
+      ? [
+          ...subject.rows.slice(subject.from, subject.from + subject.height),
+          subject.height < length ? rest : "",
+        ]
       : [];
   }
 
@@ -194,7 +227,9 @@ export class Selector<Value> {
     const { search } = this.options;
     const query = this.input.getValue().trim();
     this.shown =
-      query && typeof search === "function" ? search(query, this.all) : fuzzyFilter(this.all, query, keywordsOf);
+      query && typeof search === "function"
+        ? search(query, this.all)
+        : fuzzyFilter(this.all, query, keywordsOf);
     this.index = 0;
   }
 }

@@ -23,10 +23,18 @@ export function WorkingLine({
     `${keyText("app.interrupt")} to stop`,
     detail && oneLine(detail),
   ];
-  return <Text wrap="truncate">{`${label} ${muted(`· ${facts.filter(Boolean).join(" · ")}`)}`}</Text>;
+  return (
+    <Text wrap="truncate">{`${label} ${muted(`· ${facts.filter(Boolean).join(" · ")}`)}`}</Text>
+  );
 }
 
-export function Queue({ steering, followUp }: { steering: string[]; followUp: string[] }): ReactNode {
+export function Queue({
+  steering,
+  followUp,
+}: {
+  steering: string[];
+  followUp: string[];
+}): ReactNode {
   const all = [
     ...steering.map((text) => `${accent("steer:")} ${oneLine(text)}`),
     ...followUp.map((text) => `${accent("after:")} ${oneLine(text)}`),

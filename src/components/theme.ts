@@ -10,7 +10,8 @@ export type Paint = (text: string) => string;
 const TOKENS = {
   accent:
     "accent borderAccent mdHeading mdListBullet customMessageLabel syntaxKeyword thinkingHigh thinkingXhigh thinkingMax",
-  muted: "muted dim thinkingText toolOutput toolDiffContext mdLinkUrl mdQuote syntaxComment scrollbarTrack",
+  muted:
+    "muted dim thinkingText toolOutput toolDiffContext mdLinkUrl mdQuote syntaxComment scrollbarTrack",
   line: "border borderMuted mdHr mdQuoteBorder mdCodeBlockBorder thinkingOff thinkingMinimal thinkingLow thinkingMedium",
   green: "success toolDiffAdded syntaxString bashMode",
   red: "error toolDiffRemoved",
@@ -69,8 +70,10 @@ const plain: Paint = (text) => text;
 
 function paintOf(colour: Colour | undefined, isBackground: boolean): ChalkInstance | Paint {
   // NO_COLOR is about colour, so faint and bold text stay.
-  if (colour === "" || colour === undefined || (process.env.NO_COLOR && colour !== "dim")) return plain;
-  if (typeof colour === "number") return isBackground ? chalk.bgAnsi256(colour) : chalk.ansi256(colour);
+  if (colour === "" || colour === undefined || (process.env.NO_COLOR && colour !== "dim"))
+    return plain;
+  if (typeof colour === "number")
+    return isBackground ? chalk.bgAnsi256(colour) : chalk.ansi256(colour);
   if (colour.startsWith("#")) return isBackground ? chalk.bgHex(colour) : chalk.hex(colour);
   return chalk[colour as ForegroundColorName | ModifierName];
 }

@@ -51,11 +51,14 @@ export class Discovery {
 
   static async run(options: DiscoveryOptions): Promise<Discovery> {
     const discovery = new Discovery(options);
-    const scopes: SettingsScope[] = options.settingsManager.isProjectTrusted() ? ["project", "user"] : ["user"];
+    const scopes: SettingsScope[] = options.settingsManager.isProjectTrusted()
+      ? ["project", "user"]
+      : ["user"];
     await discovery.addExplicit();
     for (const scope of scopes) discovery.addFolders(scope);
     for (const scope of scopes)
-      for (const entry of options.settingsManager.layer(scope).packages ?? []) await discovery.addPackage(entry, scope);
+      for (const entry of options.settingsManager.layer(scope).packages ?? [])
+        await discovery.addPackage(entry, scope);
     return discovery;
   }
 
@@ -66,8 +69,11 @@ export class Discovery {
   addPaths(kind: ResourceKind, paths: readonly string[], source: string): void {
     for (const typed of paths) {
       const location = resolvePath(this.options.cwd, typed);
-      if (!existsSync(location)) this.report(`There is nothing at ${location}, so no ${kind} load from there.`);
-      this.add(kind, { source, scope: "temporary", origin: "top-level" }, () => filesAt(kind, location));
+      if (!existsSync(location))
+        this.report(`There is nothing at ${location}, so no ${kind} load from there.`);
+      this.add(kind, { source, scope: "temporary", origin: "top-level" }, () =>
+        filesAt(kind, location),
+      );
     }
   }
 
@@ -101,13 +107,16 @@ export class Discovery {
     const { explicit, cwd } = this.options;
     for (const typed of explicit.extensions.filter((entry) => !entry.startsWith("builtin:")))
       await this.addPackage(isRemote(typed) ? typed : resolvePath(cwd, typed), "temporary");
-    for (const kind of ["skills", "prompts", "themes"] as const) this.addPaths(kind, explicit[kind], "cli");
+    for (const kind of ["skills", "prompts", "themes"] as const)
+      this.addPaths(kind, explicit[kind], "cli");
   }
 
   private addFolders(scope: SettingsScope): void {
     const baseDir = this.baseOf(scope);
     const shared =
-      scope === "user" ? [path.join(homedir(), ".agents", "skills")] : projectSkillFolders(this.options.cwd);
+      scope === "user"
+        ? [path.join(homedir(), ".agents", "skills")]
+        : projectSkillFolders(this.options.cwd);
     for (const kind of RESOURCE_KINDS) {
       const entries = (this.options.settingsManager.layer(scope)[kind] ?? []).filter(
         (entry) => !entry.includes("builtin:"),
@@ -116,7 +125,9 @@ export class Discovery {
       const origin = { scope, origin: "top-level" as const, baseDir };
       for (const entry of plainEntries(entries))
         if (!isGlob(entry) && !existsSync(resolvePath(baseDir, entry)))
-          this.report(`${path.join(baseDir, "settings.json")}: ${kind}: there is nothing at ${entry}.`);
+          this.report(
+            `${path.join(baseDir, "settings.json")}: ${kind}: there is nothing at ${entry}.`,
+          );
       this.add(kind, { source: "local", ...origin }, () => expandEntries(kind, baseDir, entries));
       this.add(kind, { source: "auto", ...origin }, () =>
         applyFilters(
@@ -138,7 +149,9 @@ export class Discovery {
       const delta = this.options.settingsManager
         .layer("project")
         .packages?.filter(isDelta)
-        .find((other) => parseSource(other.source, this.baseOf("project")).identity === source.identity);
+        .find(
+          (other) => parseSource(other.source, this.baseOf("project")).identity === source.identity,
+        );
       const isLoose = scope === "temporary" && source.kind === "local";
       const origin: Origin = {
         source: isLoose ? "cli" : withoutCredentials(source.text),
@@ -154,7 +167,9 @@ export class Discovery {
           const [files, wanted] = [packageFiles(kind, source.root), plainEntries(own ?? [])];
           for (const name of wanted)
             if (applyFilters(files, source.root, [], [name]).length === 0)
-              this.report(`${origin.source} has no ${kind} that match "${name}". Check its filter in settings.json.`);
+              this.report(
+                `${origin.source} has no ${kind} that match "${name}". Check its filter in settings.json.`,
+              );
           return applyFilters(files, source.root, filters, wanted);
         });
       }
@@ -165,16 +180,20 @@ export class Discovery {
 
   private async ensureInstalled(source: PackageSource, scope: SourceInfo["scope"]): Promise<void> {
     const isPresent = isInstalled(source);
-    const isFloating = scope === "temporary" && source.kind !== "local" && !isExactVersion(source) && !isOffline();
+    const isFloating =
+      scope === "temporary" && source.kind !== "local" && !isExactVersion(source) && !isOffline();
     if (isPresent && !isFloating) return;
-    if (isOffline() && source.kind !== "local") throw new Error("it is not installed, and pink is offline");
+    if (isOffline() && source.kind !== "local")
+      throw new Error("it is not installed, and pink is offline");
     const { installPackage } = await import("./packages/install.ts");
     const { agentDir, onProgress, settingsManager } = this.options;
-    await installPackage(source, { agentDir, onProgress, npmCommand: settingsManager.current.npmCommand }).catch(
-      (error) => {
-        if (!isPresent) throw error;
-      },
-    );
+    await installPackage(source, {
+      agentDir,
+      onProgress,
+      npmCommand: settingsManager.current.npmCommand,
+    }).catch((error) => {
+      if (!isPresent) throw error;
+    });
   }
 }
 

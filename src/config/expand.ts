@@ -5,11 +5,13 @@ import { readMarkdown } from "./skills.ts";
 /** A quote counts only at the start of an argument, and only if it is closed. */
 function splitArguments(text: string): string[] {
   return [...text.matchAll(/"((?:\\"|[^"])*)"|'((?:\\'|[^'])*)'|\S+/g)].map(
-    ([word, double, single]) => double?.replaceAll('\\"', '"') ?? single?.replaceAll("\\'", "'") ?? word,
+    ([word, double, single]) =>
+      double?.replaceAll('\\"', '"') ?? single?.replaceAll("\\'", "'") ?? word,
   );
 }
 
-const PLACEHOLDER = /\$(\d+|@|ARGUMENTS\b)|\$\{(\d+|@|ARGUMENTS)(?::-([^}]*))?\}|\$\{@:(\d+)(?::(\d+))?\}/g;
+const PLACEHOLDER =
+  /\$(\d+|@|ARGUMENTS\b)|\$\{(\d+|@|ARGUMENTS)(?::-([^}]*))?\}|\$\{@:(\d+)(?::(\d+))?\}/g;
 
 /** One pass, so that a `$1` inside an argument stays as it is. */
 function fill(template: string, args: string[]): string {
@@ -25,7 +27,10 @@ function fill(template: string, args: string[]): string {
 }
 
 /** Turns `/skill:name …` and `/template …` into the text that they stand for. Anything else is returned as it is. */
-export function expandPrompt(text: string, known: { skills: Skill[]; prompts: PromptTemplate[] }): string {
+export function expandPrompt(
+  text: string,
+  known: { skills: Skill[]; prompts: PromptTemplate[] },
+): string {
   const [, name, args = ""] = /^\/(\S+)\s*(.*)$/s.exec(text) ?? [];
   const template = known.prompts.find((prompt) => prompt.name === name);
   if (template) return fill(template.content, splitArguments(args));

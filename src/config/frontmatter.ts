@@ -18,8 +18,13 @@ export function parseFrontmatter<Fields = Record<string, unknown>>(
   );
   try {
     const fields: unknown = yaml.parse(quoted, { logLevel: "error" });
-    return { frontmatter: (isRecord(fields) ? fields : {}) as Fields, body: text.slice(whole.length).trim() };
+    return {
+      frontmatter: (isRecord(fields) ? fields : {}) as Fields,
+      body: text.slice(whole.length).trim(),
+    };
   } catch (error) {
-    throw new Error(`its header is not valid YAML (${errorText(error).split("\n")[0]?.replace(/:$/, "")})`);
+    throw new Error(
+      `its header is not valid YAML (${errorText(error).split("\n")[0]?.replace(/:$/, "")})`,
+    );
   }
 }

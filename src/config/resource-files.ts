@@ -21,10 +21,13 @@ export const isGlob = (entry: string): boolean => /[*?{]/.test(entry);
 const isDirectory = (file: string): boolean => fs.existsSync(`${file}/`);
 
 /** In any case, so that a skill written on macOS or Windows loads everywhere. */
-export const isSkillFile = (file: string): boolean => path.basename(file).toLowerCase() === "skill.md";
+export const isSkillFile = (file: string): boolean =>
+  path.basename(file).toLowerCase() === "skill.md";
 
 function childrenOf(directory: string): string[] {
-  const names = fs.readdirSync(directory).filter((name) => !name.startsWith(".") && name !== "node_modules");
+  const names = fs
+    .readdirSync(directory)
+    .filter((name) => !name.startsWith(".") && name !== "node_modules");
   return names.sort().map((name) => path.join(directory, name));
 }
 
@@ -36,7 +39,8 @@ function manifestOf(directory: string): Partial<Record<ResourceKind, unknown>> |
 
 function entryPoints(directory: string): string[] {
   const listed = manifestOf(directory)?.extensions;
-  if (Array.isArray(listed)) return expandEntries("extensions", directory, listed.map(String), true);
+  if (Array.isArray(listed))
+    return expandEntries("extensions", directory, listed.map(String), true);
   return ["index.ts", "index.js"]
     .map((name) => path.join(directory, name))
     .filter(fs.existsSync)
@@ -67,13 +71,20 @@ export function filesAt(kind: ResourceKind, location: string, ignoreManifest = f
 
 /** Whether a pattern names a file, by its path from `base` or its name, or the folder that it is the main file of. */
 function isNamed(file: string, base: string, pattern: string): boolean {
-  const candidates = /^(SKILL\.md|index\.[jt]s)$/i.test(path.basename(file)) ? [file, path.dirname(file)] : [file];
+  const candidates = /^(SKILL\.md|index\.[jt]s)$/i.test(path.basename(file))
+    ? [file, path.dirname(file)]
+    : [file];
   const target = resolvePath(base, pattern);
   if (!isGlob(pattern))
-    return candidates.some((one) => path.basename(one) === pattern) || `${file}/`.startsWith(`${target}/`);
+    return (
+      candidates.some((one) => path.basename(one) === pattern) ||
+      `${file}/`.startsWith(`${target}/`)
+    );
   const picomatch: typeof import("picomatch") = load("picomatch");
   const fits = picomatch(pattern.replace(/^\.\//, ""), { dot: true });
-  return candidates.some((one) => fits(path.relative(base, one)) || fits(path.basename(one)) || fits(one));
+  return candidates.some(
+    (one) => fits(path.relative(base, one)) || fits(path.basename(one)) || fits(one),
+  );
 }
 
 /** `!pattern` leaves out, `+path` brings back, and `-path` has the last word. `plain` entries, if any, must match. */
@@ -85,11 +96,15 @@ export function applyFilters(
 ): string[] {
   const has = (mark: string, file: string): boolean =>
     entries.some((entry) => entry.startsWith(mark) && isNamed(file, base, entry.slice(1)));
-  const isIncluded = (file: string): boolean => plain.length === 0 || plain.some((entry) => isNamed(file, base, entry));
-  return files.filter((file) => !has("-", file) && (has("+", file) || (isIncluded(file) && !has("!", file))));
+  const isIncluded = (file: string): boolean =>
+    plain.length === 0 || plain.some((entry) => isNamed(file, base, entry));
+  return files.filter(
+    (file) => !has("-", file) && (has("+", file) || (isIncluded(file) && !has("!", file))),
+  );
 }
 
-export const plainEntries = (entries: readonly string[]): string[] => entries.filter((entry) => !/^[!+-]/.test(entry));
+export const plainEntries = (entries: readonly string[]): string[] =>
+  entries.filter((entry) => !/^[!+-]/.test(entry));
 
 /** The files that a list of paths, globs and filters stands for. */
 export function expandEntries(
@@ -105,7 +120,9 @@ export function expandEntries(
     return globSync(entry.startsWith("~") ? resolvePath(base, entry) : entry, options).sort();
   });
   // A manifest that lists its own folder means the files in it.
-  const files = locations.flatMap((one) => filesAt(kind, path.resolve(one), isManifest && path.resolve(one) === base));
+  const files = locations.flatMap((one) =>
+    filesAt(kind, path.resolve(one), isManifest && path.resolve(one) === base),
+  );
   return applyFilters(files, base, entries);
 }
 
@@ -113,7 +130,9 @@ export function expandEntries(
 export function packageFiles(kind: ResourceKind, root: string): string[] {
   const manifest = isDirectory(root) ? manifestOf(root) : undefined;
   const listed = manifest?.[kind];
-  if (manifest) return Array.isArray(listed) ? expandEntries(kind, root, listed.map(String), true) : [];
-  if (RESOURCE_KINDS.some((name) => isDirectory(path.join(root, name)))) return filesAt(kind, path.join(root, kind));
+  if (manifest)
+    return Array.isArray(listed) ? expandEntries(kind, root, listed.map(String), true) : [];
+  if (RESOURCE_KINDS.some((name) => isDirectory(path.join(root, name))))
+    return filesAt(kind, path.join(root, kind));
   return kind === "extensions" ? filesAt(kind, root) : [];
 }

@@ -10,7 +10,8 @@ const Count = Type.Integer({ minimum: 0 });
 const Level = Type.Enum([...THINKING_LEVELS]);
 export const QUEUE_MODES = ["all", "one-at-a-time"] as const;
 const QueueMode = Type.Enum([...QUEUE_MODES]);
-const group = <Fields extends Type.TProperties>(fields: Fields) => Type.Partial(Type.Object(fields));
+const group = <Fields extends Type.TProperties>(fields: Fields) =>
+  Type.Partial(Type.Object(fields));
 
 const resourceLists = { extensions: Texts, skills: Texts, prompts: Texts, themes: Texts };
 const compactionTokens = { reserveTokens: Count, keepRecentTokens: Count };
@@ -31,7 +32,11 @@ export const Settings = group({
   defaultTools: Texts,
   defaultProjectTrust: Type.Enum(["ask", "always", "never"]),
   sessionDir: Text,
-  compaction: group({ enabled: Flag, ...compactionTokens, modelOverrides: Type.Record(Text, group(compactionTokens)) }),
+  compaction: group({
+    enabled: Flag,
+    ...compactionTokens,
+    modelOverrides: Type.Record(Text, group(compactionTokens)),
+  }),
   branchSummary: group({ skipPrompt: Flag }),
   retry: group({
     enabled: Flag,
@@ -47,7 +52,10 @@ export const Settings = group({
   shellCommandPrefix: Text,
   npmCommand: Texts,
   packages: Type.Array(
-    Type.Union([Text, Type.Object({ source: Text, ...group({ ...resourceLists, autoload: Flag }).properties })]),
+    Type.Union([
+      Text,
+      Type.Object({ source: Text, ...group({ ...resourceLists, autoload: Flag }).properties }),
+    ]),
   ),
   ...resourceLists,
   enableSkillCommands: Flag,
@@ -61,7 +69,12 @@ export const Settings = group({
   treeFilterMode: Type.Enum([...TREE_FILTERS]),
   autocompleteMaxVisible: Type.Integer({ minimum: 3, maximum: 20 }),
   notifyWhenDone: Flag,
-  permissions: group({ mode: Type.Enum([...PERMISSION_MODES]), allow: Texts, ask: Texts, deny: Texts }),
+  permissions: group({
+    mode: Type.Enum([...PERMISSION_MODES]),
+    allow: Texts,
+    ask: Texts,
+    deny: Texts,
+  }),
   undo: group({ enabled: Flag, maxFiles: Count, maxFileMegabytes: Count }),
 });
 

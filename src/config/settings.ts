@@ -15,7 +15,10 @@ export type SettingsScope = "user" | "project";
 function merge<Value>(below: unknown, above: Value): Value {
   if (!isRecord(below) || !isRecord(above)) return above;
   const own = Object.entries(above).filter(([, value]) => value !== undefined);
-  return { ...below, ...Object.fromEntries(own.map(([key, value]) => [key, merge(below[key], value)])) } as Value;
+  return {
+    ...below,
+    ...Object.fromEntries(own.map(([key, value]) => [key, merge(below[key], value)])),
+  } as Value;
 }
 
 /** Plain names replace the tools; `+name` and `-name` then adjust them. */
@@ -46,7 +49,11 @@ function readLayer(file: string, diagnostics: Diagnostic[]): Settings {
   );
   diagnostics.push(...faults);
   if (!isRuleLost || (layer.permissions?.mode ?? "allow") !== "allow") return layer;
-  diagnostics.push({ type: "warning", path: file, message: "Until that is put right, the permission mode is ask." });
+  diagnostics.push({
+    type: "warning",
+    path: file,
+    message: "Until that is put right, the permission mode is ask.",
+  });
   return { ...layer, permissions: { ...layer.permissions, mode: "ask" } };
 }
 
@@ -65,13 +72,25 @@ export class SettingsManager {
     this.read();
   }
 
-  static create(cwd = process.cwd(), agentDir = getAgentDir(), { projectTrusted = false } = {}): SettingsManager {
-    return new SettingsManager({ user: agentDir, project: path.resolve(cwd, CONFIG_DIR_NAME) }, projectTrusted);
+  static create(
+    cwd = process.cwd(),
+    agentDir = getAgentDir(),
+    { projectTrusted = false } = {},
+  ): SettingsManager {
+    return new SettingsManager(
+      { user: agentDir, project: path.resolve(cwd, CONFIG_DIR_NAME) },
+      projectTrusted,
+    );
   }
 
   static inMemory(settings: Settings = {}): SettingsManager {
     const manager = new SettingsManager(undefined, false);
-    manager.layers.user = withoutFaults(structuredClone(settings), Settings, "settings", manager.diagnostics);
+    manager.layers.user = withoutFaults(
+      structuredClone(settings),
+      Settings,
+      "settings",
+      manager.diagnostics,
+    );
     manager.resolve();
     return manager;
   }
@@ -107,11 +126,15 @@ export class SettingsManager {
     const change = keys.reduceRight((inner, name) => ({ [name]: inner }), value) as Settings;
     const [problem] = findProblems(Settings, change);
     if (problem) throw new Error(`The setting ${describeProblem(problem)}.`);
-    const isShadowed = [this.layers.project, this.overrides].some((layer) => (keys[0] ?? "") in layer);
+    const isShadowed = [this.layers.project, this.overrides].some(
+      (layer) => (keys[0] ?? "") in layer,
+    );
     this.layers[scope] = merge(this.layers[scope], change);
     this.applyOverrides(isShadowed ? change : {});
     if (!this.folders) return;
-    await updateJsonFile(path.join(this.folders[scope], "settings.json"), () => [[keys, value]]).catch((error) => {
+    await updateJsonFile(path.join(this.folders[scope], "settings.json"), () => [
+      [keys, value],
+    ]).catch((error) => {
       throw new Error(`${key} applies for now, but was not saved: ${errorText(error)}`);
     });
   }
@@ -134,7 +157,9 @@ export class SettingsManager {
     const rules = (kind: "allow" | "ask" | "deny"): string[] =>
       layers.flatMap((layer) => layer.permissions?.[kind] ?? []);
     // A project adds rules, and may choose a stricter mode, but never a looser one.
-    const strictest = PERMISSION_MODES.findLast((mode) => [user, project].some((l) => l.permissions?.mode === mode));
+    const strictest = PERMISSION_MODES.findLast((mode) =>
+      [user, project].some((l) => l.permissions?.mode === mode),
+    );
     const mode = this.overrides.permissions?.mode ?? strictest ?? "allow";
     this.current = {
       ...(layers.reduce(merge) as ResolvedSettings),

@@ -5,7 +5,9 @@ import { readTypedText } from "../support/files.ts";
 import { parseFrontmatter } from "./frontmatter.ts";
 import { isSkillFile } from "./resource-files.ts";
 
-export function readMarkdown(file: string): ReturnType<typeof parseFrontmatter<Record<string, unknown>>> {
+export function readMarkdown(
+  file: string,
+): ReturnType<typeof parseFrontmatter<Record<string, unknown>>> {
   return parseFrontmatter(readTypedText(file));
 }
 
@@ -21,7 +23,8 @@ function loadAll<Item extends { name: string; filePath: string }>(
     try {
       const item = load(source);
       const rival = item && items.get(item.name);
-      if (rival) throw new Error(`${rival.filePath} has the same name, "${rival.name}". Rename one`);
+      if (rival)
+        throw new Error(`${rival.filePath} has the same name, "${rival.name}". Rename one`);
       if (item) items.set(item.name, item);
     } catch (error) {
       const message = `The ${kind} ${source.path} is not loaded: ${errorText(error)}.`;
@@ -40,7 +43,8 @@ export function loadSkills(sources: SourceInfo[]): { skills: Skill[]; diagnostic
     const description = typeof fields.description === "string" ? fields.description.trim() : "";
     // Any other Markdown file without a description is a note that happens to lie in the folder.
     if (!description && !isDeclared) return undefined;
-    if (!description) throw new Error("it has no description. Add one to the header, between --- lines");
+    if (!description)
+      throw new Error("it has no description. Add one to the header, between --- lines");
     const name = String(fields.name ?? path.basename(isDeclared ? baseDir : filePath, ".md"))
       .trim()
       .replace(/\s+/g, "-");
@@ -50,18 +54,26 @@ export function loadSkills(sources: SourceInfo[]): { skills: Skill[]; diagnostic
   return { skills, diagnostics };
 }
 
-export function loadPrompts(sources: SourceInfo[]): { prompts: PromptTemplate[]; diagnostics: Diagnostic[] } {
-  const { items: prompts, diagnostics } = loadAll<PromptTemplate>("prompt template", sources, (sourceInfo) => {
-    const { frontmatter: fields, body: content } = readMarkdown(sourceInfo.path);
-    return {
-      name: path.basename(sourceInfo.path, ".md").replace(/\s+/g, "-"),
-      description: String(fields.description ?? content.trim().split("\n", 1)[0]?.slice(0, 80)),
-      argumentHint: fields["argument-hint"] === undefined ? undefined : String(fields["argument-hint"]),
-      content,
-      filePath: sourceInfo.path,
-      sourceInfo,
-    };
-  });
+export function loadPrompts(sources: SourceInfo[]): {
+  prompts: PromptTemplate[];
+  diagnostics: Diagnostic[];
+} {
+  const { items: prompts, diagnostics } = loadAll<PromptTemplate>(
+    "prompt template",
+    sources,
+    (sourceInfo) => {
+      const { frontmatter: fields, body: content } = readMarkdown(sourceInfo.path);
+      return {
+        name: path.basename(sourceInfo.path, ".md").replace(/\s+/g, "-"),
+        description: String(fields.description ?? content.trim().split("\n", 1)[0]?.slice(0, 80)),
+        argumentHint:
+          fields["argument-hint"] === undefined ? undefined : String(fields["argument-hint"]),
+        content,
+        filePath: sourceInfo.path,
+        sourceInfo,
+      };
+    },
+  );
   return { prompts, diagnostics };
 }
 
@@ -69,8 +81,10 @@ export function formatSkillsForPrompt(skills: readonly Skill[]): string {
   const offered = skills.filter((skill) => !skill.disableModelInvocation);
   if (offered.length === 0) return "";
   const lines = offered.map(
-    ({ name, filePath, description }) => `- ${name} (${filePath}): ${description.replace(/\s+/g, " ")}`,
+    ({ name, filePath, description }) =>
+      `- ${name} (${filePath}): ${description.replace(/\s+/g, " ")}`,
   );
-  const advice = "When a task fits one of these skills, read its file first. Paths in it are relative to its folder.";
+  const advice =
+    "When a task fits one of these skills, read its file first. Paths in it are relative to its folder.";
   return `<skills>\n${advice}\n${lines.join("\n")}\n</skills>`;
 }

@@ -41,7 +41,11 @@ export const skippedNote = (found: string[]): string =>
   `Skipped ${found.join(", ")}: this project is not trusted yet. Pass --approve (-a) to load them.`;
 
 /** The saved decision for this folder or the nearest one above it. */
-export function savedTrust(agentDir: string, cwd: string, diagnostics: Diagnostic[] = []): boolean | undefined {
+export function savedTrust(
+  agentDir: string,
+  cwd: string,
+  diagnostics: Diagnostic[] = [],
+): boolean | undefined {
   const decisions = readChecked(path.join(agentDir, "trust.json"), TrustFile, diagnostics);
   return ancestors(realTarget(cwd))
     .map((folder) => decisions[folder])
@@ -49,7 +53,12 @@ export function savedTrust(agentDir: string, cwd: string, diagnostics: Diagnosti
 }
 
 /** `folder` is `cwd` or one above it. A decision for `cwd` itself must not go on overruling the new one. */
-export function saveTrust(agentDir: string, cwd: string, trusted: boolean, folder = cwd): Promise<void> {
+export function saveTrust(
+  agentDir: string,
+  cwd: string,
+  trusted: boolean,
+  folder = cwd,
+): Promise<void> {
   return updateJsonFile(path.join(agentDir, "trust.json"), (saved) => [
     ...(realTarget(cwd) in saved ? [[[realTarget(cwd)], undefined] as [string[], undefined]] : []),
     [[realTarget(folder)], trusted],
@@ -72,9 +81,14 @@ export async function askTrust(
     ["Do not trust it this time", [false]],
   ]);
   const found = protectedResources(cwd);
-  const risk = found.length > 0 ? `It has ${found.join(", ")}. Loading that can run code with your rights.` : "";
+  const risk =
+    found.length > 0
+      ? `It has ${found.join(", ")}. Loading that can run code with your rights.`
+      : "";
   const preview = { kind: "text" as const, text: [risk, note].filter(Boolean).join("\n") };
-  const choice = await dialogs.select(`Trust ${abbreviateHome(cwd)}?`, [...choices.keys()], { preview });
+  const choice = await dialogs.select(`Trust ${abbreviateHome(cwd)}?`, [...choices.keys()], {
+    preview,
+  });
   const [trusted, folder] = choices.get(choice ?? "") ?? [];
   if (trusted !== undefined && folder) await saveTrust(agentDir, cwd, trusted, folder);
   return trusted;

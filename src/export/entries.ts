@@ -1,6 +1,11 @@
 import { Marked } from "marked";
 import { messageOf, type SessionEntry } from "../protocol/entries.ts";
-import type { AssistantContent, ToolCall, ToolResultMessage, UserContent } from "../protocol/messages.ts";
+import type {
+  AssistantContent,
+  ToolCall,
+  ToolResultMessage,
+  UserContent,
+} from "../protocol/messages.ts";
 import { isRecord } from "../support/schema.ts";
 import { inert } from "../support/text.ts";
 
@@ -39,7 +44,8 @@ function prose(text: string): string {
   }
 }
 
-const pre = (text: string): string => (text.trim() ? `<pre>${escapeHtml(text.trimEnd())}</pre>` : "");
+const pre = (text: string): string =>
+  text.trim() ? `<pre>${escapeHtml(text.trimEnd())}</pre>` : "";
 const note = (text: string, kind = ""): string => `<p class="note ${kind}">${escapeHtml(text)}</p>`;
 const fold = (kind: string, summary: string, body: string, isOpen = false): string =>
   `<details class="${kind}"${isOpen ? " open" : ""}><summary>${summary}</summary>${body}</details>`;
@@ -56,7 +62,9 @@ function contentHtml(content: string | UserContent[], textHtml: (text: string) =
 
 function diffHtml(diff: string): string {
   const kinds: Record<string, string> = { "+": "added", "-": "removed" };
-  const rows = diff.split("\n").map((row) => `<span class="${kinds[row.charAt(0)] ?? ""}">${escapeHtml(row)}</span>`);
+  const rows = diff
+    .split("\n")
+    .map((row) => `<span class="${kinds[row.charAt(0)] ?? ""}">${escapeHtml(row)}</span>`);
   return `<pre class="diff">${rows.join("")}</pre>`;
 }
 
@@ -65,10 +73,16 @@ function callHtml(
   result: ToolResultMessage | undefined,
 ): string {
   const subject = String(input.command ?? input.pattern ?? input.path ?? "");
-  const diff = isRecord(result?.details) && typeof result.details.diff === "string" ? result.details.diff : "";
-  const isPlain = name === "read" || (name === "bash" && !subject.includes("\n") && subject.length < 80);
-  const given = isPlain ? "" : String(input.content ?? input.command ?? JSON.stringify(input, null, 2));
-  const body = diff ? diffHtml(diff) : pre(given) + contentHtml(result?.content ?? "(no result)", pre);
+  const diff =
+    isRecord(result?.details) && typeof result.details.diff === "string" ? result.details.diff : "";
+  const isPlain =
+    name === "read" || (name === "bash" && !subject.includes("\n") && subject.length < 80);
+  const given = isPlain
+    ? ""
+    : String(input.content ?? input.command ?? JSON.stringify(input, null, 2));
+  const body = diff
+    ? diffHtml(diff)
+    : pre(given) + contentHtml(result?.content ?? "(no result)", pre);
   return fold(
     result?.isError ? "tool failed" : "tool",
     `<b>${escapeHtml(name)}</b> ${escapeHtml(subject.slice(0, 200))}`,
@@ -79,7 +93,8 @@ function callHtml(
 
 function blockHtml(block: AssistantContent, results: Results): string {
   if (block.type === "text") return prose(block.text);
-  if (block.type === "thinking") return block.thinking ? fold("thinking", "Thinking", prose(block.thinking)) : "";
+  if (block.type === "thinking")
+    return block.thinking ? fold("thinking", "Thinking", prose(block.thinking)) : "";
   if (block.type !== "toolCall") return "";
   const result = results.byCall.get(block.id);
   if (result) results.shown.add(result);
@@ -91,10 +106,15 @@ export function entryHtml(entry: SessionEntry, results: Results): () => string {
   const message = messageOf(entry);
   if (message?.role === "toolResult") {
     results.byCall.set(message.toolCallId, message);
-    return () => (results.shown.has(message) ? "" : callHtml({ name: message.toolName, arguments: {} }, message));
+    return () =>
+      results.shown.has(message)
+        ? ""
+        : callHtml({ name: message.toolName, arguments: {} }, message);
   }
   const html =
-    entry.type === "model_change" ? note(`Model: ${entry.provider}/${entry.modelId}`) : messageHtml(message, results);
+    entry.type === "model_change"
+      ? note(`Model: ${entry.provider}/${entry.modelId}`)
+      : messageHtml(message, results);
   return () => html;
 }
 

@@ -28,20 +28,29 @@ function pathsOf({ entries, leafId }: ExportedSession): SessionEntry[][] {
   };
   const active = claim(leafId);
   const others = entries.toReversed().map(({ id }) => claim(id));
-  return [active, ...others.filter((path) => path.some(({ type }) => type === "message")).reverse()];
+  return [
+    active,
+    ...others.filter((path) => path.some(({ type }) => type === "message")).reverse(),
+  ];
 }
 
 export function renderSessionHtml(session: ExportedSession): string {
   const paths = pathsOf(session);
   const labels = new Map(
-    session.entries.flatMap((entry) => (entry.type === "label" ? [[entry.targetId, entry.label]] : [])),
+    session.entries.flatMap((entry) =>
+      entry.type === "label" ? [[entry.targetId, entry.label]] : [],
+    ),
   );
   const forks = new Map<string | null, number[]>();
   for (const [index, [first]] of paths.entries())
-    if (index > 0 && first) forks.set(first.parentId, [...(forks.get(first.parentId) ?? []), index]);
+    if (index > 0 && first)
+      forks.set(first.parentId, [...(forks.get(first.parentId) ?? []), index]);
   const linksAt = (id: string | null): string =>
     (forks.get(id) ?? [])
-      .map((index) => `<a class="fork" id="fork-${index}" href="#branch-${index}">Branch ${index} leaves here</a>`)
+      .map(
+        (index) =>
+          `<a class="fork" id="fork-${index}" href="#branch-${index}">Branch ${index} leaves here</a>`,
+      )
       .join("");
 
   function pathHtml(path: SessionEntry[]): string {
@@ -52,7 +61,8 @@ export function renderSessionHtml(session: ExportedSession): string {
       .map((entry) => {
         const label = labels.get(entry.id);
         const body = entryHtml(entry, results);
-        return () => `${label ? `<span class="label">${escapeHtml(label)}</span>` : ""}${body()}${linksAt(entry.id)}`;
+        return () =>
+          `${label ? `<span class="label">${escapeHtml(label)}</span>` : ""}${body()}${linksAt(entry.id)}`;
       })
       .reverse()
       .map((part) => part());

@@ -12,13 +12,19 @@ import { type EventBus, type ExtensionLink, lacking } from "./link.ts";
 import type * as T from "./types.ts";
 
 /** The `pi` object that an extension's factory gets. */
-export interface ExtensionAPI extends ReturnType<typeof registrations>, ReturnType<typeof actions> {}
+export interface ExtensionAPI
+  extends ReturnType<typeof registrations>,
+    ReturnType<typeof actions> {}
 
 export function createApi(extension: T.Extension, link: ExtensionLink, cwd: string): ExtensionAPI {
   return { ...registrations(extension, link), ...actions(extension, link, cwd) };
 }
 
-export function offerTool(session: AgentSession, { sourceInfo }: T.Extension, tool: T.ToolDefinition): void {
+export function offerTool(
+  session: AgentSession,
+  { sourceInfo }: T.Extension,
+  tool: T.ToolDefinition,
+): void {
   session.toolbox.register({ definition: tool as unknown as SessionTool, sourceInfo });
 }
 
@@ -26,7 +32,10 @@ function registrations(extension: T.Extension, link: ExtensionLink) {
   const events: EventBus = {
     emit: link.events.emit,
     on: (channel, listener) =>
-      link.events.on(channel, (data) => link.isStale || link.guard(extension, channel, () => listener(data))),
+      link.events.on(
+        channel,
+        (data) => link.isStale || link.guard(extension, channel, () => listener(data)),
+      ),
   };
   return {
     events,
@@ -35,21 +44,32 @@ function registrations(extension: T.Extension, link: ExtensionLink) {
       const { handlers } = extension;
       const added = handler as unknown as T.ExtensionHandler;
       handlers.set(type, [...(handlers.get(type) ?? []), added]);
-      return () => void handlers.set(type, handlers.get(type)?.filter((other) => other !== added) ?? []);
+      return () =>
+        void handlers.set(type, handlers.get(type)?.filter((other) => other !== added) ?? []);
     },
-    registerTool<Parameters extends TSchema, Details>(definition: T.ToolDefinition<Parameters, Details>): void {
+    registerTool<Parameters extends TSchema, Details>(
+      definition: T.ToolDefinition<Parameters, Details>,
+    ): void {
       const tool = definition as unknown as T.ToolDefinition;
-      if (!/^[\w-]{1,64}$/.test(tool.name ?? "") || !isRecord(tool.parameters) || typeof tool.execute !== "function")
+      if (
+        !/^[\w-]{1,64}$/.test(tool.name ?? "") ||
+        !isRecord(tool.parameters) ||
+        typeof tool.execute !== "function"
+      )
         throw new Error(
           `The tool "${tool.name}" needs parameters, execute, and a name of up to 64 letters, digits, _ or -.`,
         );
       extension.tools.set(tool.name, tool);
       if (link.session && !link.isStale) offerTool(link.session, extension, tool);
     },
-    registerCommand: (name: string, command: T.CommandDefinition) => void extension.commands.set(name, command),
-    registerOperation: <Input extends TObject>(name: string, operation: T.OperationDefinition<Input>) =>
-      void extension.operations.set(name, operation),
-    registerShortcut: (key: string, shortcut: T.ShortcutDefinition) => void extension.shortcuts.set(key, shortcut),
+    registerCommand: (name: string, command: T.CommandDefinition) =>
+      void extension.commands.set(name, command),
+    registerOperation: <Input extends TObject>(
+      name: string,
+      operation: T.OperationDefinition<Input>,
+    ) => void extension.operations.set(name, operation),
+    registerShortcut: (key: string, shortcut: T.ShortcutDefinition) =>
+      void extension.shortcuts.set(key, shortcut),
     registerFlag: (name: string, flag: T.FlagDefinition) => void extension.flags.set(name, flag),
     getFlag(name: string): boolean | string | undefined {
       const flag = extension.flags.get(name);
@@ -63,9 +83,11 @@ function registrations(extension: T.Extension, link: ExtensionLink) {
       void extension.messageRenderers.set(customType, renderer),
     registerEntryRenderer: (customType: string, renderer: T.Renderer<EntryOf<"custom">>) =>
       void extension.entryRenderers.set(customType, renderer),
-    registerToolRenderer: (resolver: T.ToolRendererResolver) => void extension.toolRenderers.push(resolver),
+    registerToolRenderer: (resolver: T.ToolRendererResolver) =>
+      void extension.toolRenderers.push(resolver),
     registerProvider(id: string, config: ProviderConfig): void {
-      if (typeof id !== "string" || "streamSimple" in config) throw lacking("providers with their own stream function");
+      if (typeof id !== "string" || "streamSimple" in config)
+        throw lacking("providers with their own stream function");
       link.providers.set(id, { ...link.providers.get(id), ...config });
       link.session?.modelRuntime.registerProvider(id, config);
     },
@@ -81,18 +103,21 @@ function registrations(extension: T.Extension, link: ExtensionLink) {
 
 function actions(extension: T.Extension, link: ExtensionLink, cwd: string) {
   const session = (): AgentSession => link.requireSession();
-  const inBackground = (name: string, work: Promise<void>): void => void link.guard(extension, name, () => work);
+  const inBackground = (name: string, work: Promise<void>): void =>
+    void link.guard(extension, name, () => work);
   return {
     sendMessage: (...args: Parameters<AgentSession["sendCustomMessage"]>) =>
       inBackground("sendMessage", session().sendCustomMessage(...args)),
     sendUserMessage: (...args: Parameters<AgentSession["sendUserMessage"]>) =>
       inBackground("sendUserMessage", session().sendUserMessage(...args)),
-    appendEntry: (customType: string, data?: unknown) => session().appendEntry({ type: "custom", customType, data }),
+    appendEntry: (customType: string, data?: unknown) =>
+      session().appendEntry({ type: "custom", customType, data }),
     appendUsage: (kind: string, provider: string, model: string, usage: Usage, note?: string) =>
       session().appendEntry({ type: "usage", kind, provider, model, usage, note }),
     setSessionName: (name: string) => session().setSessionName(name),
     getSessionName: () => session().sessionName,
-    setLabel: (entryId: string, label?: string) => void session().sessionManager.appendLabelChange(entryId, label),
+    setLabel: (entryId: string, label?: string) =>
+      void session().sessionManager.appendLabelChange(entryId, label),
     exec: (command: string, args: string[] = [], options?: ExecOptions) =>
       execCommand(command, args, { cwd, ...options }),
     getActiveTools: () => session().getActiveToolNames(),

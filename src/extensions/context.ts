@@ -12,7 +12,9 @@ import type { ExtensionUIContext } from "./ui-types.ts";
 export interface ExtensionContext extends ReturnType<typeof createContext> {}
 
 /** What a command gets: it may also wait for the session, move in it, and replace it. */
-export interface ExtensionCommandContext extends ExtensionContext, ReturnType<typeof commandActions> {}
+export interface ExtensionCommandContext
+  extends ExtensionContext,
+    ReturnType<typeof commandActions> {}
 
 interface ReplacedSessionContext extends ExtensionCommandContext {
   sendMessage: AgentSession["sendCustomMessage"];
@@ -31,9 +33,23 @@ const nothing = (): undefined => undefined;
 export function withoutTerminal(dialogs: Dialogs, theme: Theme | undefined): ExtensionUIContext {
   return {
     ...dialogs,
-    ...{ setHeader: nothing, setFooter: nothing, setEditorComponent: nothing, getEditorComponent: nothing },
-    ...{ setWorkingMessage: nothing, setWorkingVisible: nothing, setWorkingIndicator: nothing, getTheme: nothing },
-    ...{ setHiddenThinkingLabel: nothing, setToolsExpanded: nothing, addAutocompleteProvider: nothing },
+    ...{
+      setHeader: nothing,
+      setFooter: nothing,
+      setEditorComponent: nothing,
+      getEditorComponent: nothing,
+    },
+    ...{
+      setWorkingMessage: nothing,
+      setWorkingVisible: nothing,
+      setWorkingIndicator: nothing,
+      getTheme: nothing,
+    },
+    ...{
+      setHiddenThinkingLabel: nothing,
+      setToolsExpanded: nothing,
+      addAutocompleteProvider: nothing,
+    },
     theme: theme as Theme,
     custom: async () => undefined,
     setWidget: (key, content, options) =>
@@ -90,7 +106,9 @@ export function createContext(session: AgentSession, link: ExtensionLink) {
     getSystemPrompt: () => session.systemPrompt,
     compact({ customInstructions, onComplete, onError }: CompactOptions = {}): void {
       const compacting = link.requireSession().compact(customInstructions);
-      void link.guard({ path: "(a caller of ctx.compact)" }, "compact", () => compacting.then(onComplete, onError));
+      void link.guard({ path: "(a caller of ctx.compact)" }, "compact", () =>
+        compacting.then(onComplete, onError),
+      );
     },
   };
 }
@@ -103,21 +121,26 @@ export function commandActions(link: ExtensionLink, contextOf: (session: AgentSe
     act: (controls: SessionControls) => Promise<Outcome>,
   ): Promise<Outcome> {
     const { controls } = link.requireSession();
-    if (!controls) throw new Error("Only a host can replace a session. Create it with createAgentSessionRuntime.");
+    if (!controls)
+      throw new Error(
+        "Only a host can replace a session. Create it with createAgentSessionRuntime.",
+      );
     const outcome = await act(controls);
     const next = controls.session as AgentSession;
     const senders = {
       sendMessage: next.sendCustomMessage.bind(next),
       sendUserMessage: next.sendUserMessage.bind(next),
     };
-    if (!outcome.cancelled) await withSession?.(Object.assign(contextOf(next), senders) as ReplacedSessionContext);
+    if (!outcome.cancelled)
+      await withSession?.(Object.assign(contextOf(next), senders) as ReplacedSessionContext);
     return outcome;
   }
   return {
     waitForIdle: () => link.requireSession().waitForIdle(),
     reload: () => link.requireSession().reload(),
     getSystemPromptOptions: () => link.requireSession().promptOptions(),
-    navigateTree: (entryId: string, options?: NavigateOptions) => link.requireSession().navigateTree(entryId, options),
+    navigateTree: (entryId: string, options?: NavigateOptions) =>
+      link.requireSession().navigateTree(entryId, options),
     newSession: (options: Parameters<SessionControls["newSession"]>[0] & Continued = {}) =>
       replace(options, (controls) => controls.newSession(options)),
     switchSession: (file: string, options: Continued = {}) =>

@@ -11,8 +11,14 @@ export async function importExtension(
   const { createJiti }: typeof import("jiti") = createRequire(import.meta.url)("jiti");
   // The default cache is in the shared temporary folder, where another user could plant code.
   const fsCache = path.join(getAgentDir(), "pink", "compiled");
-  const jiti = createJiti(import.meta.url, { moduleCache: false, fsCache, virtualModules, tryNative: false });
+  const jiti = createJiti(import.meta.url, {
+    moduleCache: false,
+    fsCache,
+    virtualModules,
+    tryNative: false,
+  });
   const factory = await jiti.import(file, { default: true });
-  if (typeof factory !== "function") throw new Error("it needs a default export like (pi) => { … }");
+  if (typeof factory !== "function")
+    throw new Error("it needs a default export like (pi) => { … }");
   return factory as ExtensionFactory;
 }

@@ -20,7 +20,8 @@ export function createEventBus(): EventBus {
     },
     on(channel, listener) {
       listeners.set(channel, [...(listeners.get(channel) ?? []), listener]);
-      return () => listeners.set(channel, listeners.get(channel)?.filter((other) => other !== listener) ?? []);
+      return () =>
+        listeners.set(channel, listeners.get(channel)?.filter((other) => other !== listener) ?? []);
     },
   };
 }
@@ -40,8 +41,13 @@ export class ExtensionLink {
 
   requireSession(): AgentSession {
     if (this.isStale)
-      throw new Error("This extension's session has ended. Use the ctx of the new one, as in withSession.");
-    if (!this.session) throw new Error("There is no session while an extension loads. Act in a session_start handler.");
+      throw new Error(
+        "This extension's session has ended. Use the ctx of the new one, as in withSession.",
+      );
+    if (!this.session)
+      throw new Error(
+        "There is no session while an extension loads. Act in a session_start handler.",
+      );
     return this.session;
   }
 
@@ -53,7 +59,11 @@ export class ExtensionLink {
   }
 
   /** Runs an extension's code, reporting a failure instead of passing it on. */
-  async guard(extension: Pick<Extension, "path">, event: string, work: () => unknown): Promise<void> {
+  async guard(
+    extension: Pick<Extension, "path">,
+    event: string,
+    work: () => unknown,
+  ): Promise<void> {
     try {
       await work();
     } catch (error) {

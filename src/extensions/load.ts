@@ -45,7 +45,10 @@ export class ExtensionSet {
     for (const { name, factory, builtin, replaceable } of inline) {
       const source = builtin ? "builtin" : "inline";
       const taken = new Set(replaceable ? extensions.flatMap(namesOf) : []);
-      const own = await this.load(createSyntheticSourceInfo(`${source}:${name}`, { source }), factory);
+      const own = await this.load(
+        createSyntheticSourceInfo(`${source}:${name}`, { source }),
+        factory,
+      );
       if (!own.flatMap(namesOf).some((one) => taken.has(one))) extensions.push(...own);
     }
     return extensions;
@@ -56,11 +59,15 @@ export class ExtensionSet {
       const extension = new Extension(source);
       this.loaded.set(source.path, undefined);
       try {
-        if (source.source !== "builtin") this.link.theme ??= (await import("../components/theme.ts")).theme;
+        if (source.source !== "builtin")
+          this.link.theme ??= (await import("../components/theme.ts")).theme;
         await factory(createApi(extension, this.link, this.cwd));
         this.loaded.set(source.path, extension);
       } catch (error) {
-        this.errors.push({ path: source.path, error: describeFailure(error).replace(/\s+/g, " ").trim() });
+        this.errors.push({
+          path: source.path,
+          error: describeFailure(error).replace(/\s+/g, " ").trim(),
+        });
       }
     }
     const extension = this.loaded.get(source.path);

@@ -1,10 +1,17 @@
 import type { ModelRuntime } from "../models/runtime.ts";
 import type { AssistantMessage } from "../protocol/messages.ts";
-import type { AssistantMessageEvent, Model, ModelContext, StreamOptions } from "../protocol/model.ts";
+import type {
+  AssistantMessageEvent,
+  Model,
+  ModelContext,
+  StreamOptions,
+} from "../protocol/model.ts";
 import { errorText } from "../support/errors.ts";
 import { lacking } from "./link.ts";
 
-export type ReplyStream = AsyncIterable<AssistantMessageEvent> & { result(): Promise<AssistantMessage> };
+export type ReplyStream = AsyncIterable<AssistantMessageEvent> & {
+  result(): Promise<AssistantMessage>;
+};
 
 /** Can be read event by event, asked for its result, or both. */
 export function replyStream(events: AsyncGenerator<AssistantMessageEvent>): ReplyStream {
@@ -16,7 +23,9 @@ export function replyStream(events: AsyncGenerator<AssistantMessageEvent>): Repl
       wake();
     }
     const last = seen.at(-1);
-    return (last?.type === "error" ? last.error : last?.type === "done" && last.message) as AssistantMessage;
+    return (
+      last?.type === "error" ? last.error : last?.type === "done" && last.message
+    ) as AssistantMessage;
   })();
   return {
     result: () => outcome,

@@ -70,7 +70,11 @@ export class FolderResourceLoader implements ResourceLoader {
   private discovery: Discovery | undefined;
   private isTrustDecided = false;
   private notes: Diagnostic[] = [];
-  private extensions: LoadExtensionsResult = { extensions: [], errors: [], runtime: new ExtensionLink() };
+  private extensions: LoadExtensionsResult = {
+    extensions: [],
+    errors: [],
+    runtime: new ExtensionLink(),
+  };
   private skills: Loaded<"getSkills"> = { skills: [], diagnostics: [] };
   private prompts: Loaded<"getPrompts"> = { prompts: [], diagnostics: [] };
   private agentsFiles: Loaded<"getAgentsFiles"> = { agentsFiles: [] };
@@ -80,13 +84,17 @@ export class FolderResourceLoader implements ResourceLoader {
   constructor(private readonly options: ResourceLoaderOptions = {}) {
     this.cwd = path.resolve(options.cwd ?? ".");
     this.agentDir = options.agentDir ?? getAgentDir();
-    this.settingsManager = options.settingsManager ?? SettingsManager.create(this.cwd, this.agentDir);
+    this.settingsManager =
+      options.settingsManager ?? SettingsManager.create(this.cwd, this.agentDir);
   }
 
   getExtensions = (): LoadExtensionsResult => this.extensions;
   getSkills = (): Loaded<"getSkills"> => this.skills;
   getPrompts = (): Loaded<"getPrompts"> => this.prompts;
-  getThemes = (): Loaded<"getThemes"> => ({ themes: this.discovery?.sources("themes") ?? [], diagnostics: [] });
+  getThemes = (): Loaded<"getThemes"> => ({
+    themes: this.discovery?.sources("themes") ?? [],
+    diagnostics: [],
+  });
   getAgentsFiles = (): Loaded<"getAgentsFiles"> => this.agentsFiles;
   getSystemPrompt = (): string | undefined => this.systemPrompt;
   getAppendSystemPrompt = (): string[] => this.appended;
@@ -112,15 +120,26 @@ export class FolderResourceLoader implements ResourceLoader {
     await this.decideTrust(set);
     this.discovery = await this.discover();
     const inline = (options.extensionFactories ?? [])
-      .map((one, index) => (typeof one === "function" ? { name: String(index + 1), factory: one } : one))
-      .filter((one) => isEnabled(one, settings, options.additionalExtensionPaths ?? [], options.noExtensions));
-    const extensions = await set.loadInline(inline, await set.loadFiles(this.discovery.sources("extensions")));
+      .map((one, index) =>
+        typeof one === "function" ? { name: String(index + 1), factory: one } : one,
+      )
+      .filter((one) =>
+        isEnabled(one, settings, options.additionalExtensionPaths ?? [], options.noExtensions),
+      );
+    const extensions = await set.loadInline(
+      inline,
+      await set.loadFiles(this.discovery.sources("extensions")),
+    );
     this.extensions = { extensions, errors: set.errors, runtime: set.link };
     this.readSkillsAndPrompts();
     this.readInstructions();
   }
 
-  extendResources({ skillPaths = [], promptPaths = [], themePaths = [] }: HookResult<"resources_discover">): void {
+  extendResources({
+    skillPaths = [],
+    promptPaths = [],
+    themePaths = [],
+  }: HookResult<"resources_discover">): void {
     this.discovery?.addPaths("skills", skillPaths, "extension");
     this.discovery?.addPaths("prompts", promptPaths, "extension");
     this.discovery?.addPaths("themes", themePaths, "extension");
@@ -142,7 +161,14 @@ export class FolderResourceLoader implements ResourceLoader {
       themes: options.additionalThemePaths ?? [],
     };
     const disabled = (Object.keys(off) as (keyof typeof off)[]).filter((kind) => off[kind]);
-    return Discovery.run({ cwd, agentDir, settingsManager, explicit, disabled, onProgress: options.onProgress });
+    return Discovery.run({
+      cwd,
+      agentDir,
+      settingsManager,
+      explicit,
+      disabled,
+      onProgress: options.onProgress,
+    });
   }
 
   /** A flag, then the user's own extensions, a saved decision, the default, and last the user. */
@@ -152,10 +178,14 @@ export class FolderResourceLoader implements ResourceLoader {
     let trusted = options.projectTrusted ?? (settings.isProjectTrusted() || undefined);
     const found = trusted === undefined ? protectedResources(cwd) : [];
     if (found.length > 0)
-      trusted = await this.askExtensions(await set.loadFiles((await this.discover()).sources("extensions")), set.link);
+      trusted = await this.askExtensions(
+        await set.loadFiles((await this.discover()).sources("extensions")),
+        set.link,
+      );
     trusted ??= savedTrust(agentDir, cwd, this.notes);
     trusted ??= DEFAULT_DECISIONS[settings.current.defaultProjectTrust];
-    if (found.length > 0 && options.dialogs) trusted ??= (await askTrust(agentDir, cwd, options.dialogs)) ?? false;
+    if (found.length > 0 && options.dialogs)
+      trusted ??= (await askTrust(agentDir, cwd, options.dialogs)) ?? false;
     if (found.length > 0 && trusted === undefined) {
       const message = skippedNote(found);
       this.notes.push({ type: "warning", message });
@@ -165,7 +195,10 @@ export class FolderResourceLoader implements ResourceLoader {
     settings.setProjectTrusted(trusted ?? false);
   }
 
-  private async askExtensions(extensions: Extension[], link: ExtensionLink): Promise<boolean | undefined> {
+  private async askExtensions(
+    extensions: Extension[],
+    link: ExtensionLink,
+  ): Promise<boolean | undefined> {
     const { cwd, options } = this;
     const ui = withoutTerminal(options.dialogs ?? NO_DIALOGS, link.theme);
     const ctx = {
@@ -202,8 +235,15 @@ export class FolderResourceLoader implements ResourceLoader {
 
   private readInstructions(): void {
     const { options, cwd, agentDir, notes } = this;
-    const { agentsFilesOverride = same, systemPromptOverride = same, appendSystemPromptOverride = same } = options;
-    const folders = [...(this.settingsManager.isProjectTrusted() ? [path.join(cwd, CONFIG_DIR_NAME)] : []), agentDir];
+    const {
+      agentsFilesOverride = same,
+      systemPromptOverride = same,
+      appendSystemPromptOverride = same,
+    } = options;
+    const folders = [
+      ...(this.settingsManager.isProjectTrusted() ? [path.join(cwd, CONFIG_DIR_NAME)] : []),
+      agentDir,
+    ];
     const stored = (name: string): string | undefined =>
       readFirst(
         folders.map((folder) => path.join(folder, name)),
@@ -215,7 +255,9 @@ export class FolderResourceLoader implements ResourceLoader {
       agentsFiles: options.noContextFiles ? [] : loadContextFiles(cwd, agentDir, notes),
     });
     this.systemPrompt = systemPromptOverride(
-      options.systemPrompt === undefined ? stored("SYSTEM.md") || undefined : given(options.systemPrompt),
+      options.systemPrompt === undefined
+        ? stored("SYSTEM.md") || undefined
+        : given(options.systemPrompt),
     );
     this.appended = appendSystemPromptOverride(appended.flatMap((text) => text || []));
   }

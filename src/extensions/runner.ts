@@ -4,7 +4,12 @@ import type { AgentSession } from "../session/agent-session.ts";
 import type { SessionExtensions } from "../session/bindings.ts";
 import type { HookEvent, HookResult, HookType } from "../session/hooks.ts";
 import { offerTool } from "./api.ts";
-import { commandActions, createContext, type ExtensionCommandContext, type ExtensionContext } from "./context.ts";
+import {
+  commandActions,
+  createContext,
+  type ExtensionCommandContext,
+  type ExtensionContext,
+} from "./context.ts";
 import { describeFailure, type ExtensionLink } from "./link.ts";
 import type { CommandDefinition, Extension } from "./types.ts";
 
@@ -28,7 +33,10 @@ export class ExtensionRunner implements SessionExtensions {
       for (const tool of extension.tools.values()) {
         const rival = owners.get(tool.name);
         if (rival)
-          session.notice("warning", `The tool ${tool.name} of ${extension.path} is unused: ${rival.path} has one too.`);
+          session.notice(
+            "warning",
+            `The tool ${tool.name} of ${extension.path} is unused: ${rival.path} has one too.`,
+          );
         else offerTool(session, extension, tool);
         owners.set(tool.name, rival ?? extension);
       }
@@ -83,18 +91,28 @@ export class ExtensionRunner implements SessionExtensions {
 
   commands(): SlashCommandInfo[] {
     return [...this.commandTable()].map(([name, { description, argumentHint, extension }]) => {
-      return { name, description, argumentHint, source: "extension", sourceInfo: extension.sourceInfo };
+      return {
+        name,
+        description,
+        argumentHint,
+        source: "extension",
+        sourceInfo: extension.sourceInfo,
+      };
     });
   }
 
   async runCommand(name: string, args: string): Promise<void> {
     const command = this.commandTable().get(name);
     if (command)
-      await this.link.guard(command.extension, `/${name}`, () => command.handler(args, this.commandContext()));
+      await this.link.guard(command.extension, `/${name}`, () =>
+        command.handler(args, this.commandContext()),
+      );
   }
 
   findOperation(name: string): Operation | undefined {
-    const found = this.extensions.find(({ operations }) => operations.has(name))?.operations.get(name);
+    const found = this.extensions
+      .find(({ operations }) => operations.has(name))
+      ?.operations.get(name);
     return found && { ...found, run: (input) => found.run(input, this.commandContext()) };
   }
 

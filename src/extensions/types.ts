@@ -72,7 +72,10 @@ export type Renderer<Subject> = (
   options: KeyHints & { expanded: boolean; outputPad: number },
   theme: Theme,
 ) => Component | undefined;
-export type ToolRendererResolver = (name: string, next: () => ToolRenderers | undefined) => ToolRenderers | undefined;
+export type ToolRendererResolver = (
+  name: string,
+  next: () => ToolRenderers | undefined,
+) => ToolRenderers | undefined;
 
 export interface CommandDefinition {
   description?: string;

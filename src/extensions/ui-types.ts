@@ -76,7 +76,11 @@ export interface FooterData {
   onBranchChange(listener: () => void): () => void;
 }
 
-type ComponentFactory<Extra extends unknown[] = []> = (tui: TUI, theme: Theme, ...extra: Extra) => Component;
+type ComponentFactory<Extra extends unknown[] = []> = (
+  tui: TUI,
+  theme: Theme,
+  ...extra: Extra
+) => Component;
 export type EditorFactory = (tui: TUI, theme: object, keybindings: Keybindings) => EditorComponent;
 export type InputListener = (data: string) => { consume?: boolean; data?: string } | undefined;
 
@@ -98,7 +102,11 @@ export interface ExtensionUIContext extends Dialogs {
     ) => Component | Promise<Component>,
     options?: CustomOptions,
   ): Promise<Result | undefined>;
-  setWidget(key: string, content: string[] | ComponentFactory | undefined, options?: WidgetOptions): void;
+  setWidget(
+    key: string,
+    content: string[] | ComponentFactory | undefined,
+    options?: WidgetOptions,
+  ): void;
   setHeader(factory: ComponentFactory | undefined): void;
   setFooter(factory: ComponentFactory<[FooterData]> | undefined): void;
   setEditorComponent(factory: EditorFactory | undefined): void;

@@ -6,10 +6,14 @@ type Prices = [input: number, output: number, cacheRead?: number, cacheWrite?: n
 /** A map that offers exactly these levels. */
 export function levelMap(levels: readonly string[], off = "none"): ModelEntry["thinkingLevelMap"] {
   const nameOf = (level: ThinkingLevel): string => (level === "off" ? off : level);
-  return Object.fromEntries(THINKING_LEVELS.map((level) => [level, levels.includes(level) ? nameOf(level) : null]));
+  return Object.fromEntries(
+    THINKING_LEVELS.map((level) => [level, levels.includes(level) ? nameOf(level) : null]),
+  );
 }
 
-const thinks = (levels: string): Partial<ModelEntry> => ({ thinkingLevelMap: levelMap(levels.split(" ")) });
+const thinks = (levels: string): Partial<ModelEntry> => ({
+  thinkingLevelMap: levelMap(levels.split(" ")),
+});
 const adaptive = (levels: string): Partial<ModelEntry> => ({
   ...thinks(levels),
   compat: { forceAdaptiveThinking: true },
@@ -17,9 +21,18 @@ const adaptive = (levels: string): Partial<ModelEntry> => ({
 const TEXT_ONLY: Partial<ModelEntry> = { input: ["text"] };
 const DEEP = "low medium high xhigh max";
 const BASIC = "low medium high";
-const DEEPSEEK = { ...TEXT_ONLY, thinkingLevelMap: { minimal: null, low: null, medium: null, max: "max" } };
+const DEEPSEEK = {
+  ...TEXT_ONLY,
+  thinkingLevelMap: { minimal: null, low: null, medium: null, max: "max" },
+};
 
-function model(id: string, contextWindow: number, maxTokens: number, prices: Prices, more = {}): ModelEntry {
+function model(
+  id: string,
+  contextWindow: number,
+  maxTokens: number,
+  prices: Prices,
+  more = {},
+): ModelEntry {
   const [input, output, cacheRead = 0, cacheWrite = 0] = prices;
   const cost = { input, output, cacheRead, cacheWrite };
   return { id, reasoning: true, input: ["text", "image"], contextWindow, maxTokens, cost, ...more };
@@ -31,8 +44,20 @@ export const CATALOGUE: Record<string, ModelEntry[]> = {
     model("claude-opus-5-5", 1_000_000, 128_000, [4, 20, 0.2, 5], adaptive(DEEP)),
     model("claude-fable-5-2", 1_000_000, 128_000, [8, 40, 0.2, 10], adaptive(DEEP)),
     model("claude-sonnet-5-5", 1_000_000, 128_000, [2, 10, 0.1, 2.5], adaptive(DEEP)),
-    model("claude-haiku-5-5", 1_000_000, 128_000, [0.1, 0.5, 0.01, 0.125], adaptive(`off ${BASIC}`)),
-    model("claude-sonnet-4-6", 1_000_000, 128_000, [3, 15, 0.3, 3.75], adaptive(`off ${BASIC} max`)),
+    model(
+      "claude-haiku-5-5",
+      1_000_000,
+      128_000,
+      [0.1, 0.5, 0.01, 0.125],
+      adaptive(`off ${BASIC}`),
+    ),
+    model(
+      "claude-sonnet-4-6",
+      1_000_000,
+      128_000,
+      [3, 15, 0.3, 3.75],
+      adaptive(`off ${BASIC} max`),
+    ),
     model("claude-haiku-4-5", 200_000, 64_000, [1, 5, 0.1, 1.25]),
   ],
   openai: [
@@ -48,9 +73,16 @@ export const CATALOGUE: Record<string, ModelEntry[]> = {
     model("gemini-3.8-flash", 1_048_576, 65_536, [0.75, 3.75, 0.075], thinks(BASIC)),
     model("gemini-2.5-flash", 1_048_576, 65_536, [0.3, 2.5, 0.03]),
   ],
-  openrouter: [model("anthropic/claude-sonnet-5.5", 1_000_000, 128_000, [2, 10, 0.1, 2.5], thinks(DEEP))],
+  openrouter: [
+    model("anthropic/claude-sonnet-5.5", 1_000_000, 128_000, [2, 10, 0.1, 2.5], thinks(DEEP)),
+  ],
   xai: [model("grok-4.7", 500_000, 64_000, [2, 6, 0.5], thinks(BASIC))],
-  groq: [model("openai/gpt-oss-120b", 131_072, 65_536, [0.33, 0.71, 0.17], { ...TEXT_ONLY, ...thinks(BASIC) })],
+  groq: [
+    model("openai/gpt-oss-120b", 131_072, 65_536, [0.33, 0.71, 0.17], {
+      ...TEXT_ONLY,
+      ...thinks(BASIC),
+    }),
+  ],
   deepseek: [
     model("deepseek-v4-pro", 1_000_000, 384_000, [1.32, 3.96, 0.044], DEEPSEEK),
     model("deepseek-flash", 1_000_000, 384_000, [0.3, 1.2, 0.006], DEEPSEEK),
@@ -60,6 +92,10 @@ export const CATALOGUE: Record<string, ModelEntry[]> = {
     model("mistral-large-latest", 1_000_000, 262_144, [0.7, 2.1, 0.07], { reasoning: false }),
   ],
   together: [model("openai/gpt-oss-120b", 131_072, 32_768, [0.15, 0.6], TEXT_ONLY)],
-  cerebras: [model("gpt-oss-120b", 131_072, 40_960, [0.35, 0.75], { ...TEXT_ONLY, ...thinks(BASIC) })],
-  "github-copilot": [model("gpt-5.4", 272_000, 128_000, [0, 0], { api: "openai-responses", ...thinks(BASIC) })],
+  cerebras: [
+    model("gpt-oss-120b", 131_072, 40_960, [0.35, 0.75], { ...TEXT_ONLY, ...thinks(BASIC) }),
+  ],
+  "github-copilot": [
+    model("gpt-5.4", 272_000, 128_000, [0, 0], { api: "openai-responses", ...thinks(BASIC) }),
+  ],
 };

@@ -23,7 +23,10 @@ const Traits = Type.Partial(
     ),
     input: Type.Array(Type.Enum(["text", "image"])),
     cost: Type.Partial(
-      Type.Object({ ...prices, tiers: Type.Array(Type.Object({ ...prices, inputTokensAbove: Price })) }),
+      Type.Object({
+        ...prices,
+        tiers: Type.Array(Type.Object({ ...prices, inputTokensAbove: Price })),
+      }),
     ),
     contextWindow: Tokens,
     maxTokens: Tokens,
@@ -49,14 +52,19 @@ export const ProviderConfig = Type.Partial(
   }),
 );
 
-export const ModelsFile = Type.Object({ providers: Type.Optional(Type.Record(Type.String(), ProviderConfig)) });
+export const ModelsFile = Type.Object({
+  providers: Type.Optional(Type.Record(Type.String(), ProviderConfig)),
+});
 
 export type ModelEntry = Static<typeof ModelEntry>;
 export type ProviderConfig = Static<typeof ProviderConfig>;
 
 /** A pasted id often brings a space with it. */
 function lastOfEachId(entries: ModelEntry[]): ModelEntry[] {
-  return [...new Map(entries.map((entry) => [entry.id.trim(), entry]))].map(([id, entry]) => ({ ...entry, id }));
+  return [...new Map(entries.map((entry) => [entry.id.trim(), entry]))].map(([id, entry]) => ({
+    ...entry,
+    id,
+  }));
 }
 
 /** Later layers win. Models are replaced by id; headers, compat and overrides merge. */

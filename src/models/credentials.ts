@@ -20,7 +20,11 @@ const TokenCredential = Type.Object({
   expires: Type.Number(),
   /** How to renew it. A sign-in without this was made by another program, under that program's client id. */
   pink: Type.Optional(
-    Type.Object({ clientId: Type.String(), tokenUrl: Type.String(), resource: Type.Optional(Type.String()) }),
+    Type.Object({
+      clientId: Type.String(),
+      tokenUrl: Type.String(),
+      resource: Type.Optional(Type.String()),
+    }),
   ),
 });
 
@@ -48,13 +52,18 @@ export class CredentialStore {
 
   /** `undefined` removes the provider's entry. */
   async set(provider: string, credential: Credential | undefined): Promise<void> {
-    await updateJsonFile(this.file, (now) => (credential || provider in now ? [[[provider], credential]] : []), 0o600);
+    await updateJsonFile(
+      this.file,
+      (now) => (credential || provider in now ? [[[provider], credential]] : []),
+      0o600,
+    );
     this.load();
   }
 
   /** A refresh token works once, so it is spent under the lock, and only if no other process has got there first. */
   async accessToken(provider: string, credential: TokenCredential): Promise<string> {
-    const isFresh = ({ expires }: TokenCredential): boolean => expires - RENEW_EARLY_MS > Date.now();
+    const isFresh = ({ expires }: TokenCredential): boolean =>
+      expires - RENEW_EARLY_MS > Date.now();
     if (isFresh(credential)) return credential.access;
     const { renew } = await import("./sign-in/oauth.ts");
     let current = credential;
@@ -62,7 +71,9 @@ export class CredentialStore {
       this.file,
       async ({ [provider]: stored }) => {
         if (!conforms(TokenCredential, stored))
-          throw new Error(`The sign-in to ${provider} was removed. Run \`pink auth login ${provider}\`.`);
+          throw new Error(
+            `The sign-in to ${provider} was removed. Run \`pink auth login ${provider}\`.`,
+          );
         current = isFresh(stored) ? stored : { ...stored, ...(await renew(provider, stored)) };
         return current === stored ? [] : [[[provider], current]];
       },

@@ -8,7 +8,10 @@ import { PROVIDERS } from "./providers.ts";
 import { fetchJson, saveModels } from "./refresh.ts";
 import type { ModelRuntime } from "./runtime.ts";
 
-const Progress = Type.Record(Type.String(), Type.Object({ done: Type.Number(), total: Type.Number() }));
+const Progress = Type.Record(
+  Type.String(),
+  Type.Object({ done: Type.Number(), total: Type.Number() }),
+);
 const Served = Type.Object({
   id: Type.String(),
   status: Type.Optional(
@@ -20,7 +23,9 @@ const Served = Type.Object({
     }),
   ),
   architecture: Type.Optional(Type.Object({ input_modalities: Type.Array(Type.String()) })),
-  meta: Type.Optional(Type.Union([Type.Object({ n_ctx: Type.Optional(Type.Number()) }), Type.Null()])),
+  meta: Type.Optional(
+    Type.Union([Type.Object({ n_ctx: Type.Optional(Type.Number()) }), Type.Null()]),
+  ),
 });
 
 export interface Server {
@@ -48,14 +53,25 @@ function call(
   body?: object,
   signal?: AbortSignal,
 ): ReturnType<typeof fetchJson> {
-  const headers = { "content-type": "application/json", ...(apiKey && { authorization: `Bearer ${apiKey}` }) };
-  const request = { method: body ? "POST" : "GET", body: body && JSON.stringify(body), headers, signal };
+  const headers = {
+    "content-type": "application/json",
+    ...(apiKey && { authorization: `Bearer ${apiKey}` }),
+  };
+  const request = {
+    method: body ? "POST" : "GET",
+    body: body && JSON.stringify(body),
+    headers,
+    signal,
+  };
   return fetchJson(baseUrl.replace(/\/v1\/?$/, "") + route, request);
 }
 
 export async function serverOf(runtime: ModelRuntime, provider: string): Promise<Server> {
   const { apiKey } = await runtime.getAuth({ provider });
-  return { baseUrl: runtime.getProviders().find(({ id }) => id === provider)?.baseUrl ?? "", apiKey };
+  return {
+    baseUrl: runtime.getProviders().find(({ id }) => id === provider)?.baseUrl ?? "",
+    apiKey,
+  };
 }
 
 export async function listServed(server: Server, signal?: AbortSignal): Promise<ServedModel[]> {
@@ -65,8 +81,11 @@ export async function listServed(server: Server, signal?: AbortSignal): Promise<
     .filter((model) => conforms(Served, model))
     .map(({ id, status, architecture, meta }) => {
       const files = conforms(Progress, status?.progress) ? Object.values(status.progress) : [];
-      const sum = (field: "done" | "total"): number => files.reduce((total, file) => total + file[field], 0);
-      const size = status?.args?.find((_, at, args) => /^(-c|--ctx-size)$/.test(args[at - 1] ?? ""));
+      const sum = (field: "done" | "total"): number =>
+        files.reduce((total, file) => total + file[field], 0);
+      const size = status?.args?.find((_, at, args) =>
+        /^(-c|--ctx-size)$/.test(args[at - 1] ?? ""),
+      );
       return {
         id,
         status: status?.failed ? "failed" : (status?.value ?? "loaded"),
@@ -78,18 +97,31 @@ export async function listServed(server: Server, signal?: AbortSignal): Promise<
 }
 
 /** Asks a server of the user's own for its models, and adds them to the list. */
-export async function discoverModels(runtime: ModelRuntime, provider: string): Promise<ServedModel[]> {
+export async function discoverModels(
+  runtime: ModelRuntime,
+  provider: string,
+): Promise<ServedModel[]> {
   const server = await serverOf(runtime, provider);
   const served = await listServed(server);
   const known = new Map(runtime.readCache()[provider]?.map((entry) => [entry.id, entry]));
-  const describe = async ({ id, status, seesImages, contextWindow }: ServedModel): Promise<ModelEntry> => {
+  const describe = async ({
+    id,
+    status,
+    seesImages,
+    contextWindow,
+  }: ServedModel): Promise<ModelEntry> => {
     // Only a running model can tell its window and whether its template thinks, so both are remembered.
     const route = `/props?model=${encodeURIComponent(id)}&autoload=false`;
     const isRunning = provider === "llama.cpp" && status === "loaded";
-    const props: Record<string, unknown> = isRunning ? await call(server, route).catch(() => ({})) : {};
-    const actual = isRecord(props.default_generation_settings) ? Number(props.default_generation_settings.n_ctx) : 0;
+    const props: Record<string, unknown> = isRunning
+      ? await call(server, route).catch(() => ({}))
+      : {};
+    const actual = isRecord(props.default_generation_settings)
+      ? Number(props.default_generation_settings.n_ctx)
+      : 0;
     const window = actual || contextWindow || known.get(id)?.contextWindow || CAUTIOUS_WINDOW;
-    const reasoning = String(props.chat_template).includes("enable_thinking") || known.get(id)?.reasoning;
+    const reasoning =
+      String(props.chat_template).includes("enable_thinking") || known.get(id)?.reasoning;
     return {
       id,
       input: seesImages ? ["text", "image"] : ["text"],
@@ -106,7 +138,9 @@ export async function discoverModels(runtime: ModelRuntime, provider: string): P
 
 /** Asks every local server that the user has set up. Returns what went wrong. */
 export async function discoverAll(runtime: ModelRuntime): Promise<string[]> {
-  const local = Object.keys(PROVIDERS).filter((id) => PROVIDERS[id]?.addressVariable && runtime.hasConfiguredAuth(id));
+  const local = Object.keys(PROVIDERS).filter(
+    (id) => PROVIDERS[id]?.addressVariable && runtime.hasConfiguredAuth(id),
+  );
   const failures = local.map((id) =>
     discoverModels(runtime, id).then(
       () => [],
@@ -118,7 +152,11 @@ export async function discoverAll(runtime: ModelRuntime): Promise<string[]> {
 
 const ACTIONS = {
   load: { route: "/models/load", busy: ["loading"], done: ["loaded", "sleeping"] },
-  unload: { route: "/models/unload", busy: ["loaded", "sleeping", "loading"], done: ["unloaded", "failed"] },
+  unload: {
+    route: "/models/unload",
+    busy: ["loaded", "sleeping", "loading"],
+    done: ["unloaded", "failed"],
+  },
   download: { route: "/models", busy: ["downloading"], done: ["unloaded", "loaded", "downloaded"] },
 };
 
@@ -131,14 +169,18 @@ export async function manageModel(
 ): Promise<ServedModel[]> {
   const server = await serverOf(runtime, "llama.cpp");
   const { route, busy, done } = ACTIONS[action];
-  const failed = (cause: string): Error => new Error(`llama.cpp could not ${action} ${model}. ${cause}`);
+  const failed = (cause: string): Error =>
+    new Error(`llama.cpp could not ${action} ${model}. ${cause}`);
   await call(server, route, { model }).catch((error: Error & { status?: number }) => {
     if (action !== "download" || error.status !== 404) throw failed(error.message);
-    throw failed(`This server cannot download. Update it, or run \`llama-server -hf ${model}\` once.`);
+    throw failed(
+      `This server cannot download. Update it, or run \`llama-server -hf ${model}\` once.`,
+    );
   });
   for (;;) {
     const served = await listServed(server);
-    const state = served.find(({ id }) => id === model) ?? served.find(({ id }) => id.startsWith(`${model}:`));
+    const state =
+      served.find(({ id }) => id === model) ?? served.find(({ id }) => id.startsWith(`${model}:`));
     if (state && done.includes(state.status)) return discoverModels(runtime, "llama.cpp");
     if (!state || !busy.includes(state.status)) throw failed("The server's log has the reason.");
     if (signal?.aborted) {

@@ -13,7 +13,13 @@ export interface ProviderRow {
   compat?: Compat;
 }
 
-const row = (name: string, api: string, baseUrl: string, keyVariable: string, more?: object): ProviderRow => ({
+const row = (
+  name: string,
+  api: string,
+  baseUrl: string,
+  keyVariable: string,
+  more?: object,
+): ProviderRow => ({
   name,
   api,
   baseUrl,
@@ -26,19 +32,37 @@ const LOCAL: Compat = { supportsStore: false, maxTokensField: "max_tokens" };
 
 /** In the order in which a default model is looked for. */
 export const PROVIDERS: Record<string, ProviderRow> = {
-  anthropic: row("Anthropic", "anthropic-messages", "https://api.anthropic.com", "ANTHROPIC_API_KEY"),
+  anthropic: row(
+    "Anthropic",
+    "anthropic-messages",
+    "https://api.anthropic.com",
+    "ANTHROPIC_API_KEY",
+  ),
   openai: row("OpenAI", "openai-responses", "https://api.openai.com/v1", "OPENAI_API_KEY"),
-  google: row("Google", "google-generative-ai", "https://generativelanguage.googleapis.com/v1beta", "GEMINI_API_KEY"),
+  google: row(
+    "Google",
+    "google-generative-ai",
+    "https://generativelanguage.googleapis.com/v1beta",
+    "GEMINI_API_KEY",
+  ),
   openrouter: row("OpenRouter", CHAT, "https://openrouter.ai/api/v1", "OPENROUTER_API_KEY"),
   xai: row("xAI", "openai-responses", "https://api.x.ai/v1", "XAI_API_KEY"),
   groq: row("Groq", CHAT, "https://api.groq.com/openai/v1", "GROQ_API_KEY"),
   deepseek: row("DeepSeek", CHAT, "https://api.deepseek.com", "DEEPSEEK_API_KEY"),
   mistral: row("Mistral", CHAT, "https://api.mistral.ai/v1", "MISTRAL_API_KEY"),
-  together: row("Together", CHAT, "https://api.together.ai/v1", "TOGETHER_API_KEY", { listedAs: "togetherai" }),
-  cerebras: row("Cerebras", CHAT, "https://api.cerebras.ai/v1", "CEREBRAS_API_KEY"),
-  "github-copilot": row("GitHub Copilot", CHAT, "https://api.githubcopilot.com", "COPILOT_GITHUB_TOKEN", {
-    compat: { supportsStore: false },
+  together: row("Together", CHAT, "https://api.together.ai/v1", "TOGETHER_API_KEY", {
+    listedAs: "togetherai",
   }),
+  cerebras: row("Cerebras", CHAT, "https://api.cerebras.ai/v1", "CEREBRAS_API_KEY"),
+  "github-copilot": row(
+    "GitHub Copilot",
+    CHAT,
+    "https://api.githubcopilot.com",
+    "COPILOT_GITHUB_TOKEN",
+    {
+      compat: { supportsStore: false },
+    },
+  ),
   radius: row("Radius", CHAT, "https://radius.pi.dev/v1", "RADIUS_API_KEY"),
   ollama: row("Ollama", CHAT, "http://127.0.0.1:11434/v1", "OLLAMA_API_KEY", {
     addressVariable: "OLLAMA_HOST",

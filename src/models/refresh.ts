@@ -21,18 +21,31 @@ const Listing = Type.Object({
   name: Type.Optional(Type.String()),
   tool_call: Type.Literal(true),
   reasoning: Type.Optional(Type.Boolean()),
-  reasoning_options: Type.Optional(Type.Array(Type.Object({ values: Type.Optional(Type.Array(Type.Unknown())) }))),
+  reasoning_options: Type.Optional(
+    Type.Array(Type.Object({ values: Type.Optional(Type.Array(Type.Unknown())) })),
+  ),
   modalities: Type.Optional(Type.Object({ input: Type.Array(Type.String()) })),
-  cost: Type.Optional(Type.Object({ input: Price, output: Price, cache_read: Price, cache_write: Price })),
-  limit: Type.Object({ context: Type.Integer({ minimum: 1 }), output: Type.Integer({ minimum: 1 }), input: Price }),
+  cost: Type.Optional(
+    Type.Object({ input: Price, output: Price, cache_read: Price, cache_write: Price }),
+  ),
+  limit: Type.Object({
+    context: Type.Integer({ minimum: 1 }),
+    output: Type.Integer({ minimum: 1 }),
+    input: Price,
+  }),
 });
 
 /** A JSON request whose failure names the address and the cause. */
-export async function fetchJson(url: string, init: RequestInit = {}): Promise<Record<string, unknown>> {
+export async function fetchJson(
+  url: string,
+  init: RequestInit = {},
+): Promise<Record<string, unknown>> {
   const signal = withDeadline(init.signal, TIMEOUT_MS);
   const { origin } = new URL(url);
   const response = await httpFetch(url, { ...init, signal }).catch((error: unknown) => {
-    throw new Error(`${origin} cannot be reached (${rootCause(error)}). Check the address, and that the server is up.`);
+    throw new Error(
+      `${origin} cannot be reached (${rootCause(error)}). Check the address, and that the server is up.`,
+    );
   });
   const text = await response.text();
   const body = parseJson(text);
@@ -51,9 +64,12 @@ export function saveModels(runtime: ModelRuntime, lists: ModelCache): void {
 function entryOf(provider: string, listing: unknown): ModelEntry[] {
   if (!conforms(Listing, listing)) return [];
   const { id, name, reasoning, cost = {}, limit } = listing;
-  const efforts = listing.reasoning_options?.find(({ values }) => values?.length)?.values?.map(String);
+  const efforts = listing.reasoning_options
+    ?.find(({ values }) => values?.length)
+    ?.values?.map(String);
   // From Claude 5 on, most models refuse to have thinking switched off.
-  const canStop = provider === "anthropic" ? /^claude-(3|[a-z]+-4)/.test(id) : efforts?.includes("none");
+  const canStop =
+    provider === "anthropic" ? /^claude-(3|[a-z]+-4)/.test(id) : efforts?.includes("none");
   const { input = 0, output = 0, cache_read: cacheRead = 0, cache_write: cacheWrite = 0 } = cost;
   const entry: ModelEntry = {
     id,
@@ -73,13 +89,19 @@ function entryOf(provider: string, listing: unknown): ModelEntry[] {
 }
 
 /** Fetches the full list from models.dev into the cache. Returns how many models it holds. */
-export async function refreshCatalogue(runtime: ModelRuntime, signal?: AbortSignal): Promise<number> {
-  if (isOffline()) throw new Error("The model list is not fetched while offline. Drop --offline and PI_OFFLINE.");
+export async function refreshCatalogue(
+  runtime: ModelRuntime,
+  signal?: AbortSignal,
+): Promise<number> {
+  if (isOffline())
+    throw new Error("The model list is not fetched while offline. Drop --offline and PI_OFFLINE.");
   const all = await fetchJson(process.env.PINK_MODELS_URL || CATALOGUE_URL, { signal });
   const lists = Object.entries(PROVIDERS).flatMap(([id, { listedAs = id, addressVariable }]) => {
     const provider = all[listedAs];
     if (addressVariable || !isRecord(provider) || !isRecord(provider.models)) return [];
-    return [[id, Object.values(provider.models).flatMap((listing) => entryOf(id, listing))] as const];
+    return [
+      [id, Object.values(provider.models).flatMap((listing) => entryOf(id, listing))] as const,
+    ];
   });
   saveModels(runtime, Object.fromEntries(lists));
   writeFileAtomic(`${runtime.cachePath}.fetched`, "");

@@ -1,6 +1,11 @@
 import path from "node:path";
 import type { AssistantMessage } from "../protocol/messages.ts";
-import type { AssistantMessageEvent, Model, ModelContext, StreamOptions } from "../protocol/model.ts";
+import type {
+  AssistantMessageEvent,
+  Model,
+  ModelContext,
+  StreamOptions,
+} from "../protocol/model.ts";
 import type { Diagnostic } from "../protocol/resources.ts";
 import { SUPPORTED_APIS, streamReply } from "../providers/stream.ts";
 import { readChecked, withoutFaults } from "../support/checked.ts";
@@ -10,7 +15,13 @@ import { getAgentDir } from "../support/paths.ts";
 import { parseJson } from "../support/schema.ts";
 import { resolveValue, resolveValues, unsetVariables } from "../support/values.ts";
 import { CATALOGUE } from "./catalogue.ts";
-import { buildModel, type ModelEntry, ModelsFile, mergeProviders, ProviderConfig } from "./config.ts";
+import {
+  buildModel,
+  type ModelEntry,
+  ModelsFile,
+  mergeProviders,
+  ProviderConfig,
+} from "./config.ts";
 import { CredentialStore } from "./credentials.ts";
 import { apiAddress, PROVIDERS } from "./providers.ts";
 
@@ -76,9 +87,15 @@ export class ModelRuntime {
       // Fetched prices and limits are newer than ours; our thinking levels and compat are more exact.
       const fetched = cache[id]?.map((entry) => {
         const { cost, contextWindow, maxTokens } = entry;
-        return shipped.has(entry.id) ? { ...entry, ...shipped.get(entry.id), cost, contextWindow, maxTokens } : entry;
+        return shipped.has(entry.id)
+          ? { ...entry, ...shipped.get(entry.id), cost, contextWindow, maxTokens }
+          : entry;
       });
-      const builtIn = { ...PROVIDERS[id], ...this.localAddress(id), models: CATALOGUE[id] } as ProviderConfig;
+      const builtIn = {
+        ...PROVIDERS[id],
+        ...this.localAddress(id),
+        models: CATALOGUE[id],
+      } as ProviderConfig;
       return mergeProviders([builtIn, { models: fetched }, this.registered.get(id), own[id]]);
     };
     this.providers = new Map([...ids].map((id) => [id, configOf(id)]));
@@ -111,7 +128,9 @@ export class ModelRuntime {
   improviseModel(provider: string, id: string): Model | undefined {
     const config = this.providers.get(provider);
     const { api, baseUrl } = { ...this.getModels(provider)[0], ...config };
-    return config && api && baseUrl ? buildModel(provider, config, { id, api, baseUrl }) : undefined;
+    return config && api && baseUrl
+      ? buildModel(provider, config, { id, api, baseUrl })
+      : undefined;
   }
 
   hasConfiguredAuth(provider: string): boolean {
@@ -141,7 +160,8 @@ export class ModelRuntime {
 
   /** With no model to use: the way out, by way of a provider that the user has begun to set up, if there is one. */
   refuseWithoutModel(): never {
-    for (const provider of this.configured) if (this.getModels(provider).length > 0) this.requireAuth({ provider });
+    for (const provider of this.configured)
+      if (this.getModels(provider).length > 0) this.requireAuth({ provider });
     throw new Error(
       "No model is set up. Run `pink auth login` (or /login), or set a key such as ANTHROPIC_API_KEY or OPENAI_API_KEY.",
     );
@@ -158,8 +178,14 @@ export class ModelRuntime {
     const apiKey = (await this.keySource(provider)?.key())?.trim();
     const headers = await resolveValues(wanted, provider);
     if (config.authHeader && apiKey) headers.Authorization = `Bearer ${apiKey}`;
-    if ([apiKey ?? "", ...Object.values(headers)].some((value) => /[^\t\x20-\x7e\xa0-\xff]/.test(value)))
-      throw new Error(`A key or header for ${provider} holds a line break or a stray character. Enter it again.`);
+    if (
+      [apiKey ?? "", ...Object.values(headers)].some((value) =>
+        /[^\t\x20-\x7e\xa0-\xff]/.test(value),
+      )
+    )
+      throw new Error(
+        `A key or header for ${provider} holds a line break or a stray character. Enter it again.`,
+      );
     return { apiKey, headers };
   }
 
@@ -170,7 +196,12 @@ export class ModelRuntime {
 
   registerProvider(id: string, config: ProviderConfig): void {
     const faults: Diagnostic[] = [];
-    const checked = withoutFaults(JSON.parse(JSON.stringify(config)), ProviderConfig, `Provider ${id}`, faults);
+    const checked = withoutFaults(
+      JSON.parse(JSON.stringify(config)),
+      ProviderConfig,
+      `Provider ${id}`,
+      faults,
+    );
     if (faults[0]) throw new Error(faults[0].message);
     this.registered.set(id, mergeProviders([this.registered.get(id), checked]));
     this.reload();
@@ -181,9 +212,15 @@ export class ModelRuntime {
   }
 
   /** Never throws: a failure is the last event. */
-  stream(model: Model, context: ModelContext, options: StreamOptions = {}): AsyncGenerator<AssistantMessageEvent> {
+  stream(
+    model: Model,
+    context: ModelContext,
+    options: StreamOptions = {},
+  ): AsyncGenerator<AssistantMessageEvent> {
     return streamReply(model, context, options, async () => {
-      const auth = options.apiKey ? { apiKey: options.apiKey, headers: {} } : await this.getAuth(model);
+      const auth = options.apiKey
+        ? { apiKey: options.apiKey, headers: {} }
+        : await this.getAuth(model);
       const isPlan = model.provider === "openai" && this.isUsingOAuth("openai");
       return {
         model: isPlan ? { ...model, compat: { ...model.compat, chatgptPlan: true } } : model,
@@ -193,7 +230,11 @@ export class ModelRuntime {
     });
   }
 
-  async complete(model: Model, context: ModelContext, options?: StreamOptions): Promise<AssistantMessage> {
+  async complete(
+    model: Model,
+    context: ModelContext,
+    options?: StreamOptions,
+  ): Promise<AssistantMessage> {
     for await (const event of this.stream(model, context, options)) {
       if (event.type === "done") return event.message;
       if (event.type === "error") return event.error;
@@ -219,15 +260,21 @@ export class ModelRuntime {
     if (apiKey && unsetVariables(apiKey).length === 0)
       return { name: "models.json", key: () => resolveValue(apiKey, `the apiKey of ${provider}`) };
     if (variable) return { name: "environment", key: async () => variable };
-    const isOwnServer = !apiKey && LOOPBACK.test(config?.baseUrl ?? "") && this.configured.has(provider);
+    const isOwnServer =
+      !apiKey && LOOPBACK.test(config?.baseUrl ?? "") && this.configured.has(provider);
     const isLocal = this.localAddress(provider) || (isOwnServer && (!row || row.addressVariable));
     return isLocal ? { name: "local server", key: async () => undefined } : undefined;
   }
 
   /** A `!command` in auth.json may ask for a fingerprint, so it runs once. */
-  private async storedKey(provider: string, value: string, env?: Record<string, string>): Promise<string> {
+  private async storedKey(
+    provider: string,
+    value: string,
+    env?: Record<string, string>,
+  ): Promise<string> {
     const key =
-      this.storedKeys.get(value) ?? (await resolveValue(value, `the key of ${provider}`, { ...process.env, ...env }));
+      this.storedKeys.get(value) ??
+      (await resolveValue(value, `the key of ${provider}`, { ...process.env, ...env }));
     if (value.startsWith("!")) this.storedKeys.set(value, key);
     return key;
   }
@@ -251,13 +298,17 @@ export class ModelRuntime {
     const models = (config.models ?? []).flatMap((entry) => {
       const model = buildModel(provider, config, entry);
       if (!model.baseUrl) faults.add("it needs a baseUrl");
-      else if (!SUPPORTED_APIS.includes(model.api)) faults.add(`its api must be one of ${SUPPORTED_APIS.join(", ")}`);
+      else if (!SUPPORTED_APIS.includes(model.api))
+        faults.add(`its api must be one of ${SUPPORTED_APIS.join(", ")}`);
       else return [model];
       return [];
     });
     for (const fault of faults) {
       const origin = this.registered.has(provider) ? "An extension" : this.modelsPath;
-      this.diagnostics.push({ type: "warning", message: `${origin}: models of "${provider}" are left out: ${fault}.` });
+      this.diagnostics.push({
+        type: "warning",
+        message: `${origin}: models of "${provider}" are left out: ${fault}.`,
+      });
     }
     return models;
   }

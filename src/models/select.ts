@@ -1,4 +1,10 @@
-import { isThinkingLevel, type Model, modelKey, type ScopedModel, unknownLevel } from "../protocol/model.ts";
+import {
+  isThinkingLevel,
+  type Model,
+  modelKey,
+  type ScopedModel,
+  unknownLevel,
+} from "../protocol/model.ts";
 import { matchesWildcard, nearest } from "../support/text.ts";
 import type { ModelRuntime } from "./runtime.ts";
 
@@ -11,7 +17,9 @@ function unknownModel(runtime: ModelRuntime, typed: string): Error {
     id,
     models.map((model) => model.id),
   );
-  const keys = close.flatMap((id) => models.filter((model) => model.id === id).map(modelKey)).slice(0, 3);
+  const keys = close
+    .flatMap((id) => models.filter((model) => model.id === id).map(modelKey))
+    .slice(0, 3);
   const hint = keys.length > 0 ? `Did you mean ${keys.join(" or ")}? ` : "";
   return new Error(`Model not found: ${typed}. ${hint}\`pink --list-models\` lists them.`);
 }
@@ -42,12 +50,17 @@ function matching(models: Model[], text: string): Model[] {
     (model) => modelKey(model).toLowerCase() === wanted,
     (model) => model.id.toLowerCase() === wanted,
     (model) => `${modelKey(model)} ${model.name}`.toLowerCase().includes(wanted),
-    (model) => wanted.startsWith(`${model.provider}/`) && model.id.includes(wanted.slice(model.provider.length + 1)),
+    (model) =>
+      wanted.startsWith(`${model.provider}/`) &&
+      model.id.includes(wanted.slice(model.provider.length + 1)),
   ];
   const isDated = ({ id }: Model): number => Number(/\d{4}-?\d\d-?\d\d$/.test(id));
   const isResold = ({ id }: Model): number => Number(id.includes("/"));
   return (tiers.map((tier) => models.filter(tier)).find((found) => found.length > 0) ?? []).sort(
-    (a, b) => isResold(a) - isResold(b) || isDated(a) - isDated(b) || b.id.localeCompare(a.id, "en", { numeric: true }),
+    (a, b) =>
+      isResold(a) - isResold(b) ||
+      isDated(a) - isDated(b) ||
+      b.id.localeCompare(a.id, "en", { numeric: true }),
   );
 }
 
@@ -86,7 +99,10 @@ export function resolveModel(
   const [found] = find(text);
   if (found) return { model: found, thinkingLevel };
   const owner = provider ?? text.slice(0, Math.max(0, text.indexOf("/")));
-  const model = runtime.improviseModel(owner, text.startsWith(`${owner}/`) ? text.slice(owner.length + 1) : text);
+  const model = runtime.improviseModel(
+    owner,
+    text.startsWith(`${owner}/`) ? text.slice(owner.length + 1) : text,
+  );
   if (!model) throw unknownModel(runtime, text);
   const [close] = nearest(
     model.id,
@@ -99,11 +115,16 @@ export function resolveModel(
 }
 
 /** `--models`: the usable models that some patterns name, in the patterns' order. */
-export function resolveScope(runtime: ModelRuntime, patterns: readonly string[], warn: Warn): ScopedModel[] {
+export function resolveScope(
+  runtime: ModelRuntime,
+  patterns: readonly string[],
+  warn: Warn,
+): ScopedModel[] {
   const available = runtime.getAvailable();
   const find = (text: string): Model[] => {
     const fits = (name: string): boolean => matchesWildcard(text.toLowerCase(), name.toLowerCase());
-    if (text.includes("*")) return available.filter((model) => fits(model.id) || fits(modelKey(model)));
+    if (text.includes("*"))
+      return available.filter((model) => fits(model.id) || fits(modelKey(model)));
     return matching(available, text).filter((model, _, [best]) => model.id === best?.id);
   };
   const scope = new Map<string, ScopedModel>();
@@ -111,7 +132,8 @@ export function resolveScope(runtime: ModelRuntime, patterns: readonly string[],
     const { text, thinkingLevel } = splitLevel(pattern, find, warn);
     const models = find(text);
     if (models.length === 0) warn(`No model with credentials matches "${pattern}".`);
-    for (const model of models) if (!scope.has(modelKey(model))) scope.set(modelKey(model), { model, thinkingLevel });
+    for (const model of models)
+      if (!scope.has(modelKey(model))) scope.set(modelKey(model), { model, thinkingLevel });
   }
   return [...scope.values()];
 }
@@ -122,9 +144,12 @@ export function restoreModel(
   provider: string | undefined,
   id: string | undefined,
 ): Model | undefined {
-  const offered = runtime.getAvailable().filter((model) => (provider ?? model.provider) === model.provider);
+  const offered = runtime
+    .getAvailable()
+    .filter((model) => (provider ?? model.provider) === model.provider);
   const listed =
-    offered.find((model) => (id ?? model.id) === model.id) ?? offered.find((model) => modelKey(model) === id);
+    offered.find((model) => (id ?? model.id) === model.id) ??
+    offered.find((model) => modelKey(model) === id);
   if (listed || !provider || !id) return listed;
   return runtime.hasConfiguredAuth(provider) ? runtime.improviseModel(provider, id) : undefined;
 }

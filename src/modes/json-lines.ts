@@ -25,7 +25,8 @@ function stringifyDeep(root: unknown): string {
     if (typeof next === "string") parts.push(next);
     else if (Array.isArray(next.value)) {
       pending.push("]");
-      for (const [index, value] of [...next.value.entries()].reverse()) pending.push({ value }, index > 0 ? "," : "");
+      for (const [index, value] of [...next.value.entries()].reverse())
+        pending.push({ value }, index > 0 ? "," : "");
       pending.push("[");
     } else if (isRecord(next.value) && !("toJSON" in next.value)) {
       const fields = Object.entries(next.value).filter(([, value]) => value !== undefined);
@@ -39,7 +40,10 @@ function stringifyDeep(root: unknown): string {
 }
 
 /** Yields each line of a byte stream, split on LF alone. A line over `limit` bytes is dropped as it arrives, and yields `null`. */
-export async function* readLines(input: AsyncIterable<Buffer>, limit: number): AsyncGenerator<string | null> {
+export async function* readLines(
+  input: AsyncIterable<Buffer>,
+  limit: number,
+): AsyncGenerator<string | null> {
   let pieces: Buffer[] = [];
   let size = 0;
   const finish = (): string | null => {

@@ -16,7 +16,10 @@ export interface PrintModeOptions {
 }
 
 /** Runs some prompts and writes the final answer, or every event, to stdout. Returns the exit code. */
-export async function runPrintMode(host: AgentSessionRuntime, options: PrintModeOptions): Promise<number> {
+export async function runPrintMode(
+  host: AgentSessionRuntime,
+  options: PrintModeOptions,
+): Promise<number> {
   const isJson = options.mode === "json";
   const prompts = [
     ...(options.initialMessage === undefined ? [] : [options.initialMessage]),
@@ -46,7 +49,8 @@ export async function runPrintMode(host: AgentSessionRuntime, options: PrintMode
       if (stopReason === "stop" && !isJson && !answer.trim()) warn("The model's reply was empty.");
     }
     if (event.type === "agent_settled" && event.error) fail(event.error);
-    else if (event.type === "agent_settled" && event.aborted && exitCode === undefined) fail("The run was aborted.");
+    else if (event.type === "agent_settled" && event.aborted && exitCode === undefined)
+      fail("The run was aborted.");
   };
 
   const stopListening = onTermination(stop);
@@ -61,7 +65,9 @@ export async function runPrintMode(host: AgentSessionRuntime, options: PrintMode
     for (const [index, prompt] of prompts.entries()) {
       if (exitCode !== undefined) break;
       await host.session.waitForIdle();
-      await host.session.prompt(prompt, { images: index === 0 ? options.initialImages : undefined });
+      await host.session.prompt(prompt, {
+        images: index === 0 ? options.initialImages : undefined,
+      });
       await host.session.waitForIdle();
     }
   } catch (error) {

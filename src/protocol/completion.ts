@@ -27,4 +27,6 @@ export interface AutocompleteProvider {
   ): { lines: string[]; cursorLine: number; cursorCol: number };
 }
 
-export type ArgumentCompleter = (prefix: string) => AutocompleteItem[] | null | Promise<AutocompleteItem[] | null>;
+export type ArgumentCompleter = (
+  prefix: string,
+) => AutocompleteItem[] | null | Promise<AutocompleteItem[] | null>;

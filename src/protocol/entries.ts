@@ -25,11 +25,26 @@ export type EntryDraft =
   | { type: "model_change"; provider: string; modelId: string }
   | { type: "thinking_level_change"; thinkingLevel: string }
   | { type: "usage"; kind: string; provider: string; model: string; usage: Usage; note?: string }
-  | ({ type: "compaction"; firstKeptEntryId: string; tokensBefore: number; systemMessage?: SystemMessage } & Summary)
+  | ({
+      type: "compaction";
+      firstKeptEntryId: string;
+      tokensBefore: number;
+      systemMessage?: SystemMessage;
+    } & Summary)
   | ({ type: "branch_summary"; fromId: string } & Summary)
-  | { type: "context_edit"; targetId: string; replacement: { content: string | UserContent[] } | null }
+  | {
+      type: "context_edit";
+      targetId: string;
+      replacement: { content: string | UserContent[] } | null;
+    }
   | { type: "custom"; customType: string; data?: unknown }
-  | { type: "custom_message"; customType: string; content: string | UserContent[]; display: boolean; details?: unknown }
+  | {
+      type: "custom_message";
+      customType: string;
+      content: string | UserContent[];
+      display: boolean;
+      details?: unknown;
+    }
   | { type: "label"; targetId: string; label?: string }
   | { type: "session_info"; name?: string };
 
@@ -57,7 +72,12 @@ export function messageOf(entry: SessionEntry): AgentMessage | undefined {
     case "branch_summary":
       return { role: "branchSummary", summary: entry.summary, fromId: entry.fromId, timestamp };
     case "compaction":
-      return { role: "compactionSummary", summary: entry.summary, tokensBefore: entry.tokensBefore, timestamp };
+      return {
+        role: "compactionSummary",
+        summary: entry.summary,
+        tokensBefore: entry.tokensBefore,
+        timestamp,
+      };
     default:
       return undefined;
   }

@@ -1,5 +1,11 @@
 import type { SessionEntry } from "./entries.ts";
-import type { AgentMessage, AssistantMessage, BashExecutionMessage, ToolResultMessage, Usage } from "./messages.ts";
+import type {
+  AgentMessage,
+  AssistantMessage,
+  BashExecutionMessage,
+  ToolResultMessage,
+  Usage,
+} from "./messages.ts";
 import type { ContentEvent, ThinkingLevel } from "./model.ts";
 import type { ToolResult } from "./tool.ts";
 import type { NoticeLevel } from "./ui.ts";
@@ -38,8 +44,17 @@ export type AgentSessionEvent =
   | { type: "message_update"; message: AssistantMessage; assistantMessageEvent: ContentEvent }
   | { type: "message_end"; message: AgentMessage }
   | ({ type: "tool_execution_start"; args: Record<string, unknown> } & ToolExecution)
-  | ({ type: "tool_execution_update"; args: Record<string, unknown>; partialResult: ToolResult } & ToolExecution)
-  | ({ type: "tool_execution_end"; result: ToolResult; isError: boolean; durationMs?: number } & ToolExecution)
+  | ({
+      type: "tool_execution_update";
+      args: Record<string, unknown>;
+      partialResult: ToolResult;
+    } & ToolExecution)
+  | ({
+      type: "tool_execution_end";
+      result: ToolResult;
+      isError: boolean;
+      durationMs?: number;
+    } & ToolExecution)
   | { type: "queue_update"; steering: string[]; followUp: string[] }
   /** For entries that no other event announces, such as an extension's own and context edits. */
   | { type: "entry_appended"; entry: SessionEntry }
@@ -57,7 +72,11 @@ export type AgentSessionEvent =
   | ({ type: "auto_retry_start" } & RetryWait)
   | { type: "auto_retry_end"; success: boolean; attempt: number; finalError?: string }
   | ({ type: "summarization_retry_scheduled" } & RetryWait)
-  | { type: "summarization_retry_attempt_start"; source: "compaction" | "branchSummary"; reason?: CompactionReason }
+  | {
+      type: "summarization_retry_attempt_start";
+      source: "compaction" | "branchSummary";
+      reason?: CompactionReason;
+    }
   | { type: "summarization_retry_finished" }
   | { type: "bash_execution_update"; id?: string; delta: string }
   | LocalEvent;
@@ -76,7 +95,10 @@ export type LocalEvent =
   /** Extensions, skills, templates, themes or settings were loaded again. */
   | { type: "resources_changed" };
 
-export type EventOf<Type extends AgentSessionEvent["type"]> = Extract<AgentSessionEvent, { type: Type }>;
+export type EventOf<Type extends AgentSessionEvent["type"]> = Extract<
+  AgentSessionEvent,
+  { type: Type }
+>;
 
 type WithoutPartial<Event> = Event extends unknown ? Omit<Event, "partial"> : never;
 
@@ -93,8 +115,10 @@ export function toJsonEvent(event: AgentSessionEvent): JsonAgentSessionEvent | u
   switch (event.type) {
     case "message_update": {
       const { partial, ...delta } = event.assistantMessageEvent;
-      const block = delta.type === "toolcall_start" ? partial.content[delta.contentIndex] : undefined;
-      const named = block?.type === "toolCall" ? { ...delta, id: block.id, toolName: block.name } : delta;
+      const block =
+        delta.type === "toolcall_start" ? partial.content[delta.contentIndex] : undefined;
+      const named =
+        block?.type === "toolCall" ? { ...delta, id: block.id, toolName: block.name } : delta;
       return { type: "message_update", usage: partial.usage, assistantMessageEvent: named };
     }
     case "notice":

@@ -140,9 +140,17 @@ export interface CompactionSummaryMessage {
 export type Message = UserMessage | AssistantMessage | ToolResultMessage;
 
 export type AgentMessage =
-  Message | SystemMessage | BashExecutionMessage | CustomMessage | BranchSummaryMessage | CompactionSummaryMessage;
+  | Message
+  | SystemMessage
+  | BashExecutionMessage
+  | CustomMessage
+  | BranchSummaryMessage
+  | CompactionSummaryMessage;
 
-export function textOf(content: string | readonly (UserContent | AssistantContent)[], separator = ""): string {
+export function textOf(
+  content: string | readonly (UserContent | AssistantContent)[],
+  separator = "",
+): string {
   if (typeof content === "string") return content;
   return content.flatMap((block) => (block.type === "text" ? [block.text] : [])).join(separator);
 }

@@ -46,6 +46,9 @@ export interface SlashCommandInfo {
   sourceInfo: SourceInfo;
 }
 
-export function createSyntheticSourceInfo(path: string, info: Partial<SourceInfo> & { source: string }): SourceInfo {
+export function createSyntheticSourceInfo(
+  path: string,
+  info: Partial<SourceInfo> & { source: string },
+): SourceInfo {
   return { path, scope: "temporary", origin: "top-level", ...info };
 }

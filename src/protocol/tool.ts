@@ -42,8 +42,11 @@ export interface ToolAnnotations {
   openWorldHint?: boolean;
 }
 
-export interface Tool<Parameters extends TSchema = TSchema, Details = unknown, Context = ToolContext | undefined>
-  extends ToolDeclaration<Parameters> {
+export interface Tool<
+  Parameters extends TSchema = TSchema,
+  Details = unknown,
+  Context = ToolContext | undefined,
+> extends ToolDeclaration<Parameters> {
   label?: string;
   /** One line for the system prompt's tool list. */
   promptSnippet?: string;

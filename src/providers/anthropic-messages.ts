@@ -76,7 +76,8 @@ export const adapter: Adapter<MessageCreateParamsStreaming, RawMessageStreamEven
       counts.cacheRead = usage.cache_read_input_tokens ?? counts.cacheRead;
       counts.cacheWrite = usage.cache_creation_input_tokens ?? counts.cacheWrite;
       counts.reasoning = usage.output_tokens_details?.thinking_tokens ?? counts.reasoning;
-      if ("cache_creation" in usage) counts.cacheWrite1h = usage.cache_creation?.ephemeral_1h_input_tokens;
+      if ("cache_creation" in usage)
+        counts.cacheWrite1h = usage.cache_creation?.ephemeral_1h_input_tokens;
       reply.count(counts);
     };
     return (event) => {
@@ -92,7 +93,10 @@ export const adapter: Adapter<MessageCreateParamsStreaming, RawMessageStreamEven
           if (block.type === "text") reply.write("text", block.text);
           if (block.type === "thinking") reply.open("thinking").thinkingSignature = block.signature;
           if (block.type === "redacted_thinking")
-            Object.assign(reply.open("thinking"), { redacted: true, thinkingSignature: block.data });
+            Object.assign(reply.open("thinking"), {
+              redacted: true,
+              thinkingSignature: block.data,
+            });
           return;
         }
         case "content_block_delta": {
@@ -100,7 +104,8 @@ export const adapter: Adapter<MessageCreateParamsStreaming, RawMessageStreamEven
           if (delta.type === "text_delta") reply.write("text", delta.text);
           if (delta.type === "thinking_delta") reply.write("thinking", delta.thinking);
           if (delta.type === "input_json_delta") reply.writeArguments(call, delta.partial_json);
-          if (delta.type === "signature_delta") reply.open("thinking").thinkingSignature = delta.signature;
+          if (delta.type === "signature_delta")
+            reply.open("thinking").thinkingSignature = delta.signature;
           return;
         }
         case "content_block_stop":
@@ -117,11 +122,20 @@ export const adapter: Adapter<MessageCreateParamsStreaming, RawMessageStreamEven
   },
 };
 
-function thinkingFields({ model, compat, level, effort, budget }: Request): Partial<MessageCreateParamsStreaming> {
-  const off = model.thinkingLevelMap?.off === null ? {} : { thinking: { type: "disabled" as const } };
+function thinkingFields({
+  model,
+  compat,
+  level,
+  effort,
+  budget,
+}: Request): Partial<MessageCreateParamsStreaming> {
+  const off =
+    model.thinkingLevelMap?.off === null ? {} : { thinking: { type: "disabled" as const } };
   if (level === "off") return off;
   if (!compat.forceAdaptiveThinking)
-    return budget < SMALLEST_BUDGET ? off : { thinking: { type: "enabled", budget_tokens: budget } };
+    return budget < SMALLEST_BUDGET
+      ? off
+      : { thinking: { type: "enabled", budget_tokens: budget } };
   return {
     thinking: { type: "adaptive", display: "summarized" },
     output_config: { effort: (effort === "minimal" ? "low" : effort) as OutputConfig["effort"] },
@@ -130,10 +144,16 @@ function thinkingFields({ model, compat, level, effort, budget }: Request): Part
 
 function partOf(block: UserContent): TextBlockParam | ImageBlockParam {
   if (block.type === "text") return { type: "text", text: block.text };
-  return { type: "image", source: { type: "base64", media_type: block.mimeType as "image/png", data: block.data } };
+  return {
+    type: "image",
+    source: { type: "base64", media_type: block.mimeType as "image/png", data: block.data },
+  };
 }
 
-function messagesOf({ turns, compat }: Request): { role: "user" | "assistant"; content: ContentBlockParam[] }[] {
+function messagesOf({
+  turns,
+  compat,
+}: Request): { role: "user" | "assistant"; content: ContentBlockParam[] }[] {
   const messages: ReturnType<typeof messagesOf> = [];
   const add = (role: "user" | "assistant", content: ContentBlockParam[]): void => {
     const last = messages.at(-1);
@@ -146,13 +166,20 @@ function messagesOf({ turns, compat }: Request): { role: "user" | "assistant"; c
       return [{ type: "tool_use", id: block.id, name: block.name, input: block.arguments }];
     const { thinking, thinkingSignature: signature = "" } = block;
     if (block.redacted) return [{ type: "redacted_thinking", data: signature }];
-    return signature || compat.allowEmptySignature ? [{ type: "thinking", thinking, signature }] : [];
+    return signature || compat.allowEmptySignature
+      ? [{ type: "thinking", thinking, signature }]
+      : [];
   };
   for (const turn of turns) {
     add(turn.role, turn.role === "user" ? turn.content.map(partOf) : turn.content.flatMap(blockOf));
     if (turn.role === "user") continue;
     const results = callsOf(turn).map(({ id, result, isError }): ContentBlockParam => {
-      return { type: "tool_result", tool_use_id: id, content: result.map(partOf), is_error: isError };
+      return {
+        type: "tool_result",
+        tool_use_id: id,
+        content: result.map(partOf),
+        is_error: isError,
+      };
     });
     add("user", results);
   }

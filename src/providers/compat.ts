@@ -35,12 +35,20 @@ const PLAIN: Compat = { supportsStore: false, maxTokensField: "max_tokens" };
 const BY_HOST: Record<string, Compat> = {
   "api.openai.com": { supportsDeveloperRole: true, promptCacheKeyMode: "enabled" },
   "openrouter.ai": { ...PLAIN, thinkingFormat: "openrouter" },
-  "api.deepseek.com": { ...PLAIN, thinkingFormat: "deepseek", requiresReasoningContentOnAssistantMessages: true },
+  "api.deepseek.com": {
+    ...PLAIN,
+    thinkingFormat: "deepseek",
+    requiresReasoningContentOnAssistantMessages: true,
+  },
   "api.together.ai": { ...PLAIN, thinkingFormat: "together", supportsReasoningEffort: false },
   "api.together.xyz": { ...PLAIN, thinkingFormat: "together", supportsReasoningEffort: false },
   "api.cerebras.ai": { supportsStore: false },
   "api.groq.com": { supportsStore: false },
-  "api.x.ai": { supportsStore: false, supportsDeveloperRole: false, supportsLongCacheRetention: false },
+  "api.x.ai": {
+    supportsStore: false,
+    supportsDeveloperRole: false,
+    supportsLongCacheRetention: false,
+  },
   "api.mistral.ai": {
     ...PLAIN,
     supportsUsageInStreaming: false,
@@ -53,5 +61,9 @@ const BY_HOST: Record<string, Compat> = {
 export function compatOf(model: Model): Compat {
   const host = URL.parse(model.baseUrl)?.hostname ?? "";
   const isClaude = host === "openrouter.ai" && model.id.startsWith("anthropic/");
-  return { ...BY_HOST[host], ...(isClaude && { cacheControlFormat: "anthropic" }), ...model.compat };
+  return {
+    ...BY_HOST[host],
+    ...(isClaude && { cacheControlFormat: "anthropic" }),
+    ...model.compat,
+  };
 }

@@ -39,11 +39,16 @@ export const adapter: Adapter<GenerateContentParameters, GenerateContentResponse
   },
 
   send(payload, { baseUrl, apiKey = "none", headers: wanted, signal, fetch }) {
-    const headers = Object.fromEntries(Object.entries(wanted).filter((pair): pair is [string, string] => !!pair[1]));
+    const headers = Object.fromEntries(
+      Object.entries(wanted).filter((pair): pair is [string, string] => !!pair[1]),
+    );
     // The base address already ends in the API's version.
     const httpOptions = { baseUrl, apiVersion: "", headers, fetch, retryOptions: { attempts: 1 } };
     const client = new GoogleGenAI({ apiKey, vertexai: false, httpOptions });
-    return client.models.generateContentStream({ ...payload, config: { ...payload.config, abortSignal: signal } });
+    return client.models.generateContentStream({
+      ...payload,
+      config: { ...payload.config, abortSignal: signal },
+    });
   },
 
   reader: (reply) => (chunk) => {
@@ -58,13 +63,17 @@ export const adapter: Adapter<GenerateContentParameters, GenerateContentResponse
     if (promptFeedback?.blockReason) throw new Refusal(promptFeedback.blockReason);
     for (const part of candidates?.[0]?.content?.parts ?? []) readPart(reply, part);
     const reason: string | undefined = candidates?.[0]?.finishReason;
-    if (reason === "STOP" || reason === "MAX_TOKENS") reply.end(reason === "STOP" ? "stop" : "length", reason);
+    if (reason === "STOP" || reason === "MAX_TOKENS")
+      reply.end(reason === "STOP" ? "stop" : "length", reason);
     else if (reason?.startsWith("MALFORMED")) throw new Error("the model wrote a malformed call");
     else if (reason) throw new Refusal(reason);
   },
 };
 
-function readPart(reply: ReplyBuilder, { text, thought, thoughtSignature, functionCall }: Part): void {
+function readPart(
+  reply: ReplyBuilder,
+  { text, thought, thoughtSignature, functionCall }: Part,
+): void {
   if (functionCall) {
     const call = reply.startCall(functionCall.id, functionCall.name ?? "");
     if (thoughtSignature) call.block.thoughtSignature = thoughtSignature;
@@ -80,17 +89,22 @@ function readPart(reply: ReplyBuilder, { text, thought, thoughtSignature, functi
 function thinkingConfig(request: Request): ThinkingConfig {
   const { model, level, effort = "low", budget } = request;
   const includeThoughts = level !== "off";
-  if (isModern(request)) return { includeThoughts, thinkingLevel: effort.toUpperCase() as ThinkingLevel };
+  if (isModern(request))
+    return { includeThoughts, thinkingLevel: effort.toUpperCase() as ThinkingLevel };
   // Gemini 2.5 Pro cannot stop thinking; 128 is its smallest budget.
   return { includeThoughts, thinkingBudget: Math.max(budget, model.id.includes("-pro") ? 128 : 0) };
 }
 
 const partOf = (block: UserContent): Part =>
-  block.type === "text" ? { text: block.text } : { inlineData: { mimeType: block.mimeType, data: block.data } };
+  block.type === "text"
+    ? { text: block.text }
+    : { inlineData: { mimeType: block.mimeType, data: block.data } };
 
 function contentsOf(request: Request): Content[] {
   return request.turns.flatMap((turn): Content[] =>
-    turn.role === "user" ? [{ role: "user", parts: turn.content.map(partOf) }] : exchangeOf(turn, isModern(request)),
+    turn.role === "user"
+      ? [{ role: "user", parts: turn.content.map(partOf) }]
+      : exchangeOf(turn, isModern(request)),
   );
 }
 
@@ -100,8 +114,12 @@ function exchangeOf(turn: AssistantTurn, modern: boolean): Content[] {
     if (block.type === "text") return { text: block.text, thoughtSignature: block.textSignature };
     if (block.type === "thinking")
       return { text: block.thinking, thought: true, thoughtSignature: block.thinkingSignature };
-    const thoughtSignature = block.thoughtSignature ?? (modern && block === calls[0] ? NO_SIGNATURE : undefined);
-    return { functionCall: { id: block.id, name: block.name, args: block.arguments }, thoughtSignature };
+    const thoughtSignature =
+      block.thoughtSignature ?? (modern && block === calls[0] ? NO_SIGNATURE : undefined);
+    return {
+      functionCall: { id: block.id, name: block.name, args: block.arguments },
+      thoughtSignature,
+    };
   });
   const imagesIn = (result: UserContent[]): Part[] => imagesOf(result).map(partOf);
   const results = calls.map(({ id, name, result, isError }): Part => {

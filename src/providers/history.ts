@@ -16,7 +16,10 @@ import type { Compat } from "./compat.ts";
 
 /** A call with its result. `itemId` is the second id that the Responses API gave it. */
 export type AnsweredCall = ToolCall & { itemId?: string; result: UserContent[]; isError: boolean };
-export type AssistantTurn = { role: "assistant"; content: (TextContent | ThinkingContent | AnsweredCall)[] };
+export type AssistantTurn = {
+  role: "assistant";
+  content: (TextContent | ThinkingContent | AnsweredCall)[];
+};
 export type Turn = { role: "user"; content: UserContent[] } | AssistantTurn;
 
 const text = (value: string): TextContent => ({ type: "text", text: value });
@@ -31,13 +34,19 @@ export function callsOf(turn: AssistantTurn): AnsweredCall[] {
  * id of its own, no text is blank or ill-formed, and signatures go back only to the model that issued them,
  * and only those of replies later than `staleUntil`.
  */
-export function prepareHistory(messages: readonly Message[], model: Model, compat: Compat, staleUntil = -1): Turn[] {
+export function prepareHistory(
+  messages: readonly Message[],
+  model: Model,
+  compat: Compat,
+  staleUntil = -1,
+): Turn[] {
   const turns: Turn[] = [];
   const takenIds = new Set<string>();
   let unanswered: { original: string; call: AnsweredCall }[] = [];
 
   function adopt(block: AssistantContent, isOwn: boolean): AssistantTurn["content"] {
-    if (block.type === "thinking") return isOwn ? [{ ...block, thinking: block.thinking.toWellFormed() }] : [];
+    if (block.type === "thinking")
+      return isOwn ? [{ ...block, thinking: block.thinking.toWellFormed() }] : [];
     if (block.type === "text")
       return block.text.trim() ? [{ ...(isOwn && block), ...text(block.text.toWellFormed()) }] : [];
     const [callId = "", itemId] = block.id.split("|");
@@ -58,7 +67,8 @@ export function prepareHistory(messages: readonly Message[], model: Model, compa
     const at = unanswered.findIndex(({ original }) => original === toolCallId);
     const call = at < 0 ? undefined : unanswered.splice(at, 1)[0]?.call;
     const result = readable(content, model);
-    if (call) Object.assign(call, { result: result.length > 0 ? result : [text("(no output)")], isError });
+    if (call)
+      Object.assign(call, { result: result.length > 0 ? result : [text("(no output)")], isError });
   }
 
   for (const message of messages) {
@@ -69,22 +79,31 @@ export function prepareHistory(messages: readonly Message[], model: Model, compa
     } else {
       unanswered = [];
       const isOwn = isFrom(model, message) && !(message.timestamp <= staleUntil);
-      const content = isUnfinished(message) ? [] : message.content.flatMap((block) => adopt(block, isOwn));
-      if (content.some((block) => block.type !== "thinking")) turns.push({ role: "assistant", content });
+      const content = isUnfinished(message)
+        ? []
+        : message.content.flatMap((block) => adopt(block, isOwn));
+      if (content.some((block) => block.type !== "thinking"))
+        turns.push({ role: "assistant", content });
     }
   }
-  if (turns[0]?.role === "assistant") turns.unshift({ role: "user", content: [text("(The start is missing.)")] });
+  if (turns[0]?.role === "assistant")
+    turns.unshift({ role: "user", content: [text("(The start is missing.)")] });
   return turns;
 }
 
 function isFrom(model: Model, message: AssistantMessage): boolean {
-  return message.provider === model.provider && message.api === model.api && message.model === model.id;
+  return (
+    message.provider === model.provider && message.api === model.api && message.model === model.id
+  );
 }
 
 function readable(content: string | UserContent[], model: Model): UserContent[] {
   return blocksOf(content).flatMap((block): UserContent[] => {
-    if (block.type === "text") return /\S/.test(block.text) ? [text(block.text.toWellFormed())] : [];
-    return model.input.includes("image") ? [block] : [text("[An image was left out: this model reads only text.]")];
+    if (block.type === "text")
+      return /\S/.test(block.text) ? [text(block.text.toWellFormed())] : [];
+    return model.input.includes("image")
+      ? [block]
+      : [text("[An image was left out: this model reads only text.]")];
   });
 }
 
@@ -92,7 +111,8 @@ function readable(content: string | UserContent[], model: Model): UserContent[] 
 function wireId(id: string, taken: Set<string>, compat: Compat): string {
   const valid = compat.requiresMistralToolIds ? /^[a-zA-Z0-9]{9}$/ : /^[\w-]{1,40}$/;
   let candidate = id;
-  while (!valid.test(candidate) || taken.has(candidate)) candidate = digest(`${candidate}:${taken.size}`, 9);
+  while (!valid.test(candidate) || taken.has(candidate))
+    candidate = digest(`${candidate}:${taken.size}`, 9);
   taken.add(candidate);
   return candidate;
 }
@@ -101,5 +121,7 @@ function wellFormed(value: unknown): unknown {
   if (typeof value === "string") return value.toWellFormed();
   if (Array.isArray(value)) return value.map(wellFormed);
   if (typeof value !== "object" || value === null) return value;
-  return Object.fromEntries(Object.entries(value).map(([key, field]) => [key.toWellFormed(), wellFormed(field)]));
+  return Object.fromEntries(
+    Object.entries(value).map(([key, field]) => [key.toWellFormed(), wellFormed(field)]),
+  );
 }

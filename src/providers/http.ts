@@ -6,7 +6,8 @@ let tunable: Promise<typeof fetch> | undefined;
 async function loadTunableFetch(): Promise<typeof fetch> {
   const { default: undici } = await import("undici");
   const dispatcher = new undici.EnvHttpProxyAgent({ headersTimeout: 0, bodyTimeout: 0 });
-  return ((url: URL, init: object) => undici.fetch(url, { ...init, dispatcher })) as unknown as typeof fetch;
+  return ((url: URL, init: object) =>
+    undici.fetch(url, { ...init, dispatcher })) as unknown as typeof fetch;
 }
 
 /** `fetch` that honours `HTTP_PROXY`, `HTTPS_PROXY` and `NO_PROXY`. A `patienceMs` of 0 waits for ever. */
@@ -25,8 +26,12 @@ export async function httpFetch(
 /** The innermost cause of a network error, which is the one that says what happened. */
 export function rootCause(error: unknown): string {
   let inner = error;
-  while (inner instanceof Error && (inner.cause instanceof Error || inner instanceof AggregateError))
+  while (
+    inner instanceof Error &&
+    (inner.cause instanceof Error || inner instanceof AggregateError)
+  )
     inner = inner instanceof AggregateError ? inner.errors[0] : inner.cause;
-  if (inner instanceof Error && inner.cause instanceof Response) return `HTTP ${inner.cause.status}`;
+  if (inner instanceof Error && inner.cause instanceof Response)
+    return `HTTP ${inner.cause.status}`;
   return inner instanceof Error ? inner.message : String(inner);
 }

@@ -6,7 +6,8 @@ const PIECE_BYTES = 2048;
 /** For each event that it reads, the SDK copies the rest of the network's chunk, so large ones are cut up first. */
 async function* inPieces(body: AsyncIterable<Uint8Array>): AsyncGenerator<Uint8Array> {
   for await (const chunk of body)
-    for (let at = 0; at < chunk.length; at += PIECE_BYTES) yield chunk.subarray(at, at + PIECE_BYTES);
+    for (let at = 0; at < chunk.length; at += PIECE_BYTES)
+      yield chunk.subarray(at, at + PIECE_BYTES);
 }
 
 export function openaiClient({ baseUrl, apiKey, headers, fetch }: Connection): OpenAI {

@@ -77,7 +77,8 @@ export const adapter: Adapter<ChatCompletionCreateParamsStreaming, ChatCompletio
       delta.tool_calls?.forEach(readCall);
       const reason: string | null | undefined = choice?.finish_reason;
       if (reason === "content_filter") throw new Refusal("content filter");
-      if (reason === "error" || reason === "network_error") throw new Error("the upstream model failed");
+      if (reason === "error" || reason === "network_error")
+        throw new Error("the upstream model failed");
       if (reason) reply.end(reason.endsWith("length") ? "length" : "stop", reason);
     };
   },
@@ -86,7 +87,11 @@ export const adapter: Adapter<ChatCompletionCreateParamsStreaming, ChatCompletio
 function thinkingFields({ compat, level, effort, budget }: Request): Fields {
   const isOn = level !== "off";
   const standard = compat.supportsReasoningEffort === false ? {} : { reasoning_effort: effort };
-  const variables: Fields = { "thinking.enabled": isOn, "thinking.effort": effort, "thinking.budget": budget };
+  const variables: Fields = {
+    "thinking.enabled": isOn,
+    "thinking.effort": effort,
+    "thinking.budget": budget,
+  };
   const filled = Object.entries(compat.chatTemplateKwargs ?? {}).map(([name, value]) => [
     name,
     isRecord(value) && "$var" in value ? variables[String(value.$var)] : value,
@@ -97,7 +102,9 @@ function thinkingFields({ compat, level, effort, budget }: Request): Fields {
     zai: { thinking: { type: isOn ? "enabled" : "disabled" } },
     together: { reasoning: { enabled: isOn }, ...standard },
     qwen: { enable_thinking: isOn },
-    "qwen-chat-template": { chat_template_kwargs: { enable_thinking: isOn, preserve_thinking: true } },
+    "qwen-chat-template": {
+      chat_template_kwargs: { enable_thinking: isOn, preserve_thinking: true },
+    },
     "chat-template": { chat_template_kwargs: Object.fromEntries(filled) },
     "string-thinking": { thinking: effort ?? "none" },
   };
@@ -115,7 +122,10 @@ function messagesOf(request: Request): ChatCompletionMessageParam[] {
     if (compat.requiresAssistantAfterToolResult && messages.at(-1)?.role === "tool")
       messages.push({ role: "assistant", content: "Noted." });
     const hasImage = content.some((block) => block.type === "image");
-    messages.push({ role: "user", content: hasImage ? content.map(partOf) : textOf(content, "\n") });
+    messages.push({
+      role: "user",
+      content: hasImage ? content.map(partOf) : textOf(content, "\n"),
+    });
   };
   for (const turn of request.turns) {
     if (turn.role === "user") {
@@ -126,11 +136,17 @@ function messagesOf(request: Request): ChatCompletionMessageParam[] {
     const calls = callsOf(turn);
     for (const { id, name, result } of calls) {
       const content = textOf(result, "\n") || "(The image follows.)";
-      messages.push({ role: "tool", tool_call_id: id, content, ...(compat.requiresToolResultName && { name }) });
+      messages.push({
+        role: "tool",
+        tool_call_id: id,
+        content,
+        ...(compat.requiresToolResultName && { name }),
+      });
     }
     // A tool message can hold only text.
     const images = calls.flatMap(({ result }) => imagesOf(result));
-    if (images.length > 0) addUser([{ type: "text", text: "Images from the tool results above:" }, ...images]);
+    if (images.length > 0)
+      addUser([{ type: "text", text: "Images from the tool results above:" }, ...images]);
   }
   if (compat.cacheControlFormat === "anthropic" && request.cache !== "none") {
     for (const message of new Set([messages[0], messages.at(-1)])) markForCache(message);
@@ -140,15 +156,22 @@ function messagesOf(request: Request): ChatCompletionMessageParam[] {
 
 function markForCache(message: ChatCompletionMessageParam | undefined): void {
   if (!message?.content) return;
-  const parts = typeof message.content === "string" ? [{ type: "text", text: message.content }] : message.content;
+  const parts =
+    typeof message.content === "string"
+      ? [{ type: "text", text: message.content }]
+      : message.content;
   const last = { ...parts.at(-1), cache_control: { type: "ephemeral" } };
   Object.assign(message, { content: [...parts.slice(0, -1), last] });
 }
 
-function assistantMessage(turn: AssistantTurn, { model, compat }: Request): ChatCompletionAssistantMessageParam {
+function assistantMessage(
+  turn: AssistantTurn,
+  { model, compat }: Request,
+): ChatCompletionAssistantMessageParam {
   const extras: Fields = {};
   let text = textOf(turn.content, "\n");
-  if (model.reasoning && compat.requiresReasoningContentOnAssistantMessages) extras.reasoning_content = "";
+  if (model.reasoning && compat.requiresReasoningContentOnAssistantMessages)
+    extras.reasoning_content = "";
   for (const block of turn.content) {
     if (block.type !== "thinking") continue;
     const field = THINKING_FIELDS.find((name) => name === block.thinkingSignature);
@@ -167,14 +190,19 @@ function assistantMessage(turn: AssistantTurn, { model, compat }: Request): Chat
 }
 
 /** Servers leave out the index, leave out the id, repeat both in every chunk, or reuse either for the next call. */
-function callReader(reply: ReplyBuilder): (piece: ChatCompletionChunk.Choice.Delta.ToolCall) => void {
+function callReader(
+  reply: ReplyBuilder,
+): (piece: ChatCompletionChunk.Choice.Delta.ToolCall) => void {
   const open = new Map<number | undefined, { call: OpenCall; id: string | undefined }>();
   return ({ index, id, function: { name, arguments: given } = {} }) => {
     const json = isRecord(given) ? JSON.stringify(given) : (given ?? undefined);
     let current = open.get(index);
     const isAnother = id && current?.id && id !== current.id;
     const startsOver =
-      name && json?.startsWith("{") && current?.call.json.endsWith("}") && parseJson(current.call.json);
+      name &&
+      json?.startsWith("{") &&
+      current?.call.json.endsWith("}") &&
+      parseJson(current.call.json);
     if (!current || (name && isAnother) || startsOver) {
       current = { call: reply.startCall(id, name ?? ""), id };
       open.set(index, current);
@@ -191,17 +219,20 @@ function detailReader(reply: ReplyBuilder): (pieces: Fields[]) => void {
     for (const piece of pieces) {
       const last = details.at(-1);
       const field = piece.type === "reasoning.summary" ? "summary" : "text";
-      if (!last || last.type !== piece.type || last.index !== piece.index || piece.data) details.push({ ...piece });
+      if (!last || last.type !== piece.type || last.index !== piece.index || piece.data)
+        details.push({ ...piece });
       else Object.assign(last, piece, { [field]: `${last[field] ?? ""}${piece[field] ?? ""}` });
     }
     if (!details.some(({ signature, data }) => signature || data)) return;
-    const block = reply.message.content.find((block) => block.type === "thinking") ?? reply.open("thinking");
+    const block =
+      reply.message.content.find((block) => block.type === "thinking") ?? reply.open("thinking");
     block.thinkingSignature = JSON.stringify(details);
   };
 }
 
 function readUsage(reply: ReplyBuilder, usage: Counts): void {
-  const cacheRead = usage.prompt_tokens_details?.cached_tokens ?? usage.prompt_cache_hit_tokens ?? 0;
+  const cacheRead =
+    usage.prompt_tokens_details?.cached_tokens ?? usage.prompt_cache_hit_tokens ?? 0;
   const cacheWrite = usage.prompt_tokens_details?.cache_write_tokens ?? 0;
   const reasoning = usage.completion_tokens_details?.reasoning_tokens;
   const input = usage.prompt_tokens - cacheRead - cacheWrite;

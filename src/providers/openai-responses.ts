@@ -40,7 +40,9 @@ export const adapter: Adapter<ResponseCreateParamsStreaming, ResponseStreamEvent
       tools: functions,
     };
     const turns = request.turns.flatMap((turn): ResponseInputItem[] =>
-      turn.role === "user" ? [{ role: "user", content: turn.content.map(partOf) }] : itemsOf(turn, request),
+      turn.role === "user"
+        ? [{ role: "user", content: turn.content.map(partOf) }]
+        : itemsOf(turn, request),
     );
     return {
       model: model.id,
@@ -51,24 +53,33 @@ export const adapter: Adapter<ResponseCreateParamsStreaming, ResponseStreamEvent
       ...(effort && { reasoning: level === "off" ? { effort } : { effort, summary: "auto" } }),
       ...(model.reasoning && { include: ["reasoning.encrypted_content"] }),
       ...(cache !== "none" &&
-        compat.promptCacheKeyMode !== "disabled" && { prompt_cache_key: request.sessionId?.slice(0, 64) }),
+        compat.promptCacheKeyMode !== "disabled" && {
+          prompt_cache_key: request.sessionId?.slice(0, 64),
+        }),
       ...(!compat.chatgptPlan && {
         temperature: request.temperature,
         ...(compat.supportsMaxOutputTokens !== false && {
           max_output_tokens: Math.max(request.maxTokens, SMALLEST_OUTPUT_LIMIT),
         }),
-        ...(cache === "long" && compat.supportsLongCacheRetention !== false && { prompt_cache_retention: "24h" }),
+        ...(cache === "long" &&
+          compat.supportsLongCacheRetention !== false && { prompt_cache_retention: "24h" }),
       }),
       ...model.samplingParams,
     };
   },
 
-  send: (payload, connection) => openaiClient(connection).responses.create(payload, { signal: connection.signal }),
+  send: (payload, connection) =>
+    openaiClient(connection).responses.create(payload, { signal: connection.signal }),
 
   reader(reply) {
     const calls = new Map<number, OpenCall>();
-    const callAt = (index: number, item: Extract<ResponseOutputItem, { type: "function_call" }>): OpenCall => {
-      const call = calls.get(index) ?? reply.startCall([item.call_id, item.id].filter(Boolean).join("|"), item.name);
+    const callAt = (
+      index: number,
+      item: Extract<ResponseOutputItem, { type: "function_call" }>,
+    ): OpenCall => {
+      const call =
+        calls.get(index) ??
+        reply.startCall([item.call_id, item.id].filter(Boolean).join("|"), item.name);
       calls.set(index, call);
       return call;
     };
@@ -90,7 +101,8 @@ export const adapter: Adapter<ResponseCreateParamsStreaming, ResponseStreamEvent
           return reply.writeArguments(calls.get(event.output_index), event.delta);
         case "response.output_item.done": {
           const { item } = event;
-          if (item.type === "reasoning") reply.open("thinking").thinkingSignature = JSON.stringify(item);
+          if (item.type === "reasoning")
+            reply.open("thinking").thinkingSignature = JSON.stringify(item);
           if (item.type === "message") finishText(reply, item);
           if (item.type !== "function_call") return reply.closeProse();
           const call = callAt(event.output_index, item);
@@ -117,7 +129,16 @@ function itemsOf(turn: AssistantTurn, { compat }: Request): ResponseInputItem[] 
     if (block.type === "toolCall") {
       const { id: call_id, itemId: id, name } = block;
       const namespace = compat.chatgptPlan ? NAMESPACE : undefined;
-      return [{ type: "function_call", id, call_id, name, namespace, arguments: JSON.stringify(block.arguments) }];
+      return [
+        {
+          type: "function_call",
+          id,
+          call_id,
+          name,
+          namespace,
+          arguments: JSON.stringify(block.arguments),
+        },
+      ];
     }
     const signed = parseJson(block.type === "text" ? block.textSignature : block.thinkingSignature);
     // Nothing is stored at the service, so reasoning can go back only with its content.
@@ -131,7 +152,9 @@ function itemsOf(turn: AssistantTurn, { compat }: Request): ResponseInputItem[] 
     return [{ type: "message", role: "assistant", status: "completed", id, phase, content }];
   });
   const results = callsOf(turn).map(({ id, result }): ResponseInputItem => {
-    const output = result.some((block) => block.type === "image") ? result.map(partOf) : textOf(result, "\n");
+    const output = result.some((block) => block.type === "image")
+      ? result.map(partOf)
+      : textOf(result, "\n");
     return { type: "function_call_output", call_id: id, output } as ResponseInputItem;
   });
   return [...said, ...results];
@@ -139,20 +162,30 @@ function itemsOf(turn: AssistantTurn, { compat }: Request): ResponseInputItem[] 
 
 function finishText(reply: ReplyBuilder, { id, phase, content }: ResponseOutputMessage): void {
   const block = reply.open("text");
-  const whole = content.map((part) => (part.type === "output_text" ? part.text : part.refusal)).join("");
+  const whole = content
+    .map((part) => (part.type === "output_text" ? part.text : part.refusal))
+    .join("");
   reply.write("text", whole.slice(block.text.length));
   block.textSignature = JSON.stringify({ v: 1, id, phase: phase ?? undefined });
 }
 
-function finish(reply: ReplyBuilder, { id, usage, error, status, incomplete_details }: Response): void {
+function finish(
+  reply: ReplyBuilder,
+  { id, usage, error, status, incomplete_details }: Response,
+): void {
   reply.message.responseId = id;
   if (usage) {
-    const { cached_tokens: cacheRead = 0, cache_write_tokens: cacheWrite = 0 } = usage.input_tokens_details ?? {};
+    const { cached_tokens: cacheRead = 0, cache_write_tokens: cacheWrite = 0 } =
+      usage.input_tokens_details ?? {};
     const reasoning = usage.output_tokens_details?.reasoning_tokens;
     const input = usage.input_tokens - cacheRead - cacheWrite;
     reply.count({ input, output: usage.output_tokens, cacheRead, cacheWrite, reasoning });
   }
-  if (status === "failed") throw new Error(error ? `${error.code}: ${error.message}` : "no reason was given");
+  if (status === "failed")
+    throw new Error(error ? `${error.code}: ${error.message}` : "no reason was given");
   if (incomplete_details?.reason === "content_filter") throw new Refusal("content filter");
-  reply.end(status === "incomplete" ? "length" : "stop", incomplete_details?.reason ?? status ?? "completed");
+  reply.end(
+    status === "incomplete" ? "length" : "stop",
+    incomplete_details?.reason ?? status ?? "completed",
+  );
 }

@@ -44,7 +44,8 @@ export class ReplyBuilder {
   open<Kind extends Prose["type"]>(kind: Kind): Extract<Prose, { type: Kind }> {
     if (this.prose?.type !== kind) {
       this.closeProse();
-      this.prose = kind === "text" ? { type: "text", text: "" } : { type: "thinking", thinking: "" };
+      this.prose =
+        kind === "text" ? { type: "text", text: "" } : { type: "thinking", thinking: "" };
       const contentIndex = this.message.content.push(this.prose) - 1;
       this.events.push({ type: `${kind}_start`, contentIndex, partial: this.message });
     }
@@ -57,14 +58,24 @@ export class ReplyBuilder {
     if (block.type === "text") block.text += delta;
     else block.thinking += delta;
     const partial = this.message;
-    this.events.push({ type: `${kind}_delta`, contentIndex: partial.content.length - 1, delta, partial });
+    this.events.push({
+      type: `${kind}_delta`,
+      contentIndex: partial.content.length - 1,
+      delta,
+      partial,
+    });
   }
 
   closeProse(): void {
     const { prose, message: partial } = this;
     if (!prose) return;
     const content = prose.type === "text" ? prose.text : prose.thinking;
-    this.events.push({ type: `${prose.type}_end`, contentIndex: partial.content.length - 1, content, partial });
+    this.events.push({
+      type: `${prose.type}_end`,
+      contentIndex: partial.content.length - 1,
+      content,
+      partial,
+    });
     this.prose = undefined;
   }
 
@@ -76,14 +87,23 @@ export class ReplyBuilder {
     const block: ToolCall = { type: "toolCall", id: ownId, name, arguments: {} };
     const call = { block, contentIndex: this.message.content.push(block) - 1, json: "" };
     this.calls.push(call);
-    this.events.push({ type: "toolcall_start", contentIndex: call.contentIndex, partial: this.message });
+    this.events.push({
+      type: "toolcall_start",
+      contentIndex: call.contentIndex,
+      partial: this.message,
+    });
     return call;
   }
 
   writeArguments(call: OpenCall | undefined, delta: string | undefined): void {
     if (!call || delta === undefined) return;
     call.json += delta;
-    this.events.push({ type: "toolcall_delta", contentIndex: call.contentIndex, delta, partial: this.message });
+    this.events.push({
+      type: "toolcall_delta",
+      contentIndex: call.contentIndex,
+      delta,
+      partial: this.message,
+    });
   }
 
   /** Ends every open block. Arguments are parsed here, once, and never repaired. */
@@ -92,7 +112,12 @@ export class ReplyBuilder {
     this.calls = [];
     for (const { block, contentIndex, json } of calls) {
       Object.assign(block, parseArguments(json));
-      this.events.push({ type: "toolcall_end", contentIndex, toolCall: block, partial: this.message });
+      this.events.push({
+        type: "toolcall_end",
+        contentIndex,
+        toolCall: block,
+        partial: this.message,
+      });
     }
     this.closeProse();
   }
@@ -107,10 +132,14 @@ export class ReplyBuilder {
   }
 }
 
-function parseArguments(json: string): Pick<ToolCall, "arguments"> | Pick<ToolCall, "argumentsError"> {
+function parseArguments(
+  json: string,
+): Pick<ToolCall, "arguments"> | Pick<ToolCall, "argumentsError"> {
   try {
     const value: unknown = JSON.parse(json.trim() || "{}") ?? {};
-    return isRecord(value) ? { arguments: value } : { argumentsError: "Its arguments are not a JSON object." };
+    return isRecord(value)
+      ? { arguments: value }
+      : { argumentsError: "Its arguments are not a JSON object." };
   } catch {
     return { argumentsError: "Its arguments were cut off, or are not valid JSON." };
   }

@@ -1,5 +1,11 @@
 import { toolCallsOf } from "../protocol/messages.ts";
-import type { AssistantMessageEvent, Failure, Model, ModelContext, StreamOptions } from "../protocol/model.ts";
+import type {
+  AssistantMessageEvent,
+  Failure,
+  Model,
+  ModelContext,
+  StreamOptions,
+} from "../protocol/model.ts";
 import { LONGEST_TIMER_MS } from "../support/abort.ts";
 import { errorText } from "../support/errors.ts";
 import type { Adapter, Connection, Request } from "./adapter.ts";
@@ -19,7 +25,15 @@ const ADAPTERS: Record<string, () => Promise<{ adapter: object }>> = {
 
 export const SUPPORTED_APIS = Object.keys(ADAPTERS);
 
-const BUDGETS = { off: 0, minimal: 1024, low: 2048, medium: 8192, high: 16_384, xhigh: 32_768, max: 65_536 };
+const BUDGETS = {
+  off: 0,
+  minimal: 1024,
+  low: 2048,
+  medium: 8192,
+  high: 16_384,
+  xhigh: 32_768,
+  max: 65_536,
+};
 const ANSWER_ROOM = 1024;
 const SAFE_OUTPUT = 16_384;
 const DEFAULT_IDLE_MS = 300_000;
@@ -28,7 +42,11 @@ const DEFAULT_IDLE_MS = 300_000;
 const staleUntil = new Map<string | undefined, number>();
 
 /** What a request needs that may take time to get, or fail. */
-export type Authorize = () => Promise<{ model: Model; apiKey?: string; headers: Record<string, string> }>;
+export type Authorize = () => Promise<{
+  model: Model;
+  apiKey?: string;
+  headers: Record<string, string>;
+}>;
 
 export async function* streamReply(
   wanted: Model,
@@ -45,13 +63,20 @@ export async function* streamReply(
   let rejection: Rejection | undefined;
   let secrets: (string | undefined)[] = [];
   const isWaiting = (): boolean => stage === "connecting" || stage === "reading";
-  const idle = idleMs ? setTimeout(() => (isWaiting() ? abort() : idle?.refresh()), idleMs) : undefined;
+  const idle = idleMs
+    ? setTimeout(() => (isWaiting() ? abort() : idle?.refresh()), idleMs)
+    : undefined;
 
   const observedFetch: Connection["fetch"] = async (url, init) => {
     // To be ready for a redirect, fetch copies the whole conversation. That is paid for only when one comes.
-    const response = await httpFetch(url, { ...init, redirect: "error", window: null }, idleMs).catch(
-      (error: unknown) =>
-        rootCause(error) === "unexpected redirect" ? httpFetch(url, init, idleMs) : Promise.reject(error),
+    const response = await httpFetch(
+      url,
+      { ...init, redirect: "error", window: null },
+      idleMs,
+    ).catch((error: unknown) =>
+      rootCause(error) === "unexpected redirect"
+        ? httpFetch(url, init, idleMs)
+        : Promise.reject(error),
     );
     const { status, headers } = response;
     await options.onResponse?.({ status, headers: Object.fromEntries(headers) });
@@ -64,14 +89,18 @@ export async function* streamReply(
     if (rejection) return judgeRejection(wanted, rejection);
     if (!stopper.signal.aborted) return judgeError(wanted, error, stage !== "connecting");
     const advice = "Try again, or raise httpIdleTimeoutMs.";
-    return { kind: "transient", message: `${wanted.provider} sent nothing for ${idleMs / 1000} s. ${advice}` };
+    return {
+      kind: "transient",
+      message: `${wanted.provider} sent nothing for ${idleMs / 1000} s. ${advice}`,
+    };
   }
 
   options.signal?.addEventListener("abort", abort);
   try {
     options.signal?.throwIfAborted();
     const load = ADAPTERS[wanted.api];
-    if (!load) throw new Error(`pink lacks the API "${wanted.api}". It has: ${SUPPORTED_APIS.join(", ")}.`);
+    if (!load)
+      throw new Error(`pink lacks the API "${wanted.api}". It has: ${SUPPORTED_APIS.join(", ")}.`);
     const [loaded, { model, apiKey, headers }] = await Promise.all([load(), authorize()]);
     const adapter = loaded.adapter as Adapter;
     secrets = [apiKey, ...Object.values(headers).map((value) => value.replace(/^Bearer /, ""))];
@@ -84,7 +113,13 @@ export async function* streamReply(
       const payload = (await options.onPayload?.(ours)) ?? ours;
       stage = "connecting";
       idle?.refresh();
-      return adapter.send(payload, { baseUrl: model.baseUrl, apiKey, headers, signal, fetch: observedFetch });
+      return adapter.send(payload, {
+        baseUrl: model.baseUrl,
+        apiKey,
+        headers,
+        signal,
+        fetch: observedFetch,
+      });
     };
     const chunks = await connect().catch((error: unknown) => {
       if (!refusesReasoning(rejection)) throw error;
@@ -109,10 +144,12 @@ export async function* streamReply(
       stage = "reading";
     }
     signal.throwIfAborted();
-    if (!reply.ending && request.compat.supportsFinishReason !== false) throw new Error("the stream ended early");
+    if (!reply.ending && request.compat.supportsFinishReason !== false)
+      throw new Error("the stream ended early");
     reply.closeAll();
     yield* reply.takeEvents();
-    const reason = reply.ending === "length" ? "length" : toolCallsOf(message).length > 0 ? "toolUse" : "stop";
+    const reason =
+      reply.ending === "length" ? "length" : toolCallsOf(message).length > 0 ? "toolUse" : "stop";
     message.stopReason = reason;
     yield { type: "done", reason, message };
   } catch (error) {
@@ -121,7 +158,8 @@ export async function* streamReply(
     reply.closeAll();
     yield* reply.takeEvents();
     message.stopReason = reason;
-    message.errorMessage = reason === "aborted" ? "The request was aborted." : redact(text, secrets);
+    message.errorMessage =
+      reason === "aborted" ? "The request was aborted." : redact(text, secrets);
     yield { type: "error", reason, error: message, failure };
   } finally {
     clearTimeout(idle);
@@ -133,7 +171,8 @@ export async function* streamReply(
 function plan(model: Model, context: ModelContext, options: StreamOptions): Request {
   const compat = compatOf(model);
   const level = model.reasoning ? (options.reasoning ?? "off") : "off";
-  const used = context.messages.findLast((message) => message.role === "assistant")?.usage.totalTokens ?? 0;
+  const used =
+    context.messages.findLast((message) => message.role === "assistant")?.usage.totalTokens ?? 0;
   // Some services refuse a request whose prompt and output limit together pass the window.
   const room = Math.max(SAFE_OUTPUT, model.contextWindow - used - 2 * SAFE_OUTPUT);
   const maxTokens = Math.min(options.maxTokens ?? room, model.maxTokens);
@@ -146,8 +185,13 @@ function plan(model: Model, context: ModelContext, options: StreamOptions): Requ
     maxTokens,
     temperature: options.temperature,
     level,
-    effort: model.reasoning ? (model.thinkingLevelMap?.[level] ?? (level === "off" ? undefined : level)) : undefined,
-    budget: Math.max(0, Math.min(options.thinkingBudgets?.[level] ?? BUDGETS[level], maxTokens - ANSWER_ROOM)),
+    effort: model.reasoning
+      ? (model.thinkingLevelMap?.[level] ?? (level === "off" ? undefined : level))
+      : undefined,
+    budget: Math.max(
+      0,
+      Math.min(options.thinkingBudgets?.[level] ?? BUDGETS[level], maxTokens - ANSWER_ROOM),
+    ),
     cache: options.cacheRetention ?? (process.env.PI_CACHE_RETENTION === "long" ? "long" : "short"),
     sessionId: options.sessionId,
   };
@@ -156,6 +200,7 @@ function plan(model: Model, context: ModelContext, options: StreamOptions): Requ
 /** Services quote a refused key, and the error goes into the session file. */
 function redact(text: string, secrets: (string | undefined)[]): string {
   let safe = text;
-  for (const secret of secrets) if (secret && secret.length >= 8) safe = safe.replaceAll(secret, "[hidden]");
+  for (const secret of secrets)
+    if (secret && secret.length >= 8) safe = safe.replaceAll(secret, "[hidden]");
   return safe;
 }

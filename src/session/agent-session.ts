@@ -1,6 +1,10 @@
 import type { CompactionResult } from "../protocol/events.ts";
 import { type AgentMessage, type BashResult, textOf } from "../protocol/messages.ts";
-import { createSyntheticSourceInfo, type SlashCommandInfo, type SourceInfo } from "../protocol/resources.ts";
+import {
+  createSyntheticSourceInfo,
+  type SlashCommandInfo,
+  type SourceInfo,
+} from "../protocol/resources.ts";
 import { createBuiltinTools } from "../tools/builtin.ts";
 import type { ExtensionBindings, SessionControls, SessionExtensions } from "./bindings.ts";
 import { compact } from "./compaction/compact.ts";
@@ -65,7 +69,9 @@ export class AgentSession extends Prompting {
   async compact(customInstructions?: string): Promise<CompactionResult> {
     this.requireModel();
     while (this.occupant) await this.occupant;
-    return this.occupy("compacting", (signal) => compact(this, "manual", signal, customInstructions));
+    return this.occupy("compacting", (signal) =>
+      compact(this, "manual", signal, customInstructions),
+    );
   }
 
   async navigateTree(targetId: string, options: NavigateOptions = {}): Promise<NavigateResult> {
@@ -74,7 +80,11 @@ export class AgentSession extends Prompting {
     return this.occupy("navigating", (signal) => navigateTree(this, targetId, options, signal));
   }
 
-  executeBash(command: string, onChunk?: (text: string) => void, options: UserBashOptions = {}): Promise<BashResult> {
+  executeBash(
+    command: string,
+    onChunk?: (text: string) => void,
+    options: UserBashOptions = {},
+  ): Promise<BashResult> {
     const controller = new AbortController();
     this.userCommands.add(controller);
     return this.track(
@@ -114,7 +124,9 @@ export class AgentSession extends Prompting {
   }
 
   getAllTools(): (Omit<SessionTool, "execute"> & { sourceInfo: SourceInfo })[] {
-    return this.toolbox.all().map(({ definition: { execute: _, ...facts }, sourceInfo }) => ({ ...facts, sourceInfo }));
+    return this.toolbox
+      .all()
+      .map(({ definition: { execute: _, ...facts }, sourceInfo }) => ({ ...facts, sourceInfo }));
   }
 
   setActiveToolsByName(names: string[]): void {
@@ -123,7 +135,9 @@ export class AgentSession extends Prompting {
 
   getLastAssistantText(): string | undefined {
     const { messages } = this.sessionManager.getContext();
-    const last = messages.findLast((message) => message.role === "assistant" && textOf(message.content).trim());
+    const last = messages.findLast(
+      (message) => message.role === "assistant" && textOf(message.content).trim(),
+    );
     return last?.role === "assistant" ? textOf(last.content).trim() : undefined;
   }
 
@@ -188,7 +202,8 @@ export class AgentSession extends Prompting {
   /** Reads settings, models, resources and extensions again. */
   async reload(): Promise<void> {
     if (this.phase === "settling") await this.occupant;
-    if (!this.isIdle) throw new Error("The session is busy. Reload when it is idle, or abort first.");
+    if (!this.isIdle)
+      throw new Error("The session is busy. Reload when it is idle, or abort first.");
     await this.extensionRunner.notify({ type: "session_shutdown", reason: "reload" });
     this.extensionRunner.disconnect();
     await this.settingsManager.reload();
@@ -200,7 +215,9 @@ export class AgentSession extends Prompting {
   }
 
   /** Stops all work, lets extensions clean up, and disposes of the session. */
-  async shutdown(event: HookEvent<"session_shutdown"> = { type: "session_shutdown", reason: "quit" }): Promise<void> {
+  async shutdown(
+    event: HookEvent<"session_shutdown"> = { type: "session_shutdown", reason: "quit" },
+  ): Promise<void> {
     this.abortBash();
     await this.abort();
     if (this.started) await this.extensionRunner.notify(event);
@@ -221,7 +238,8 @@ export class AgentSession extends Prompting {
       this.toolbox.register({ definition, sourceInfo }, source === "builtin");
     };
     this.toolbox.clear();
-    for (const tool of createBuiltinTools(this.cwd, this.settingsManager.current)) register(tool, "builtin");
+    for (const tool of createBuiltinTools(this.cwd, this.settingsManager.current))
+      register(tool, "builtin");
     for (const tool of this.config.customTools ?? []) register(tool, "sdk");
     const diagnostics = [
       this.settingsManager.diagnostics,
@@ -241,7 +259,11 @@ export class AgentSession extends Prompting {
     await Promise.resolve();
     await this.extensionRunner.notify(event);
     const reason = event.reason === "reload" ? "reload" : "startup";
-    for await (const paths of this.extensionRunner.results({ type: "resources_discover", cwd: this.cwd, reason })) {
+    for await (const paths of this.extensionRunner.results({
+      type: "resources_discover",
+      cwd: this.cwd,
+      reason,
+    })) {
       const known = new Set(this.resourceLoader.getDiagnostics?.().map(({ message }) => message));
       await this.resourceLoader.extendResources(paths);
       for (const { type, message } of this.resourceLoader.getDiagnostics?.() ?? [])

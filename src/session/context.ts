@@ -29,7 +29,11 @@ export function contextEntries(branch: SessionEntry[]): SessionEntry[] {
   const from = branch.findIndex((entry) => entry.id === compaction.firstKeptEntryId);
   const kept = branch
     .slice(from < 0 ? at : from, at)
-    .filter((entry) => entry.type !== "compaction" && !(entry.type === "message" && entry.message.role === "system"));
+    .filter(
+      (entry) =>
+        entry.type !== "compaction" &&
+        !(entry.type === "message" && entry.message.role === "system"),
+    );
   return [compaction, ...kept, ...branch.slice(at + 1)];
 }
 
@@ -50,9 +54,12 @@ export function buildContext(branch: SessionEntry[]): SessionContext {
   }
   const entries = contextEntries(branch);
   const compaction = entries[0]?.type === "compaction" ? entries[0] : undefined;
-  const afterCompaction = compaction ? entries.length - (branch.length - 1 - branch.lastIndexOf(compaction)) : 0;
+  const afterCompaction = compaction
+    ? entries.length - (branch.length - 1 - branch.lastIndexOf(compaction))
+    : 0;
   for (const [index, entry] of entries.entries()) {
-    if (entry.type === "compaction" && entry.systemMessage) add(context, entry, entry.systemMessage);
+    if (entry.type === "compaction" && entry.systemMessage)
+      add(context, entry, entry.systemMessage);
     add(context, entry, edited(messageOf(entry), edits.get(entry.id)));
     if (index < afterCompaction) context.freshFrom = context.messages.length;
   }
@@ -69,13 +76,18 @@ export function extendContext(context: SessionContext, entry: SessionEntry): boo
 
 function trackChoice(context: SessionContext, entry: SessionEntry): void {
   if (entry.type === "thinking_level_change") context.thinkingLevel = entry.thinkingLevel;
-  else if (entry.type === "model_change") context.model = { provider: entry.provider, modelId: entry.modelId };
+  else if (entry.type === "model_change")
+    context.model = { provider: entry.provider, modelId: entry.modelId };
   else if (entry.type === "message" && entry.message.role === "assistant") {
     context.model ??= { provider: entry.message.provider, modelId: entry.message.model };
   }
 }
 
-function add(context: SessionContext, source: SessionEntry, message: AgentMessage | undefined): void {
+function add(
+  context: SessionContext,
+  source: SessionEntry,
+  message: AgentMessage | undefined,
+): void {
   if (!message) return;
   context.messages.push(message);
   context.sources.push(source);

@@ -16,7 +16,8 @@ import type { SystemPromptOptions } from "./system-prompt.ts";
 import { Toolbox, type ToolSelection } from "./toolbox.ts";
 
 /** `retrying` and `recovering` (compacting by itself) are parts of a run; `compacting` is on request. */
-export type Phase = "idle" | "running" | "retrying" | "recovering" | "settling" | "compacting" | "navigating";
+export type Phase =
+  "idle" | "running" | "retrying" | "recovering" | "settling" | "compacting" | "navigating";
 
 export type SessionListener = (event: AgentSessionEvent) => void;
 
@@ -114,7 +115,8 @@ export abstract class SessionCore {
       try {
         listener(event);
       } catch (error) {
-        if (event.type !== "notice") this.notice("error", `A listener failed on ${event.type}: ${errorText(error)}`);
+        if (event.type !== "notice")
+          this.notice("error", `A listener failed on ${event.type}: ${errorText(error)}`);
       }
     }
   }
@@ -125,7 +127,9 @@ export abstract class SessionCore {
       this.emit(event);
       return this.signal?.aborted ? undefined : this.backpressure();
     };
-    return this.extensionRunner.has(event.type) ? this.extensionRunner.notify(event).then(tell) : tell();
+    return this.extensionRunner.has(event.type)
+      ? this.extensionRunner.notify(event).then(tell)
+      : tell();
   }
 
   notice(level: NoticeLevel, message: string): void {
@@ -134,7 +138,9 @@ export abstract class SessionCore {
   }
 
   /** Puts a finished message in the log, before subscribers hear that it has ended. */
-  async finishMessage<Message extends AgentMessage>(original: Message): Promise<{ message: Message; entryId: string }> {
+  async finishMessage<Message extends AgentMessage>(
+    original: Message,
+  ): Promise<{ message: Message; entryId: string }> {
     const event = { type: "message_end" as const, message: original };
     for await (const { message } of this.extensionRunner.results(event)) {
       if (message?.role === original.role && "content" in message && isContent(message.content))
@@ -145,7 +151,9 @@ export abstract class SessionCore {
     return { message: event.message, entryId };
   }
 
-  async addMessage<Message extends AgentMessage>(message: Message): Promise<{ message: Message; entryId: string }> {
+  async addMessage<Message extends AgentMessage>(
+    message: Message,
+  ): Promise<{ message: Message; entryId: string }> {
     await this.publish({ type: "message_start", message });
     return this.finishMessage(message);
   }
@@ -160,7 +168,8 @@ export abstract class SessionCore {
     for (const message of this.deferred.splice(0)) {
       this.sessionManager.appendMessage(message);
       if (message.role === "bashExecution") this.emit({ type: "bash_recorded", message });
-      else for (const type of ["message_start", "message_end"] as const) this.emit({ type, message });
+      else
+        for (const type of ["message_start", "message_end"] as const) this.emit({ type, message });
     }
   }
 
@@ -173,7 +182,8 @@ export abstract class SessionCore {
 
   /** Holds the session in a phase for as long as `work` takes. */
   protected occupy<T>(phase: Phase, work: (signal: AbortSignal) => Promise<T>): Promise<T> {
-    if (this.phase !== "idle") throw new Error("The session is busy. Wait until it is idle, or abort first.");
+    if (this.phase !== "idle")
+      throw new Error("The session is busy. Wait until it is idle, or abort first.");
     const controller = new AbortController();
     this.phase = phase;
     this.controller = controller;
@@ -220,12 +230,16 @@ export abstract class SessionCore {
       selectedTools: this.toolbox.activeNames(),
       toolSnippets: {
         ...Object.fromEntries(
-          tools.flatMap(({ name, promptSnippet }) => (promptSnippet ? [[name, promptSnippet]] : [])),
+          tools.flatMap(({ name, promptSnippet }) =>
+            promptSnippet ? [[name, promptSnippet]] : [],
+          ),
         ),
         ...this.runPrompt?.toolSnippets,
       },
       toolGuidelines: {
-        ...Object.fromEntries(tools.map(({ name, promptGuidelines = [] }) => [name, [...promptGuidelines]])),
+        ...Object.fromEntries(
+          tools.map(({ name, promptGuidelines = [] }) => [name, [...promptGuidelines]]),
+        ),
         ...this.runPrompt?.toolGuidelines,
       },
     };

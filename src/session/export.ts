@@ -8,7 +8,11 @@ import { peekHeader } from "./log/listing.ts";
 import { readSession } from "./log/read.ts";
 import type { SessionManager } from "./manager.ts";
 
-export async function exportHtml(log: SessionManager, cwd: string, outputPath?: string): Promise<string> {
+export async function exportHtml(
+  log: SessionManager,
+  cwd: string,
+  outputPath?: string,
+): Promise<string> {
   const { renderSessionHtml } = await import("../export/html.ts");
   const page = renderSessionHtml({
     header: log.getHeader(),
@@ -17,7 +21,9 @@ export async function exportHtml(log: SessionManager, cwd: string, outputPath?: 
     name: log.getSessionName(),
   });
   const name = path.basename(log.getSessionFile() ?? log.getSessionId(), ".jsonl");
-  return save(log, resolvePath(cwd, outputPath || `pink-session-${name}.html`), page, (file) => /\.html?$/i.test(file));
+  return save(log, resolvePath(cwd, outputPath || `pink-session-${name}.html`), page, (file) =>
+    /\.html?$/i.test(file),
+  );
 }
 
 /** The active branch, as a session file of its own. */
@@ -25,7 +31,8 @@ export function exportJsonl(log: SessionManager, cwd: string, outputPath: string
   const content = serializeSession([log.getHeader(), ...log.getBranch()]);
   // An export that was opened and worked in holds entries of its own.
   const isExport = (file: string): boolean =>
-    peekHeader(file).id === log.getSessionId() && readSession(file).entries.every(({ id }) => log.getEntry(id));
+    peekHeader(file).id === log.getSessionId() &&
+    readSession(file).entries.every(({ id }) => log.getEntry(id));
   return save(log, resolvePath(cwd, outputPath), content, isExport);
 }
 
@@ -38,9 +45,11 @@ function save(
 ): string {
   try {
     const own = log.getSessionFile();
-    if (own && realTarget(file) === realTarget(own)) throw new Error("that is the session's own file");
+    if (own && realTarget(file) === realTarget(own))
+      throw new Error("that is the session's own file");
     const stat = fs.statSync(file, { throwIfNoEntry: false });
-    if (stat?.isFile() && stat.size > 0 && !isExport(realTarget(file))) throw new Error("it holds something else");
+    if (stat?.isFile() && stat.size > 0 && !isExport(realTarget(file)))
+      throw new Error("it holds something else");
     writeFileAtomic(file, content, 0o600);
     return file;
   } catch (error) {

@@ -1,6 +1,12 @@
 import type { EntryDraft, EntryOf, SessionEntry } from "../protocol/entries.ts";
 import type { CompactionReason, CompactionResult, EventOf } from "../protocol/events.ts";
-import type { AgentMessage, BashResult, CustomMessage, ImageContent, Usage } from "../protocol/messages.ts";
+import type {
+  AgentMessage,
+  BashResult,
+  CustomMessage,
+  ImageContent,
+  Usage,
+} from "../protocol/messages.ts";
 import type { Model, ThinkingLevel } from "../protocol/model.ts";
 import type { ToolResult } from "../protocol/tool.ts";
 import type { BashOperations } from "../tools/shell.ts";
@@ -10,7 +16,9 @@ import type { SystemPromptOptions } from "./system-prompt.ts";
 export type InputSource = "interactive" | "rpc" | "extension";
 export type Delivery = "steer" | "followUp";
 export type ReplaceReason = "new" | "resume" | "fork";
-export type CustomMessageInput = Pick<CustomMessage, "customType" | "content" | "details"> & { display?: boolean };
+export type CustomMessageInput = Pick<CustomMessage, "customType" | "content" | "details"> & {
+  display?: boolean;
+};
 
 export interface TreeOptions {
   customInstructions?: string;
@@ -80,7 +88,10 @@ export interface HookTable extends MirroredHooks {
     { cwd: string; reason: "startup" | "reload" },
     { skillPaths?: string[]; promptPaths?: string[]; themePaths?: string[] }
   >;
-  session_start: Hook<{ reason: "startup" | "reload" | ReplaceReason; previousSessionFile?: string }>;
+  session_start: Hook<{
+    reason: "startup" | "reload" | ReplaceReason;
+    previousSessionFile?: string;
+  }>;
   session_shutdown: Hook<{ reason: "quit" | "reload" | ReplaceReason; targetSessionFile?: string }>;
   session_before_switch: Hook<{ reason: "new" | "resume"; targetSessionFile?: string }, Cancel>;
   session_before_fork: Hook<{ entryId: string; position: "before" | "at" }, Cancel>;
@@ -93,7 +104,9 @@ export interface HookTable extends MirroredHooks {
     },
     Cancel & { compaction?: CompactionResult }
   >;
-  session_compact: Hook<CompactionCause & { compactionEntry: EntryOf<"compaction">; fromExtension: boolean }>;
+  session_compact: Hook<
+    CompactionCause & { compactionEntry: EntryOf<"compaction">; fromExtension: boolean }
+  >;
   session_compact_failed: Hook<CompactionCause & { errorMessage?: string; aborted: boolean }>;
   session_before_tree: Hook<
     { preparation: TreePreparation; signal: AbortSignal },
@@ -107,7 +120,8 @@ export interface HookTable extends MirroredHooks {
   }>;
   input: Hook<
     { text: string; images?: ImageContent[]; source: InputSource; streamingBehavior?: Delivery },
-    { action: "continue" | "handled" } | { action: "transform"; text: string; images?: ImageContent[] }
+    | { action: "continue" | "handled" }
+    | { action: "transform"; text: string; images?: ImageContent[] }
   >;
   before_agent_start: Hook<
     {
@@ -158,7 +172,9 @@ export interface HookTable extends MirroredHooks {
 type MirroredHooks = { [Type in Mirrored]: Hook<EventOf<Type>> };
 
 export type HookType = keyof HookTable;
-export type HookEvent<Type extends HookType = HookType> = { [T in Type]: { type: T } & HookTable[T]["event"] }[Type];
+export type HookEvent<Type extends HookType = HookType> = {
+  [T in Type]: { type: T } & HookTable[T]["event"];
+}[Type];
 export type HookResult<Type extends HookType> = HookTable[Type]["result"];
 
 /** How the session reaches extensions. A failing handler is reported and skipped, but in a gate it throws. */

@@ -17,7 +17,9 @@ export interface SessionTarget {
   previous?: AgentSession;
 }
 
-export type CreateAgentSessionRuntimeFactory = (target: SessionTarget) => Promise<{ session: AgentSession }>;
+export type CreateAgentSessionRuntimeFactory = (
+  target: SessionTarget,
+) => Promise<{ session: AgentSession }>;
 
 type Outcome = { cancelled: boolean };
 
@@ -61,24 +63,49 @@ export class AgentSessionRuntime implements SessionControls {
     });
   }
 
-  async switchSession(file: string, { cwdOverride }: { cwdOverride?: string } = {}): Promise<Outcome> {
+  async switchSession(
+    file: string,
+    { cwdOverride }: { cwdOverride?: string } = {},
+  ): Promise<Outcome> {
     const targetSessionFile = this.existingFile(file);
     const { mode, uiContext } = this.current.bindings;
-    return this.replace("resume", { type: "session_before_switch", reason: "resume", targetSessionFile }, (log) => {
-      const sessionDir = log.getCustomSessionDir();
-      if (cwdOverride) return SessionManager.open(targetSessionFile, sessionDir, resolvePath(this.cwd, cwdOverride));
-      const dialogs = mode === "tui" ? uiContext : undefined;
-      return openSession(targetSessionFile, { cwd: this.cwd, sessionDir }, dialogs, "Name another in cwdOverride.");
-    });
+    return this.replace(
+      "resume",
+      { type: "session_before_switch", reason: "resume", targetSessionFile },
+      (log) => {
+        const sessionDir = log.getCustomSessionDir();
+        if (cwdOverride)
+          return SessionManager.open(
+            targetSessionFile,
+            sessionDir,
+            resolvePath(this.cwd, cwdOverride),
+          );
+        const dialogs = mode === "tui" ? uiContext : undefined;
+        return openSession(
+          targetSessionFile,
+          { cwd: this.cwd, sessionDir },
+          dialogs,
+          "Name another in cwdOverride.",
+        );
+      },
+    );
   }
 
   /** Goes on in a copy of a session file, which itself stays as it is. */
   async importFromJsonl(file: string): Promise<Outcome> {
     const targetSessionFile = this.existingFile(file);
-    return this.replace("resume", { type: "session_before_switch", reason: "resume", targetSessionFile }, (log) => {
-      const own = SessionManager.open(targetSessionFile).getCwd();
-      return SessionManager.forkFrom(targetSessionFile, existsSync(own) ? own : this.cwd, log.getCustomSessionDir());
-    });
+    return this.replace(
+      "resume",
+      { type: "session_before_switch", reason: "resume", targetSessionFile },
+      (log) => {
+        const own = SessionManager.open(targetSessionFile).getCwd();
+        return SessionManager.forkFrom(
+          targetSessionFile,
+          existsSync(own) ? own : this.cwd,
+          log.getCustomSessionDir(),
+        );
+      },
+    );
   }
 
   /** A new session that ends just before a prompt, whose text is returned, or `at` any entry. */
@@ -88,11 +115,14 @@ export class AgentSessionRuntime implements SessionControls {
   ): Promise<Outcome & { selectedText?: string }> {
     const entry = this.current.sessionManager.requireEntry(entryId);
     const message = messageOf(entry);
-    const selectedText = position === "before" && message?.role === "user" ? textOf(message.content) : undefined;
+    const selectedText =
+      position === "before" && message?.role === "user" ? textOf(message.content) : undefined;
     if (position === "before" && selectedText === undefined)
       throw new Error(`The entry "${entryId}" is not a user message. Fork from one that is.`);
-    const outcome = await this.replace("fork", { type: "session_before_fork", entryId, position }, (log) =>
-      log.copyBranch(position === "at" ? entryId : entry.parentId, log.getSessionFile()),
+    const outcome = await this.replace(
+      "fork",
+      { type: "session_before_fork", entryId, position },
+      (log) => log.copyBranch(position === "at" ? entryId : entry.parentId, log.getSessionFile()),
     );
     return outcome.cancelled ? outcome : { ...outcome, selectedText };
   }
@@ -122,13 +152,19 @@ export class AgentSessionRuntime implements SessionControls {
   ): Promise<Outcome> {
     const work = async (): Promise<Outcome> => {
       const previous = this.current;
-      for await (const { cancel } of previous.extensionRunner.results(question)) if (cancel) return { cancelled: true };
-      const isSameFile = "targetSessionFile" in question && question.targetSessionFile === previous.sessionFile;
+      for await (const { cancel } of previous.extensionRunner.results(question))
+        if (cancel) return { cancelled: true };
+      const isSameFile =
+        "targetSessionFile" in question && question.targetSessionFile === previous.sessionFile;
       // The old session is disturbed only once the new one exists, unless it is still writing the file to be read.
       if (isSameFile) await previous.abort();
       const sessionManager = await open(previous.sessionManager);
       if (!sessionManager) return { cancelled: true };
-      const sessionStartEvent = { type: "session_start" as const, reason, previousSessionFile: previous.sessionFile };
+      const sessionStartEvent = {
+        type: "session_start" as const,
+        reason,
+        previousSessionFile: previous.sessionFile,
+      };
       const { session } = await this.create({
         cwd: sessionManager.getCwd(),
         agentDir: previous.agentDir,
@@ -136,7 +172,11 @@ export class AgentSessionRuntime implements SessionControls {
         sessionStartEvent,
         previous,
       });
-      await previous.shutdown({ type: "session_shutdown", reason, targetSessionFile: session.sessionFile });
+      await previous.shutdown({
+        type: "session_shutdown",
+        reason,
+        targetSessionFile: session.sessionFile,
+      });
       this.current = session;
       session.controls = this;
       await this.bind(session);

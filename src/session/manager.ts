@@ -91,17 +91,28 @@ export class SessionManager extends SessionTree {
     const stored = existsSync(file) ? readSession(path.resolve(file)) : undefined;
     const cwd = path.resolve(cwdOverride ?? (stored?.header.cwd || "."));
     const header = stored ? { ...stored.header, cwd: stored.header.cwd || cwd } : newHeader(cwd);
-    return new SessionManager(header, cwd, stored?.entries ?? [], { sessionDir, file: path.resolve(file), stored });
+    return new SessionManager(header, cwd, stored?.entries ?? [], {
+      sessionDir,
+      file: path.resolve(file),
+      stored,
+    });
   }
 
   static continueRecent(cwd: string, sessionDir?: string): SessionManager {
     const here = path.resolve(cwd);
     const latest = sessionFiles(here, sessionDir).find((file) => belongsTo(file, here));
-    return latest ? SessionManager.open(latest, sessionDir, here) : SessionManager.create(here, sessionDir);
+    return latest
+      ? SessionManager.open(latest, sessionDir, here)
+      : SessionManager.create(here, sessionDir);
   }
 
   /** Copies a whole session into a new one that runs in `cwd`. */
-  static forkFrom(source: string, cwd: string, sessionDir?: string, options?: NewSessionOptions): SessionManager {
+  static forkFrom(
+    source: string,
+    cwd: string,
+    sessionDir?: string,
+    options?: NewSessionOptions,
+  ): SessionManager {
     const parentSession = path.resolve(source);
     const { entries, warnings } = readSession(parentSession);
     const header = newHeader(cwd, { ...options, parentSession });
@@ -118,7 +129,10 @@ export class SessionManager extends SessionTree {
     );
   }
 
-  static listAll(sessionDir?: string | ListProgress, onProgress?: ListProgress): Promise<SessionInfo[]> {
+  static listAll(
+    sessionDir?: string | ListProgress,
+    onProgress?: ListProgress,
+  ): Promise<SessionInfo[]> {
     if (typeof sessionDir === "function") return SessionManager.listAll(undefined, sessionDir);
     return describeSessions(sessionFiles(undefined, sessionDir), onProgress);
   }
@@ -127,7 +141,12 @@ export class SessionManager extends SessionTree {
   copyBranch(leafId: string | null, parentSession?: string): SessionManager {
     const branch = this.getBranch(leafId);
     const storage = this.log && { sessionDir: this.sessionDir };
-    const copy = new SessionManager(newHeader(this.cwd, { parentSession }), this.cwd, branch, storage);
+    const copy = new SessionManager(
+      newHeader(this.cwd, { parentSession }),
+      this.cwd,
+      branch,
+      storage,
+    );
     for (const { id } of branch) {
       if (copy.getLabel(id) !== this.getLabel(id)) copy.appendLabelChange(id, this.getLabel(id));
     }
@@ -171,7 +190,8 @@ export class SessionManager extends SessionTree {
     // Serialising first refuses data that JSON cannot hold before it is in the tree.
     const line = `${JSON.stringify(entry)}\n`;
     super.commit(entry);
-    if (this.log?.isStarted || beginsConversation(entry)) this.log?.append(line, isFrom("user", entry));
+    if (this.log?.isStarted || beginsConversation(entry))
+      this.log?.append(line, isFrom("user", entry));
   }
 
   private savedIfBegun(): this {
@@ -180,7 +200,10 @@ export class SessionManager extends SessionTree {
   }
 
   private newPath(): string {
-    return path.join(this.getSessionDir(), `${this.header.timestamp.replace(/[:.]/g, "-")}_${this.header.id}.jsonl`);
+    return path.join(
+      this.getSessionDir(),
+      `${this.header.timestamp.replace(/[:.]/g, "-")}_${this.header.id}.jsonl`,
+    );
   }
 }
 

@@ -29,7 +29,8 @@ export async function navigateTree(
   const { sessionManager: log, extensionRunner: hooks } = core;
   const target = log.requireEntry(targetId);
   const chosen = messageOf(target);
-  const editorText = chosen?.role === "user" || chosen?.role === "custom" ? textOf(chosen.content) : undefined;
+  const editorText =
+    chosen?.role === "user" || chosen?.role === "custom" ? textOf(chosen.content) : undefined;
   const newLeafId = editorText === undefined ? targetId : target.parentId;
   const oldLeafId = log.getLeafId();
   if (newLeafId === oldLeafId) return { cancelled: false, editorText };
@@ -62,12 +63,19 @@ export async function navigateTree(
   const notes = supplied ?? (await summarizeBranch(core, preparation, signal));
   if (signal.aborted) return { cancelled: true, aborted: true };
   const fromExtension = supplied !== undefined;
-  if (notes) log.branchWithSummary(newLeafId, notes.summary, notes.details, fromExtension, notes.usage);
+  if (notes)
+    log.branchWithSummary(newLeafId, notes.summary, notes.details, fromExtension, notes.usage);
   else log.branch(newLeafId);
   const summaryEntry = notes && log.getLeafEntry();
   if (preparation.label) log.appendLabelChange(summaryEntry?.id ?? targetId, preparation.label);
   core.emit({ type: "branch_changed" });
-  await hooks.notify({ type: "session_tree", newLeafId: log.getLeafId(), oldLeafId, summaryEntry, fromExtension });
+  await hooks.notify({
+    type: "session_tree",
+    newLeafId: log.getLeafId(),
+    oldLeafId,
+    summaryEntry,
+    fromExtension,
+  });
   return { cancelled: false, editorText, summaryEntry };
 }
 
@@ -76,7 +84,12 @@ async function summarizeBranch(
   preparation: TreePreparation,
   signal: AbortSignal,
 ): Promise<Summary | undefined> {
-  const { entriesToSummarize: entries, userWantsSummary, customInstructions, replaceInstructions } = preparation;
+  const {
+    entriesToSummarize: entries,
+    userWantsSummary,
+    customInstructions,
+    replaceInstructions,
+  } = preparation;
   const messages = entries.flatMap((entry) => messageOf(entry) ?? []);
   if (!userWantsSummary || messages.length === 0) return undefined;
   const request = {

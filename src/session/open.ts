@@ -11,7 +11,9 @@ export interface SessionPlace {
 
 /** The session of this directory that has exactly this id. */
 export function findSessionById(id: string, { cwd, sessionDir }: SessionPlace): string | undefined {
-  return sessionFiles(cwd, sessionDir).find((file) => peekHeader(file).id === id && belongsTo(file, cwd));
+  return sessionFiles(cwd, sessionDir).find(
+    (file) => peekHeader(file).id === id && belongsTo(file, cwd),
+  );
 }
 
 /** Finds a session by the start of its id: among this directory's sessions first, then among all. */
@@ -20,14 +22,19 @@ export function findSessionByPrefix(prefix: string, { cwd, sessionDir }: Session
     const matches = sessionFiles(scope, sessionDir)
       .map((file) => ({ file, id: String(peekHeader(file).id) }))
       .filter(({ file, id }) => id.startsWith(prefix) && (!scope || belongsTo(file, scope)));
-    const chosen = matches.find(({ id }) => id === prefix) ?? (matches.length === 1 ? matches[0] : undefined);
+    const chosen =
+      matches.find(({ id }) => id === prefix) ?? (matches.length === 1 ? matches[0] : undefined);
     if (chosen) return chosen.file;
     if (matches.length > 1) {
       const ids = matches.slice(0, 5).map(({ id }) => id);
-      throw new Error(`Several sessions start with "${prefix}": ${ids.join(", ")}. Give more of the id.`);
+      throw new Error(
+        `Several sessions start with "${prefix}": ${ids.join(", ")}. Give more of the id.`,
+      );
     }
   }
-  throw new Error(`No session id starts with "${prefix}". Give the path of a session file, or pick one with pink -r.`);
+  throw new Error(
+    `No session id starts with "${prefix}". Give the path of a session file, or pick one with pink -r.`,
+  );
 }
 
 /**

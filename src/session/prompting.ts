@@ -1,5 +1,11 @@
 import { expandPrompt } from "../config/expand.ts";
-import { type ImageContent, imagesOf, textOf, type UserContent, type UserMessage } from "../protocol/messages.ts";
+import {
+  type ImageContent,
+  imagesOf,
+  textOf,
+  type UserContent,
+  type UserMessage,
+} from "../protocol/messages.ts";
 import type { SessionExtensions } from "./bindings.ts";
 import type { CustomMessageInput, Delivery, InputSource } from "./hooks.ts";
 import type { QueuedMessage, QueuedTexts } from "./queue.ts";
@@ -68,7 +74,8 @@ export abstract class Prompting extends ModelSelection {
     const message = customMessage(input);
     const { triggerTurn, deliverAs = "steer" } = options;
     if (deliverAs === "nextTurn") this.forNextPrompt.push(message);
-    else if (triggerTurn ?? this.isStreaming) await this.track(this.send(message, { streamingBehavior: deliverAs }));
+    else if (triggerTurn ?? this.isStreaming)
+      await this.track(this.send(message, { streamingBehavior: deliverAs }));
     else this.addAside(message);
   }
 
@@ -86,7 +93,10 @@ export abstract class Prompting extends ModelSelection {
     else options.preflightResult?.("handled");
   }
 
-  private async enqueue(text: string, options: PromptOptions & { streamingBehavior: Delivery }): Promise<Disposition> {
+  private async enqueue(
+    text: string,
+    options: PromptOptions & { streamingBehavior: Delivery },
+  ): Promise<Disposition> {
     const name = /^\/(\S+)/.exec(text)?.[1] ?? "";
     if (this.isExtensionCommand(name))
       throw new Error(`/${name} is a command, so it cannot be queued. Send it as a prompt.`);
@@ -111,7 +121,8 @@ export abstract class Prompting extends ModelSelection {
         Object.assign(input, { text: String(result.text), images: result.images ?? input.images });
     }
     const known = { ...this.resourceLoader.getSkills(), ...this.resourceLoader.getPrompts() };
-    const expanded = options.expandPromptTemplates === false ? input.text : expandPrompt(input.text, known);
+    const expanded =
+      options.expandPromptTemplates === false ? input.text : expandPrompt(input.text, known);
     if (!expanded.trim() && !input.images?.length)
       throw new Error("The message is empty. Give it some text or an image.");
     return {
@@ -121,11 +132,16 @@ export abstract class Prompting extends ModelSelection {
     };
   }
 
-  private async send(message: QueuedMessage, { streamingBehavior, preflightResult }: PromptOptions): Promise<void> {
+  private async send(
+    message: QueuedMessage,
+    { streamingBehavior, preflightResult }: PromptOptions,
+  ): Promise<void> {
     while (this.occupant && !this.isStreaming) await this.occupant;
     if (this.isStreaming) {
       if (!streamingBehavior)
-        throw new Error('The agent is working. Set streamingBehavior to "steer" or "followUp" to queue the message.');
+        throw new Error(
+          'The agent is working. Set streamingBehavior to "steer" or "followUp" to queue the message.',
+        );
       this.queue.add(streamingBehavior, message);
       return preflightResult?.("queued");
     }

@@ -1,4 +1,10 @@
-import type { ContextFile, Diagnostic, PromptTemplate, Skill, SourceInfo } from "../protocol/resources.ts";
+import type {
+  ContextFile,
+  Diagnostic,
+  PromptTemplate,
+  Skill,
+  SourceInfo,
+} from "../protocol/resources.ts";
 import type { HookResult } from "./hooks.ts";
 
 /** Where a session gets its instructions, skills, templates and themes. */

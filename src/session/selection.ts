@@ -57,10 +57,17 @@ export abstract class ModelSelection extends SessionCore {
   }
 
   /** `undefined` when there is no other model to go to. */
-  async cycleModel(direction: "forward" | "backward" = "forward"): Promise<ModelCycleResult | undefined> {
-    const scoped = this.scopedModels.filter(({ model }) => this.modelRuntime.hasConfiguredAuth(model.provider));
-    const cycle = scoped.length > 0 ? scoped : this.modelRuntime.getAvailable().map((model) => ({ model }));
-    const at = cycle.findIndex(({ model }) => this.selected && modelKey(model) === modelKey(this.selected));
+  async cycleModel(
+    direction: "forward" | "backward" = "forward",
+  ): Promise<ModelCycleResult | undefined> {
+    const scoped = this.scopedModels.filter(({ model }) =>
+      this.modelRuntime.hasConfiguredAuth(model.provider),
+    );
+    const cycle =
+      scoped.length > 0 ? scoped : this.modelRuntime.getAvailable().map((model) => ({ model }));
+    const at = cycle.findIndex(
+      ({ model }) => this.selected && modelKey(model) === modelKey(this.selected),
+    );
     const next = cycle.at(direction === "forward" ? (at + 1) % cycle.length : Math.max(at, 0) - 1);
     if (!next || next === cycle[at]) return undefined;
     await this.switchTo(next, "cycle");
@@ -105,10 +112,14 @@ export abstract class ModelSelection extends SessionCore {
     if (thinkingLevel !== wantedLevel) log.appendThinkingLevelChange(wantedLevel);
   }
 
-  private async switchTo({ model, thinkingLevel }: ScopedModel, source: "set" | "cycle"): Promise<void> {
+  private async switchTo(
+    { model, thinkingLevel }: ScopedModel,
+    source: "set" | "cycle",
+  ): Promise<void> {
     this.modelRuntime.requireAuth(model);
     const previousModel = this.selected;
-    const ownLevel = thinkingLevel ?? this.settingsManager.current.modelThinkingLevels?.[modelKey(model)];
+    const ownLevel =
+      thinkingLevel ?? this.settingsManager.current.modelThinkingLevels?.[modelKey(model)];
     await this.select(model, ownLevel ?? this.wantedLevel);
     this.emit({ type: "model_changed" });
     await this.extensionRunner.notify({ type: "model_select", model, previousModel, source });

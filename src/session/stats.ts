@@ -1,5 +1,11 @@
 import type { SessionEntry } from "../protocol/entries.ts";
-import { addUsage, emptyUsage, type TokenAmounts, toolCallsOf, type Usage } from "../protocol/messages.ts";
+import {
+  addUsage,
+  emptyUsage,
+  type TokenAmounts,
+  toolCallsOf,
+  type Usage,
+} from "../protocol/messages.ts";
 import type { Model } from "../protocol/model.ts";
 import type { SessionManager } from "./manager.ts";
 import { contextTokens } from "./tokens.ts";
@@ -38,7 +44,13 @@ const tallies = new WeakMap<SessionManager, Tally>();
 
 /** Totals over the whole session, branches that were left included: they were paid for too. */
 export function sessionStats(log: SessionManager, model: Model | undefined): SessionStats {
-  const counts = { userMessages: 0, assistantMessages: 0, toolCalls: 0, toolResults: 0, totalMessages: 0 };
+  const counts = {
+    userMessages: 0,
+    assistantMessages: 0,
+    toolCalls: 0,
+    toolResults: 0,
+    totalMessages: 0,
+  };
   const tally = tallies.get(log) ?? { seen: 0, counts, usage: emptyUsage() };
   tallies.set(log, tally);
   for (const entry of log.getEntries(tally.seen)) count(tally, entry);
@@ -47,7 +59,13 @@ export function sessionStats(log: SessionManager, model: Model | undefined): Ses
     sessionFile: log.getSessionFile(),
     sessionId: log.getSessionId(),
     ...tally.counts,
-    tokens: { input, output, cacheRead, cacheWrite, total: input + output + cacheRead + cacheWrite },
+    tokens: {
+      input,
+      output,
+      cacheRead,
+      cacheWrite,
+      total: input + output + cacheRead + cacheWrite,
+    },
     cost: cost.total,
     contextUsage: contextUsage(log, model),
   };
@@ -68,13 +86,17 @@ function count(tally: Tally, entry: SessionEntry): void {
   }
 }
 
-export function contextUsage(log: SessionManager, model: Model | undefined): ContextUsage | undefined {
+export function contextUsage(
+  log: SessionManager,
+  model: Model | undefined,
+): ContextUsage | undefined {
   if (!model?.contextWindow) return undefined;
   const { contextWindow } = model;
   const context = log.getContext();
   const { tokens, counted } = contextTokens(context);
   const justCompacted =
-    context.freshFrom > 0 && context.messages.findLastIndex(({ role }) => role === "assistant") < context.freshFrom;
+    context.freshFrom > 0 &&
+    context.messages.findLastIndex(({ role }) => role === "assistant") < context.freshFrom;
   if (!counted && justCompacted) return { tokens: null, contextWindow, percent: null };
   return { tokens, contextWindow, percent: (tokens / contextWindow) * 100 };
 }

@@ -35,14 +35,23 @@ const RULES = [
 ];
 
 const tagged = (tag: string, body: string): string => body && `<${tag}>\n${body}\n</${tag}>`;
-const bullets = (lines: string[]): string => [...new Set(lines)].map((line) => `- ${line}`).join("\n");
+const bullets = (lines: string[]): string =>
+  [...new Set(lines)].map((line) => `- ${line}`).join("\n");
 
 /** Nothing here depends on the time or the model, so a provider's cached prefix stays valid. */
 export function buildSections(options: SystemPromptOptions): Map<string, string> {
   const { customPrompt, selectedTools, toolSnippets, toolGuidelines } = options;
-  const tools = selectedTools.flatMap((name) => (toolSnippets[name] ? [`${name}: ${toolSnippets[name]}`] : []));
-  const rules = [...RULES, ...selectedTools.flatMap((name) => toolGuidelines[name] ?? []), ...options.promptGuidelines];
-  const instructions = options.contextFiles.map(({ path, content }) => `From ${path}:\n\n${content.trim()}`);
+  const tools = selectedTools.flatMap((name) =>
+    toolSnippets[name] ? [`${name}: ${toolSnippets[name]}`] : [],
+  );
+  const rules = [
+    ...RULES,
+    ...selectedTools.flatMap((name) => toolGuidelines[name] ?? []),
+    ...options.promptGuidelines,
+  ];
+  const instructions = options.contextFiles.map(
+    ({ path, content }) => `From ${path}:\n\n${content.trim()}`,
+  );
   const canReadSkills = selectedTools.includes("read") || selectedTools.includes("bash");
   const sections: Record<string, string | undefined> = {
     preamble: customPrompt ?? PREAMBLE,
@@ -54,9 +63,13 @@ export function buildSections(options: SystemPromptOptions): Map<string, string>
     project_context: tagged("project_instructions", instructions.join("\n\n")),
     skills: canReadSkills ? formatSkillsForPrompt(options.skills) : undefined,
     cwd: `Working directory: ${options.cwd} (${process.platform})`,
-    ...Object.fromEntries(Object.entries(options.sections).map(([tag, body]) => [tag, tagged(tag, body)])),
+    ...Object.fromEntries(
+      Object.entries(options.sections).map(([tag, body]) => [tag, tagged(tag, body)]),
+    ),
   };
-  return new Map(Object.entries(sections).filter((pair): pair is [string, string] => Boolean(pair[1])));
+  return new Map(
+    Object.entries(sections).filter((pair): pair is [string, string] => Boolean(pair[1])),
+  );
 }
 
 export function renderSystemPrompt(options: SystemPromptOptions): string {
@@ -72,8 +85,12 @@ export function systemPatch(before: Declared, after: Declared): SystemMessage | 
   const sections = [...new Set([...after.sections.keys(), ...before.sections.keys()])]
     .filter((name) => before.sections.get(name) !== after.sections.get(name))
     .map((name) => [name, after.sections.get(name) ?? null]);
-  const toolsAdded = [...after.tools.values()].filter((tool) => !isSameTool(before.tools.get(tool.name), tool));
-  const toolsRemoved = [...before.tools.keys()].filter((name) => !after.tools.has(name)).map((name) => ({ name }));
+  const toolsAdded = [...after.tools.values()].filter(
+    (tool) => !isSameTool(before.tools.get(tool.name), tool),
+  );
+  const toolsRemoved = [...before.tools.keys()]
+    .filter((name) => !after.tools.has(name))
+    .map((name) => ({ name }));
   if (sections.length + toolsAdded.length + toolsRemoved.length === 0) return undefined;
   return {
     role: "system",
@@ -87,5 +104,8 @@ export function systemPatch(before: Declared, after: Declared): SystemMessage | 
 
 function isSameTool(known: ToolDeclaration | undefined, tool: ToolDeclaration): boolean {
   if (known?.description !== tool.description) return false;
-  return known.parameters === tool.parameters || JSON.stringify(known.parameters) === JSON.stringify(tool.parameters);
+  return (
+    known.parameters === tool.parameters ||
+    JSON.stringify(known.parameters) === JSON.stringify(tool.parameters)
+  );
 }

@@ -1,10 +1,16 @@
-import type { AgentMessage, BashExecutionMessage, Message, UserMessage } from "../protocol/messages.ts";
+import type {
+  AgentMessage,
+  BashExecutionMessage,
+  Message,
+  UserMessage,
+} from "../protocol/messages.ts";
 import { blocksOf } from "../protocol/messages.ts";
 
 /** Turns our own kinds of message into user messages, and leaves out those that are not for the model. */
 export function convertToLlm(messages: readonly AgentMessage[]): Message[] {
   return messages.flatMap((message): Message | [] => {
-    if (message.role === "user" || message.role === "assistant" || message.role === "toolResult") return message;
+    if (message.role === "user" || message.role === "assistant" || message.role === "toolResult")
+      return message;
     const content = contentOf(message);
     if (content === undefined) return [];
     return { role: "user", content: blocksOf(content), timestamp: message.timestamp };
@@ -38,7 +44,9 @@ function describeCommand({
     `Ran \`${command}\``,
     output ? `\`\`\`\n${output.trimEnd()}\n\`\`\`` : "It printed nothing.",
     cancelled ? "The user stopped it." : exitCode ? `Exit status: ${exitCode}` : "",
-    truncated ? `Only the end is shown${fullOutputPath ? `; everything is in ${fullOutputPath}` : ""}.` : "",
+    truncated
+      ? `Only the end is shown${fullOutputPath ? `; everything is in ${fullOutputPath}` : ""}.`
+      : "",
   ]
     .filter(Boolean)
     .join("\n");
@@ -48,6 +56,12 @@ function describeCommand({
 export function withoutImages(message: Message): Message {
   if (message.role === "assistant" || typeof message.content === "string") return message;
   if (!message.content.some((block) => block.type === "image")) return message;
-  const note = { type: "text" as const, text: "[An image was left out: the user's settings block images.]" };
-  return { ...message, content: message.content.map((block) => (block.type === "image" ? note : block)) };
+  const note = {
+    type: "text" as const,
+    text: "[An image was left out: the user's settings block images.]",
+  };
+  return {
+    ...message,
+    content: message.content.map((block) => (block.type === "image" ? note : block)),
+  };
 }

@@ -1,4 +1,9 @@
-import { type AgentMessage, type AssistantContent, isUnfinished, type UserContent } from "../protocol/messages.ts";
+import {
+  type AgentMessage,
+  type AssistantContent,
+  isUnfinished,
+  type UserContent,
+} from "../protocol/messages.ts";
 import type { SessionContext } from "./context.ts";
 
 const CHARACTERS_PER_TOKEN = 4;
@@ -45,14 +50,18 @@ function contentLength(content: string | (UserContent | AssistantContent)[]): nu
   for (const block of content) {
     if (block.type === "text") length += block.text.length;
     else if (block.type === "thinking") length += block.thinking.length;
-    else if (block.type === "toolCall") length += block.name.length + JSON.stringify(block.arguments).length;
+    else if (block.type === "toolCall")
+      length += block.name.length + JSON.stringify(block.arguments).length;
     else length += TOKENS_PER_IMAGE * CHARACTERS_PER_TOKEN;
   }
   return length;
 }
 
 /** The provider's latest count plus an estimate for what came after it. `counted` is false when all is estimated. */
-export function contextTokens({ messages, freshFrom }: SessionContext): { tokens: number; counted: boolean } {
+export function contextTokens({ messages, freshFrom }: SessionContext): {
+  tokens: number;
+  counted: boolean;
+} {
   let tokens = 0;
   for (let index = messages.length - 1; index >= 0; index--) {
     const message = messages[index] as AgentMessage;

@@ -36,9 +36,13 @@ export class Toolbox {
   ) {
     const { tools, noTools } = selection;
     if (tools?.some(isAdjustment) && !tools.every(isAdjustment)) {
-      throw new Error(`The tool list "${tools.join(",")}" mixes plain names with +name and -name. Use one kind.`);
+      throw new Error(
+        `The tool list "${tools.join(",")}" mixes plain names with +name and -name. Use one kind.`,
+      );
     }
-    this.allowlist = tools?.some(isAdjustment) ? undefined : (tools ?? (noTools === "all" ? [] : undefined));
+    this.allowlist = tools?.some(isAdjustment)
+      ? undefined
+      : (tools ?? (noTools === "all" ? [] : undefined));
   }
 
   /** A later tool replaces an earlier one of the same name. `isCore` marks pink's own seven. */
@@ -49,7 +53,8 @@ export class Toolbox {
     const earlier = this.registered.get(name);
     this.registered.set(name, tool);
     // An extension that only refreshes its own tool does not overrule a choice to switch it off.
-    const isNew = earlier?.sourceInfo.path !== tool.sourceInfo.path || earlier.definition.exposure !== exposure;
+    const isNew =
+      earlier?.sourceInfo.path !== tool.sourceInfo.path || earlier.definition.exposure !== exposure;
     if (exposure === "hidden") this.active.delete(name);
     else if (isNew && this.startsActive(tool.definition, isCore)) this.active.add(name);
   }
@@ -77,7 +82,9 @@ export class Toolbox {
 
   /** Unknown and hidden names are ignored. */
   setActive(names: string[]): void {
-    this.active = new Set(names.filter((name) => this.find(name) && this.find(name)?.exposure !== "hidden"));
+    this.active = new Set(
+      names.filter((name) => this.find(name) && this.find(name)?.exposure !== "hidden"),
+    );
   }
 
   /** Warnings about names that match no tool so far. MCP tools arrive later, so they are not judged. */
@@ -101,15 +108,23 @@ export class Toolbox {
     if (!this.allowlist || matchesAny(this.allowlist, name)) return true;
     // An allowlist leaves MCP tools within reach of tool_search, unless it names some of them.
     return (
-      MCP_TOOL.test(name) && this.allowlist.length > 0 && !this.allowlist.some((entry) => entry.startsWith("mcp__"))
+      MCP_TOOL.test(name) &&
+      this.allowlist.length > 0 &&
+      !this.allowlist.some((entry) => entry.startsWith("mcp__"))
     );
   }
 
-  private startsActive({ name, exposure = "direct", defaultActive = true }: SessionTool, isCore: boolean): boolean {
+  private startsActive(
+    { name, exposure = "direct", defaultActive = true }: SessionTool,
+    isCore: boolean,
+  ): boolean {
     if (this.allowlist) return matchesAny(this.allowlist, name);
     const adjustment = this.selection.tools?.findLast((entry) => entry.slice(1) === name);
     if (adjustment) return adjustment.startsWith("+");
     if (isCore) return !this.selection.noTools && this.defaults().includes(name);
-    return this.defaults().includes(name) || (defaultActive && (exposure === "direct" || exposure === "model-only"));
+    return (
+      this.defaults().includes(name) ||
+      (defaultActive && (exposure === "direct" || exposure === "model-only"))
+    );
   }
 }

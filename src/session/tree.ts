@@ -19,9 +19,14 @@ export class SessionTree {
   /** Adds an entry after the leaf, and makes it the leaf. */
   append<Draft extends EntryDraft>(draft: Draft): Draft & SessionEntry {
     const { type, ...fields } = draft;
-    const place = { id: newEntryId(this.byId), parentId: this.leafId, timestamp: new Date().toISOString() };
+    const place = {
+      id: newEntryId(this.byId),
+      parentId: this.leafId,
+      timestamp: new Date().toISOString(),
+    };
     // The place comes first in the line, where it survives a torn write.
-    const entry = Object.assign({ type, ...place, ...fields }, place) as unknown as Draft & SessionEntry;
+    const entry = Object.assign({ type, ...place, ...fields }, place) as unknown as Draft &
+      SessionEntry;
     this.commit(entry);
     return entry;
   }
@@ -42,7 +47,12 @@ export class SessionTree {
 
   appendMessage(message: AgentMessage): string {
     if (message.role !== "custom") return this.append({ type: "message", message }).id;
-    return this.appendCustomMessageEntry(message.customType, message.content, message.display, message.details);
+    return this.appendCustomMessageEntry(
+      message.customType,
+      message.content,
+      message.display,
+      message.details,
+    );
   }
 
   appendCustomMessageEntry(
@@ -75,7 +85,11 @@ export class SessionTree {
   }
 
   appendContextEdit(targetId: string, replacement: EntryOf<"context_edit">["replacement"]): string {
-    return this.append({ type: "context_edit", targetId: this.requireEntry(targetId).id, replacement }).id;
+    return this.append({
+      type: "context_edit",
+      targetId: this.requireEntry(targetId).id,
+      replacement,
+    }).id;
   }
 
   appendCompaction(
@@ -86,7 +100,15 @@ export class SessionTree {
     fromHook?: boolean,
     usage?: Usage,
   ): string {
-    return this.append({ type: "compaction", summary, firstKeptEntryId, tokensBefore, details, fromHook, usage }).id;
+    return this.append({
+      type: "compaction",
+      summary,
+      firstKeptEntryId,
+      tokensBefore,
+      details,
+      fromHook,
+      usage,
+    }).id;
   }
 
   /** Moves the leaf; `null` makes the next entry a new root. */
@@ -99,7 +121,13 @@ export class SessionTree {
     this.branch(null);
   }
 
-  branchWithSummary(id: string | null, summary: string, details?: unknown, fromHook?: boolean, usage?: Usage): string {
+  branchWithSummary(
+    id: string | null,
+    summary: string,
+    details?: unknown,
+    fromHook?: boolean,
+    usage?: Usage,
+  ): string {
     const fromId = this.leafId ?? "root";
     this.branch(id);
     return this.append({ type: "branch_summary", fromId, summary, details, fromHook, usage }).id;
@@ -147,7 +175,8 @@ export class SessionTree {
   /** The path from a root to an entry, the leaf by default. */
   getBranch(id: string | null = this.leafId): SessionEntry[] {
     const branch: SessionEntry[] = [];
-    for (let entry = this.getEntry(id); entry; entry = this.getEntry(entry.parentId)) branch.push(entry);
+    for (let entry = this.getEntry(id); entry; entry = this.getEntry(entry.parentId))
+      branch.push(entry);
     return branch.reverse();
   }
 
@@ -156,7 +185,11 @@ export class SessionTree {
     const nodes = new Map<string | null, SessionTreeNode>();
     for (const entry of this.entries) {
       const label = this.labels.get(entry.id);
-      const node = { entry, children: [], ...(label && { label: label.label, labelTimestamp: label.timestamp }) };
+      const node = {
+        entry,
+        children: [],
+        ...(label && { label: label.label, labelTimestamp: label.timestamp }),
+      };
       (nodes.get(entry.parentId)?.children ?? roots).push(node);
       nodes.set(entry.id, node);
     }

@@ -5,7 +5,10 @@ export const LONGEST_TIMER_MS = 2 ** 31 - 1;
  * Fires with `signal`, or once `ms` have passed, if that is above 0. `AbortSignal.timeout` will not do: inside
  * `AbortSignal.any`, Node 20 collects it as garbage and it never fires. `release` frees the timer early.
  */
-export function withDeadline(signal: AbortSignal | null | undefined, ms = 0): AbortSignal & { release(): void } {
+export function withDeadline(
+  signal: AbortSignal | null | undefined,
+  ms = 0,
+): AbortSignal & { release(): void } {
   const deadline = new AbortController();
   const expire = (): void => deadline.abort(new Error("it took too long"));
   const timer = ms > 0 ? setTimeout(expire, Math.min(ms, LONGEST_TIMER_MS)).unref() : undefined;

@@ -71,7 +71,8 @@ const TYPED_TEXT_LIMIT_MB = 8;
 export function readTypedText(file: string): string {
   const stat = fs.statSync(file);
   if (!stat.isFile()) throw new Error("it is not a regular file");
-  if (stat.size > TYPED_TEXT_LIMIT_MB * 2 ** 20) throw new Error(`it is over ${TYPED_TEXT_LIMIT_MB} MB. Shorten it`);
+  if (stat.size > TYPED_TEXT_LIMIT_MB * 2 ** 20)
+    throw new Error(`it is over ${TYPED_TEXT_LIMIT_MB} MB. Shorten it`);
   try {
     return new TextDecoder("utf-8", { fatal: true }).decode(fs.readFileSync(file));
   } catch (error) {

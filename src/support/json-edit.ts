@@ -3,9 +3,11 @@ import { createScanner, type JSONPath, type Node, parseTree } from "jsonc-parser
 // jsonc-parser's own `modify` lays out the neighbouring lines afresh, and moves or drops their comments.
 
 const endOf = (node: Node): number => node.offset + node.length;
-const splice = (text: string, from: number, to: number, put = ""): string => text.slice(0, from) + put + text.slice(to);
+const splice = (text: string, from: number, to: number, put = ""): string =>
+  text.slice(0, from) + put + text.slice(to);
 const lineStart = (text: string, at: number): number => text.lastIndexOf("\n", at) + 1;
-const indentAt = (text: string, at: number): string => /^[ \t]*/.exec(text.slice(lineStart(text, at)))?.[0] ?? "";
+const indentAt = (text: string, at: number): string =>
+  /^[ \t]*/.exec(text.slice(lineStart(text, at)))?.[0] ?? "";
 const nest = (path: JSONPath, value: unknown): unknown =>
   path.reduceRight((inner, key) => (typeof key === "number" ? [inner] : { [key]: inner }), value);
 
@@ -19,9 +21,15 @@ function commaAfter(text: string, node: Node): number | undefined {
 function remove(text: string, item: Node, previous: Node | undefined): string {
   const own = commaAfter(text, item);
   const rest = own === undefined ? text : splice(text, own, own + 1);
-  const lead = /(\r?\n)?[ \t]*$/.exec(rest.slice(Math.max(0, lineStart(rest, item.offset) - 2), item.offset));
+  const lead = /(\r?\n)?[ \t]*$/.exec(
+    rest.slice(Math.max(0, lineStart(rest, item.offset) - 2), item.offset),
+  );
   const keepsLine = lead?.[1] && !/^[ \t]*\r?\n/.test(rest.slice(endOf(item)));
-  const without = splice(rest, item.offset - (keepsLine ? 0 : (lead?.[0].length ?? 0)), endOf(item));
+  const without = splice(
+    rest,
+    item.offset - (keepsLine ? 0 : (lead?.[0].length ?? 0)),
+    endOf(item),
+  );
   const spare = own === undefined && previous ? commaAfter(text, previous) : undefined;
   return spare === undefined ? without : splice(without, spare, spare + 1);
 }
@@ -38,7 +46,8 @@ export function editJson(text: string, path: JSONPath, value: unknown): string {
     const label = holder.type === "object" ? `${JSON.stringify(key)}: ` : "";
     const start = lineStart(text, endOf(holder) - 1);
     const closesAlone = !text.slice(start, endOf(holder) - 1).trim();
-    if (last && !closesAlone) return splice(text, endOf(last), endOf(last), `, ${label}${JSON.stringify(data)}`);
+    if (last && !closesAlone)
+      return splice(text, endOf(last), endOf(last), `, ${label}${JSON.stringify(data)}`);
     const outer = indentAt(text, holder.offset);
     const indent = last ? indentAt(text, last.offset) : outer + step;
     const hasComma = last && commaAfter(text, last) !== undefined;
@@ -52,11 +61,19 @@ export function editJson(text: string, path: JSONPath, value: unknown): string {
     const [key, ...deeper] = rest;
     if (key === undefined || node.type !== (typeof key === "number" ? "array" : "object")) {
       if (value === undefined) return text;
-      return splice(text, node.offset, endOf(node), render(nest(rest, value), indentAt(text, node.offset)));
+      return splice(
+        text,
+        node.offset,
+        endOf(node),
+        render(nest(rest, value), indentAt(text, node.offset)),
+      );
     }
     const items = node.children ?? [];
     // Of two keys with one name, the last counts.
-    const at = typeof key === "number" ? key : items.findLastIndex(({ children }) => children?.[0]?.value === key);
+    const at =
+      typeof key === "number"
+        ? key
+        : items.findLastIndex(({ children }) => children?.[0]?.value === key);
     const item = items[at];
     if (!item) return value === undefined ? text : append(node, key, nest(deeper, value));
     if (value !== undefined || deeper.length > 0)
@@ -66,5 +83,7 @@ export function editJson(text: string, path: JSONPath, value: unknown): string {
   }
 
   const root = parseTree(text, [], { allowTrailingComma: true });
-  return root ? edit(root, path) : editJson(`${text.trim() && text.trimEnd() + eol}{}${eol}`, path, value);
+  return root
+    ? edit(root, path)
+    : editJson(`${text.trim() && text.trimEnd() + eol}{}${eol}`, path, value);
 }

@@ -21,13 +21,16 @@ function readText(file: string): string {
 
 function parseObject(file: string, text: string): JsonObject {
   const errors: ParseError[] = [];
-  const value: unknown = parse(text, errors, { allowTrailingComma: true, allowEmptyContent: true }) ?? {};
+  const value: unknown =
+    parse(text, errors, { allowTrailingComma: true, allowEmptyContent: true }) ?? {};
   const [first] = errors;
   if (first) {
     const lines = text.slice(0, first.offset).split(/\r\n?|\n/);
     const cause = printParseErrorCode(first.error).replace(/\B[A-Z]/g, " $&");
     const place = `line ${lines.length}, column ${(lines.at(-1)?.length ?? 0) + 1}`;
-    throw new Error(`${file} is not valid JSON at ${place} (${cause.toLowerCase()}). Correct it there.`);
+    throw new Error(
+      `${file} is not valid JSON at ${place} (${cause.toLowerCase()}). Correct it there.`,
+    );
   }
   if (!isRecord(value)) throw new Error(`${file} must hold one JSON object, in { }.`);
   return value;

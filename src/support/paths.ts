@@ -27,7 +27,11 @@ export function getAgentDir(): string {
 /** `directory` and each of its parents, nearest first. */
 export function ancestors(directory: string): string[] {
   const found = [directory];
-  for (let current = directory; path.dirname(current) !== current; current = path.dirname(current)) {
+  for (
+    let current = directory;
+    path.dirname(current) !== current;
+    current = path.dirname(current)
+  ) {
     found.push(path.dirname(current));
   }
   return found;
@@ -36,7 +40,9 @@ export function ancestors(directory: string): string[] {
 /** Where pink itself is installed. */
 export function getPackageDir(): string {
   const here = path.dirname(fileURLToPath(import.meta.url));
-  return ancestors(here).find((directory) => existsSync(path.join(directory, "package.json"))) ?? here;
+  return (
+    ancestors(here).find((directory) => existsSync(path.join(directory, "package.json"))) ?? here
+  );
 }
 
 export function isOffline(): boolean {

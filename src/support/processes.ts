@@ -32,7 +32,11 @@ export function spawnGroup(
 ): ChildProcessWithoutNullStreams {
   if (!isWatching) atExit(() => groups.forEach(killGroup));
   isWatching = true;
-  const child = spawn(command, args, { detached: process.platform !== "win32", windowsHide: true, ...options });
+  const child = spawn(command, args, {
+    detached: process.platform !== "win32",
+    windowsHide: true,
+    ...options,
+  });
   if (child.pid) groups.add(child.pid);
   // The id of a group that has ended may go to a stranger.
   child.once("exit", () => {
@@ -63,7 +67,11 @@ export interface ExecResult {
 }
 
 /** Runs a program, with no shell in between. Never rejects. */
-export function execCommand(command: string, args: readonly string[], options: ExecOptions = {}): Promise<ExecResult> {
+export function execCommand(
+  command: string,
+  args: readonly string[],
+  options: ExecOptions = {},
+): Promise<ExecResult> {
   const { cwd, env, input, timeout, maxBuffer = 64 * 2 ** 20, encoding } = options;
   const signal = withDeadline(options.signal, timeout);
   const child = spawnGroup(command, args, {
@@ -87,7 +95,9 @@ export function execCommand(command: string, args: readonly string[], options: E
   signal.addEventListener("abort", kill);
   child.stdin?.on("error", () => {}).end(input);
   return new Promise<Pick<ExecResult, "code" | "stderr">>((resolve) => {
-    child.on("error", (error) => resolve({ code: errorCode(error) === "ENOENT" ? 127 : 1, stderr: errorText(error) }));
+    child.on("error", (error) =>
+      resolve({ code: errorCode(error) === "ENOENT" ? 127 : 1, stderr: errorText(error) }),
+    );
     child.on("close", (code) => resolve({ code: code ?? 1, stderr: stderr() }));
   }).then((outcome) => {
     signal.release();

@@ -23,7 +23,10 @@ export function parseJson(text: string | undefined): unknown {
   }
 }
 
-export function conforms<Schema extends TSchema>(schema: Schema, value: unknown): value is Static<Schema> {
+export function conforms<Schema extends TSchema>(
+  schema: Schema,
+  value: unknown,
+): value is Static<Schema> {
   return Check(schema, value);
 }
 
@@ -31,7 +34,8 @@ export function conforms<Schema extends TSchema>(schema: Schema, value: unknown)
 export function findProblems(schema: TSchema, value: unknown): Problem[] {
   if (Check(schema, value)) return [];
   const wanted = new Map<string, Set<string>>();
-  const add = (pointer: string, text: string) => wanted.set(pointer, (wanted.get(pointer) ?? new Set()).add(text));
+  const add = (pointer: string, text: string) =>
+    wanted.set(pointer, (wanted.get(pointer) ?? new Set()).add(text));
   for (const error of Errors(schema, value)[1]) {
     const at = error.instancePath;
     if (error.keyword === "required")
@@ -39,7 +43,8 @@ export function findProblems(schema: TSchema, value: unknown): Problem[] {
     else if (error.keyword === "additionalProperties") {
       for (const name of error.params.additionalProperties)
         if (!wanted.has(`${at}/${name}`)) add(`${at}/${name}`, "not allowed");
-    } else if (error.keyword === "enum") add(at, `must be one of ${error.params.allowedValues.map(quote).join(", ")}`);
+    } else if (error.keyword === "enum")
+      add(at, `must be one of ${error.params.allowedValues.map(quote).join(", ")}`);
     else if (error.keyword === "const") add(at, `must be ${quote(error.params.allowedValue)}`);
     else if (error.keyword === "pattern" && error.params.pattern === WEB_ADDRESS)
       add(at, "must start with http:// or https://");

@@ -4,7 +4,9 @@ import { distance as edits } from "fastest-levenshtein";
 export function inert(text: string): string {
   return text
     .replaceAll("\r\n", "\n")
-    .replace(/[\x00-\x08\x0b-\x1f]/g, (control) => String.fromCharCode(0x2400 + control.charCodeAt(0)))
+    .replace(/[\x00-\x08\x0b-\x1f]/g, (control) =>
+      String.fromCharCode(0x2400 + control.charCodeAt(0)),
+    )
     .replace(/[\x7f-\x9f]/g, "\ufffd");
 }
 
@@ -49,7 +51,10 @@ export function slipFor(typed: string, names: readonly string[]): string | undef
 export function nearest(typed: string, names: readonly string[]): string[] {
   const wanted = typed.toLowerCase().slice(0, 100);
   return [...new Set(names)]
-    .map((name) => ({ name, distance: name.toLowerCase().includes(wanted) ? 1.5 : slipSize(wanted, name) }))
+    .map((name) => ({
+      name,
+      distance: name.toLowerCase().includes(wanted) ? 1.5 : slipSize(wanted, name),
+    }))
     .filter(({ distance }) => distance <= Math.max(2, wanted.length / 3))
     .sort((a, b) => a.distance - b.distance)
     .slice(0, 3)

@@ -16,14 +16,22 @@ export function unsetVariables(value: string, env: Environment = process.env): s
  * A value as configuration files write it: text with `$NAME` or `${NAME}` in it, or `!command` for a command's output.
  * `$$` and `$!` are a plain `$` and `!`. An error names `what` but never the value, which may be a secret.
  */
-export async function resolveValue(value: string, what: string, env: Environment = process.env): Promise<string> {
+export async function resolveValue(
+  value: string,
+  what: string,
+  env: Environment = process.env,
+): Promise<string> {
   const [unset] = unsetVariables(value, env);
   if (unset) throw new Error(`${what} needs the environment variable ${unset}, which is not set.`);
   if (!value.startsWith("!"))
     return value.replace(VARIABLE, (_, literal, braced, bare) => literal ?? env[braced ?? bare]);
   return new Promise((resolve, reject) => {
     const child = exec(value.slice(1), { timeout: COMMAND_LIMIT_MS }, (error, stdout) => {
-      const outcome = error?.killed ? "timed out" : error ? `exited with status ${error.code}` : "printed nothing";
+      const outcome = error?.killed
+        ? "timed out"
+        : error
+          ? `exited with status ${error.code}`
+          : "printed nothing";
       if (!error && stdout.trim()) resolve(stdout.trim());
       else reject(new Error(`The command for ${what} ${outcome}. Run it in a shell to see why.`));
     });

@@ -39,6 +39,8 @@ export async function readClipboard(): Promise<string> {
     if (imageTypeOf(bytes)) return writeScratchFile("pasted.png", bytes);
   }
   return (await import("clipboardy")).default.read().catch(() => {
-    throw new Error("The clipboard cannot be read here. Paste with the terminal's own key, or drop a file on it.");
+    throw new Error(
+      "The clipboard cannot be read here. Paste with the terminal's own key, or drop a file on it.",
+    );
   });
 }

@@ -1,6 +1,7 @@
 import { PASTE_END, PASTE_START } from "./keys.ts";
 
-const WHOLE = /\x1b?\x1b\[[0-?]*[ -/]*[@-~]|\x1bO[@-~]|\x1b\]\d[^\x07\x1b]*(?:\x07|\x1b\\)|\x1b[^[\]O\x1b]|[^\x1b]/uy;
+const WHOLE =
+  /\x1b?\x1b\[[0-?]*[ -/]*[@-~]|\x1bO[@-~]|\x1b\]\d[^\x07\x1b]*(?:\x07|\x1b\\)|\x1b[^[\]O\x1b]|[^\x1b]/uy;
 const UNFINISHED = /(?:\x1b?\x1b(?:\[[0-?]*[ -/]*)?|\x1bO|\x1b\](?:\d[^\x07\x1b]*\x1b?)?)$/uy;
 
 /** Splits what a terminal sends into single keys, reports and whole pastes, however it arrives in chunks. */
@@ -20,7 +21,8 @@ export class KeyDecoder {
     while (at < input.length) {
       if (this.paste) {
         const end = input.indexOf(PASTE_END, at);
-        const upTo = end < 0 ? Math.max(at, input.length - PASTE_END.length) : end + PASTE_END.length;
+        const upTo =
+          end < 0 ? Math.max(at, input.length - PASTE_END.length) : end + PASTE_END.length;
         this.paste.push(input.slice(at, upTo));
         at = upTo;
         if (end < 0) break;
@@ -31,7 +33,9 @@ export class KeyDecoder {
       UNFINISHED.lastIndex = at;
       WHOLE.lastIndex = at;
       if (UNFINISHED.test(input)) break;
-      const key = input.startsWith(`\x1b${PASTE_START}`, at) ? "\x1b" : (WHOLE.exec(input)?.[0] ?? "\x1b");
+      const key = input.startsWith(`\x1b${PASTE_START}`, at)
+        ? "\x1b"
+        : (WHOLE.exec(input)?.[0] ?? "\x1b");
       at += key.length;
       if (key === PASTE_START) this.paste = [key];
       else keys.push(key);

@@ -101,7 +101,10 @@ export const ACTIONS = {
 
 export type Action = keyof typeof ACTIONS;
 
-const KeybindingsFile = Type.Record(Type.String(), Type.Union([Type.String(), Type.Array(Type.String())]));
+const KeybindingsFile = Type.Record(
+  Type.String(),
+  Type.Union([Type.String(), Type.Array(Type.String())]),
+);
 
 const usualKeys = (): Map<string, string[]> =>
   new Map(
@@ -126,8 +129,10 @@ export class Keybindings {
       const valid = wanted.flatMap((key) => normalizeKey(key) ?? []);
       const [close] = nearest(action, Object.keys(ACTIONS));
       for (const key of wanted)
-        if (!normalizeKey(key)) report(`${action}: "${key}" is not a key. Write it like ctrl+shift+p.`);
-      if (!this.keys.has(action)) report(`there is no action "${action}".${close ? ` Did you mean ${close}?` : ""}`);
+        if (!normalizeKey(key))
+          report(`${action}: "${key}" is not a key. Write it like ctrl+shift+p.`);
+      if (!this.keys.has(action))
+        report(`there is no action "${action}".${close ? ` Did you mean ${close}?` : ""}`);
       else if (valid.length > 0 || wanted.length === 0) this.keys.set(action, valid);
     }
     return diagnostics;

@@ -24,8 +24,19 @@ const BY_LETTER: Record<string, string> = {
   S: "f4",
 };
 const BY_NUMBER: Record<string, string> = {
-  ...{ 1: "home", 2: "insert", 3: "delete", 4: "end", 5: "pageUp", 6: "pageDown", 7: "home", 8: "end" },
-  ...Object.fromEntries([11, 12, 13, 14, 15, 17, 18, 19, 20, 21, 23, 24].map((number, at) => [number, `f${at + 1}`])),
+  ...{
+    1: "home",
+    2: "insert",
+    3: "delete",
+    4: "end",
+    5: "pageUp",
+    6: "pageDown",
+    7: "home",
+    8: "end",
+  },
+  ...Object.fromEntries(
+    [11, 12, 13, 14, 15, 17, 18, 19, 20, 21, 23, 24].map((number, at) => [number, `f${at + 1}`]),
+  ),
 };
 const SYNONYMS: Record<string, string> = {
   esc: "escape",
@@ -34,7 +45,11 @@ const SYNONYMS: Record<string, string> = {
   pagedown: "pageDown",
   _: "-",
 };
-const NAMES = new Set([...Object.values(BY_CODE), ...Object.values(BY_LETTER), ...Object.values(BY_NUMBER)]);
+const NAMES = new Set([
+  ...Object.values(BY_CODE),
+  ...Object.values(BY_LETTER),
+  ...Object.values(BY_NUMBER),
+]);
 /** The kitty protocol gives the keypad's keys codes of their own, from here on. */
 const KEYPAD = { first: 57399, keys: "0123456789./*-+" };
 
@@ -65,9 +80,12 @@ export function normalizeKey(id: string): string | undefined {
 
 /** A key in the kitty protocol or in xterm's modifyOtherKeys. */
 function extended(data: string): { code: number; shifted?: number; bits: number } | undefined {
-  const [, code, shifted, modifiers = "1"] = /^\x1b\[(\d+)(?::(\d*)(?::\d+)?)?(?:;(\d+)(?::\d+)?)?u$/.exec(data) ?? [];
-  const [, otherModifiers = modifiers, otherCode = code] = /^\x1b\[27;(\d+);(\d+)~$/.exec(data) ?? [];
-  if (otherCode === undefined || Math.max(Number(otherCode), Number(shifted ?? 0)) > 0x10ffff) return undefined;
+  const [, code, shifted, modifiers = "1"] =
+    /^\x1b\[(\d+)(?::(\d*)(?::\d+)?)?(?:;(\d+)(?::\d+)?)?u$/.exec(data) ?? [];
+  const [, otherModifiers = modifiers, otherCode = code] =
+    /^\x1b\[27;(\d+);(\d+)~$/.exec(data) ?? [];
+  if (otherCode === undefined || Math.max(Number(otherCode), Number(shifted ?? 0)) > 0x10ffff)
+    return undefined;
   const onKeypad = KEYPAD.keys[Number(otherCode) - KEYPAD.first]?.charCodeAt(0);
   // Caps Lock and Num Lock are reported as modifiers, above these four bits.
   return {
@@ -120,7 +138,9 @@ export function printable(data: string): string | undefined {
 }
 
 export function pastedText(data: string): string | undefined {
-  return data.startsWith(PASTE_START) ? data.slice(PASTE_START.length, -PASTE_END.length) : undefined;
+  return data.startsWith(PASTE_START)
+    ? data.slice(PASTE_START.length, -PASTE_END.length)
+    : undefined;
 }
 
 /** Rows to scroll for a turn of the mouse wheel, negative for up; 0 for any other mouse report. */

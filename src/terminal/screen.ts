@@ -16,7 +16,9 @@ const bare = (row: string): string => row.replace(CURSOR_MARKER, "");
 
 function findCursor(rows: readonly string[]): { row: number; column: number } | undefined {
   const row = rows.findLastIndex((one) => one.includes(CURSOR_MARKER));
-  return row < 0 ? undefined : { row, column: visibleWidth(rows[row]?.split(CURSOR_MARKER)[0] ?? "") };
+  return row < 0
+    ? undefined
+    : { row, column: visibleWidth(rows[row]?.split(CURSOR_MARKER)[0] ?? "") };
 }
 
 /** Puts rows on the terminal. Only changed rows are written, in one synchronized update, and scrollback is never erased. */
@@ -57,7 +59,10 @@ export class Screen {
     const marked = findCursor(live);
     this.live = live;
     this.cursor = marked ?? { row: Math.max(0, live.length - 1), column: 0 };
-    this.send(`${out}${up(live.length - 1 - this.cursor.row)}\x1b[${this.cursor.column + 1}G`, marked !== undefined);
+    this.send(
+      `${out}${up(live.length - 1 - this.cursor.row)}\x1b[${this.cursor.column + 1}G`,
+      marked !== undefined,
+    );
   }
 
   /** Fills the alternate screen. */
@@ -65,7 +70,9 @@ export class Screen {
     const entering = this.full ? "" : `${this.erase()}\x1b[?1049h`;
     const previous = this.full?.size === this.currentSize() ? this.full.rows : [];
     const changed = rows
-      .map((row, at) => (row === previous[at] ? "" : `\x1b[${at + 1}H${CLEAR_ROW}${bare(row)}${RESET}`))
+      .map((row, at) =>
+        row === previous[at] ? "" : `\x1b[${at + 1}H${CLEAR_ROW}${bare(row)}${RESET}`,
+      )
       .join("");
     const cursor = findCursor(rows);
     this.full = { rows, size: this.currentSize() };

@@ -36,7 +36,9 @@ export class Terminal implements Surface {
   private readonly send = process.stdout.write.bind(process.stdout);
 
   write(data: string): void {
-    this.send(data.replace("\x1b[?1049h", `$&${KITTY_ON}`).replace("\x1b[?1049l", `${KITTY_OFF}$&`));
+    this.send(
+      data.replace("\x1b[?1049h", `$&${KITTY_ON}`).replace("\x1b[?1049l", `${KITTY_OFF}$&`),
+    );
   }
 
   start(hasMouse: boolean): void {

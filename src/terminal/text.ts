@@ -7,7 +7,8 @@ export const CURSOR_MARKER = "\x1b_pi:c\x07";
 
 const STYLE = /(\x1b\[[\d;:]*m|\x1b_pi:c\x07)/g;
 /** Characters that are one cell wide and never join another. Most rows hold nothing else. */
-const NARROW = /^[ -~\u00a0-\u00ac\u00ae-\u02ff\u2010-\u2027\u2190-\u2193\u203a\u2500-\u25fc\u2713\u2800-\u28ff]*$/;
+const NARROW =
+  /^[ -~\u00a0-\u00ac\u00ae-\u02ff\u2010-\u2027\u2190-\u2193\u203a\u2500-\u25fc\u2713\u2800-\u28ff]*$/;
 
 let segmenter: Intl.Segmenter | undefined;
 
@@ -40,7 +41,8 @@ export function visibleWidth(text: string): number {
 /** Text from a user, a model or a file, made safe to draw. */
 export const displayable = (text: string): string => inert(text).replaceAll("\t", "    ");
 
-export const oneLine = (text: string): string => inert(text.slice(0, 1000).replace(/\s+/g, " ").trim());
+export const oneLine = (text: string): string =>
+  inert(text.slice(0, 1000).replace(/\s+/g, " ").trim());
 
 /** Text from an extension: its colours and cursor stay, links become their text, and nothing else is obeyed. */
 export function styledOnly(text: string): string {
@@ -60,7 +62,8 @@ export function padToWidth(row: string, width: number): string {
 
 export function truncateToWidth(row: string, width: number, ellipsis = "…", pad = false): string {
   const mark = visibleWidth(ellipsis) <= width ? ellipsis : "";
-  const fitted = visibleWidth(row) <= width ? row : sliceByColumn(row, 0, width - visibleWidth(mark)) + mark;
+  const fitted =
+    visibleWidth(row) <= width ? row : sliceByColumn(row, 0, width - visibleWidth(mark)) + mark;
   return pad ? padToWidth(fitted, width) : fitted;
 }
 
@@ -95,7 +98,10 @@ export function wrap(text: string, width: number, byWord = true): string[] {
     const ends = rowEnds(unstyled(line), Math.max(1, width), byWord);
     let [row, position, next] = [styles.join(""), 0, 0];
     const finish = (): void => {
-      rows.push((byWord ? row.replace(/ ((?:\x1b\[[\d;:]*m)*)$/, "$1") : row) + (styles.length > 0 ? "\x1b[0m" : ""));
+      rows.push(
+        (byWord ? row.replace(/ ((?:\x1b\[[\d;:]*m)*)$/, "$1") : row) +
+          (styles.length > 0 ? "\x1b[0m" : ""),
+      );
       row = styles.join("");
     };
     for (let [at, part] of parts.entries()) {
@@ -127,5 +133,7 @@ const CLOSERS: Record<string, RegExp> = {
 
 function withStyle(open: string[], code: string): string[] {
   const closes = CLOSERS[code.slice(2, -1) || "0"];
-  return closes ? open.filter((one) => !closes.test(one.slice(2))) : [...open.filter((one) => one !== code), code];
+  return closes
+    ? open.filter((one) => !closes.test(one.slice(2)))
+    : [...open.filter((one) => one !== code), code];
 }

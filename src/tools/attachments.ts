@@ -18,7 +18,8 @@ export function attachFile(
     const bytes = fs.readFileSync(file);
     const mimeType = imageTypeOf(bytes);
     const opening = `<file name=${JSON.stringify(file)}>`;
-    if (mimeType) return { text: `${opening}</file>`, image: await prepareImage(bytes, mimeType, autoResize) };
+    if (mimeType)
+      return { text: `${opening}</file>`, image: await prepareImage(bytes, mimeType, autoResize) };
     requireText(bytes, size);
     return { text: `${opening}\n${new TextDecoder().decode(bytes)}\n</file>` };
   });

@@ -16,7 +16,8 @@ interface Spawn {
   env: NodeJS.ProcessEnv;
 }
 
-export interface BashToolOptions extends Pick<ShellOptions, "operations" | "shellPath" | "commandPrefix"> {
+export interface BashToolOptions
+  extends Pick<ShellOptions, "operations" | "shellPath" | "commandPrefix"> {
   exposeSessionEnvironment?: boolean;
   spawnHook?(spawn: Spawn): Spawn;
 }
@@ -29,7 +30,11 @@ export interface BashToolDetails {
 
 const UPDATE_MS = 100;
 
-function sessionVariables({ sessionManager, model, thinkingLevel }: ToolContext): NodeJS.ProcessEnv {
+function sessionVariables({
+  sessionManager,
+  model,
+  thinkingLevel,
+}: ToolContext): NodeJS.ProcessEnv {
   return {
     PI_SESSION_ID: sessionManager.getSessionId(),
     PI_SESSION_FILE: sessionManager.getSessionFile(),
@@ -39,7 +44,10 @@ function sessionVariables({ sessionManager, model, thinkingLevel }: ToolContext)
   };
 }
 
-export function createBashTool(cwd: string, options: BashToolOptions = {}): Tool<typeof parameters, BashToolDetails> {
+export function createBashTool(
+  cwd: string,
+  options: BashToolOptions = {},
+): Tool<typeof parameters, BashToolDetails> {
   return {
     name: "bash",
     label: "bash",
@@ -49,7 +57,8 @@ export function createBashTool(cwd: string, options: BashToolOptions = {}): Tool
     promptSnippet: "run commands, and search with rg, find or ls",
     parameters,
     async execute(_id, { command, timeout }, signal, onUpdate, context) {
-      const exposed = context && options.exposeSessionEnvironment !== false && sessionVariables(context);
+      const exposed =
+        context && options.exposeSessionEnvironment !== false && sessionVariables(context);
       const wanted = { command, cwd, env: { ...shellEnvironment(), ...exposed } };
       const spawn = options.spawnHook?.(wanted) ?? wanted;
       const startedAt = performance.now();
@@ -59,13 +68,24 @@ export function createBashTool(cwd: string, options: BashToolOptions = {}): Tool
           update = undefined;
           onUpdate?.(textResult(output.snapshot().content, {}));
         };
-        update ??= setTimeout(send, performance.now() - startedAt < UPDATE_MS ? UPDATE_MS / 4 : UPDATE_MS);
+        update ??= setTimeout(
+          send,
+          performance.now() - startedAt < UPDATE_MS ? UPDATE_MS / 4 : UPDATE_MS,
+        );
       };
       onUpdate?.({ content: [] });
-      const running = runCommand(spawn.command, spawn.cwd, { ...options, env: spawn.env, signal, timeout, onChunk });
+      const running = runCommand(spawn.command, spawn.cwd, {
+        ...options,
+        env: spawn.env,
+        signal,
+        timeout,
+        onChunk,
+      });
       const { result, truncation, timedOut } = await running.finally(() => clearTimeout(update));
       const { output, exitCode, cancelled, truncated, fullOutputPath, fullOutputError } = result;
-      const rest = fullOutputPath ? `All of it is in ${fullOutputPath}` : `The rest was not saved: ${fullOutputError}`;
+      const rest = fullOutputPath
+        ? `All of it is in ${fullOutputPath}`
+        : `The rest was not saved: ${fullOutputError}`;
       const trouble = timedOut
         ? `Timed out after ${timeout} s.`
         : cancelled

@@ -16,7 +16,10 @@ export function createBuiltinTools(cwd: string, settings: ToolSettings): Tool[] 
   const seen = new SeenFiles();
   return [
     createReadTool(cwd, { seen, autoResizeImages: settings.images.autoResize }),
-    createBashTool(cwd, { shellPath: settings.shellPath, commandPrefix: settings.shellCommandPrefix }),
+    createBashTool(cwd, {
+      shellPath: settings.shellPath,
+      commandPrefix: settings.shellCommandPrefix,
+    }),
     createEditTool(cwd, { seen }),
     createWriteTool(cwd, { seen }),
     createGrepTool(cwd),

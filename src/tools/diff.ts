@@ -30,6 +30,8 @@ export function diffTexts(name: string, before: string, after: string): FileDiff
     }
   }
   const width = rows.reduce((widest, [, line]) => Math.max(widest, String(line).length), 0);
-  const diff = rows.map(([mark, line, text]) => `${mark}${String(line).padStart(width)} ${text}`).join("\n");
+  const diff = rows
+    .map(([mark, line, text]) => `${mark}${String(line).padStart(width)} ${text}`)
+    .join("\n");
   return { diff, patch: formatPatch(patch, FILE_HEADERS_ONLY), firstChangedLine };
 }

@@ -12,7 +12,9 @@ import { formatSize } from "./truncate.ts";
 
 const parameters = Type.Object({
   path: Type.String({ minLength: 1 }),
-  edits: Type.Array(Type.Object({ oldText: Type.String(), newText: Type.String() }), { minItems: 1 }),
+  edits: Type.Array(Type.Object({ oldText: Type.String(), newText: Type.String() }), {
+    minItems: 1,
+  }),
 });
 
 export interface EditToolOptions {
@@ -30,7 +32,8 @@ const SIZE_LIMIT = 64 * 2 ** 20;
 
 export function readEditable(file: string): Buffer {
   const { size } = requireRegularFile(file);
-  if (size > SIZE_LIMIT) throw new Error(`it is over ${formatSize(SIZE_LIMIT)}. Use a stream editor such as sed`);
+  if (size > SIZE_LIMIT)
+    throw new Error(`it is over ${formatSize(SIZE_LIMIT)}. Use a stream editor such as sed`);
   const bytes = fs.readFileSync(file);
   requireText(bytes, size);
   return bytes;
@@ -47,7 +50,9 @@ export function createEditTool(
       "Replace text in a file. Each oldText must match exactly one place in the file as it is now, and none may " +
       "overlap. All edits apply, or none.",
     promptSnippet: "change parts of a file",
-    promptGuidelines: ["Put all changes to one file in one edit call, with each oldText as short as is unique."],
+    promptGuidelines: [
+      "Put all changes to one file in one edit call, with each oldText as short as is unique.",
+    ],
     parameters,
     // Models often send a single edit without the list around it.
     prepareArguments(args) {
@@ -64,7 +69,10 @@ export function createEditTool(
         // An edit shows the model nothing of what others have changed in the file.
         const isKnown = seen?.state(file, context) === "current";
         if (operations)
-          await operations.writeFile(file, new TextDecoder("utf-8", { fatal: true, ignoreBOM: true }).decode(after));
+          await operations.writeFile(
+            file,
+            new TextDecoder("utf-8", { fatal: true, ignoreBOM: true }).decode(after),
+          );
         else replaceFile(file, after);
         const details = {
           ...diffTexts(path, String(before), String(after)),

@@ -18,7 +18,8 @@ const CAUSES: Record<string, string> = {
 /** Models copy the `@` of a mention into paths, so it is dropped unless the name really starts with one. */
 export function toolPath(cwd: string, typed: string): string {
   const literal = resolvePath(cwd, typed);
-  const isMention = typed.startsWith("@") && !fs.existsSync(resolvePath(cwd, typed.split("/")[0] ?? ""));
+  const isMention =
+    typed.startsWith("@") && !fs.existsSync(resolvePath(cwd, typed.split("/")[0] ?? ""));
   return isMention ? resolvePath(cwd, typed.slice(1)) : literal;
 }
 
@@ -26,7 +27,13 @@ export function toolPath(cwd: string, typed: string): string {
 export function requireRegularFile(file: string): fs.Stats {
   const stat = fs.statSync(file);
   if (stat.isFile()) return stat;
-  const kind = stat.isDirectory() ? "directory" : stat.isFIFO() ? "named pipe" : stat.isSocket() ? "socket" : "device";
+  const kind = stat.isDirectory()
+    ? "directory"
+    : stat.isFIFO()
+      ? "named pipe"
+      : stat.isSocket()
+        ? "socket"
+        : "device";
   throw new Error(`it is a ${kind}, not a regular file`);
 }
 
@@ -36,16 +43,25 @@ const queues = new Map<string, Promise<unknown>>();
 export async function withFileMutationQueue<T>(file: string, work: () => Promise<T>): Promise<T> {
   const key = realTarget(file);
   const result = (queues.get(key) ?? Promise.resolve()).then(work);
-  const over: Promise<unknown> = result.catch(() => {}).then(() => queues.get(key) === over && queues.delete(key));
+  const over: Promise<unknown> = result
+    .catch(() => {})
+    .then(() => queues.get(key) === over && queues.delete(key));
   queues.set(key, over);
   return result;
 }
 
 /** Queues a tool's work on a file, and words its failure. */
-export function onFile<T>(verb: string, cwd: string, typed: string, work: (file: string) => Promise<T>): Promise<T> {
+export function onFile<T>(
+  verb: string,
+  cwd: string,
+  typed: string,
+  work: (file: string) => Promise<T>,
+): Promise<T> {
   const file = toolPath(cwd, typed);
   return withFileMutationQueue(file, () => work(file)).catch((error: unknown) => {
-    throw new Error(`Cannot ${verb} ${typed}: ${CAUSES[errorCode(error) ?? ""] ?? errorText(error)}.`);
+    throw new Error(
+      `Cannot ${verb} ${typed}: ${CAUSES[errorCode(error) ?? ""] ?? errorText(error)}.`,
+    );
   });
 }
 
@@ -96,8 +112,10 @@ export class SeenFiles {
 
 function loggedStamp(file: string, context: ToolContext | undefined): string | undefined {
   for (const entry of context?.sessionManager?.getBranch().reverse() ?? []) {
-    const details = entry.type === "message" && entry.message.role === "toolResult" && entry.message.details;
-    if (isRecord(details) && isRecord(details.seen) && details.seen.file === file) return String(details.seen.stamp);
+    const details =
+      entry.type === "message" && entry.message.role === "toolResult" && entry.message.details;
+    if (isRecord(details) && isRecord(details.seen) && details.seen.file === file)
+      return String(details.seen.stamp);
   }
   return undefined;
 }

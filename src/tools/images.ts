@@ -20,7 +20,11 @@ export function imageTypeOf(bytes: Buffer): string | undefined {
 }
 
 /** An image that every provider accepts. A damaged one is refused here, as it would fail each later request. */
-export async function prepareImage(original: Buffer, mimeType: string, autoResize = true): Promise<ImageContent> {
+export async function prepareImage(
+  original: Buffer,
+  mimeType: string,
+  autoResize = true,
+): Promise<ImageContent> {
   const sharp = await import("sharp").then(
     (module) => module.default,
     () => undefined,
@@ -28,7 +32,8 @@ export async function prepareImage(original: Buffer, mimeType: string, autoResiz
   let image = { bytes: original, mimeType };
   try {
     const size = await sharp?.(original).metadata();
-    const isLarge = size && (Math.max(size.width, size.height) > LONGEST_SIDE || original.length > SENT_LIMIT);
+    const isLarge =
+      size && (Math.max(size.width, size.height) > LONGEST_SIDE || original.length > SENT_LIMIT);
     const fitted = sharp?.(original)
       .rotate()
       .resize(LONGEST_SIDE, LONGEST_SIDE, { fit: "inside", withoutEnlargement: true });
@@ -40,6 +45,8 @@ export async function prepareImage(original: Buffer, mimeType: string, autoResiz
     throw new Error(`the image is damaged (${errorText(error).split("\n")[0]})`);
   }
   if (image.bytes.length > SENT_LIMIT)
-    throw new Error(`the image is ${formatSize(image.bytes.length)}. Make it smaller than ${formatSize(SENT_LIMIT)}`);
+    throw new Error(
+      `the image is ${formatSize(image.bytes.length)}. Make it smaller than ${formatSize(SENT_LIMIT)}`,
+    );
   return { type: "image", data: image.bytes.toString("base64"), mimeType: image.mimeType };
 }

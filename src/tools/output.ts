@@ -55,7 +55,10 @@ export class CommandOutput {
     try {
       if (this.totalBytes > FILE_LIMIT) throw new Error("it is over 1GB");
       const isFirst = this.descriptor === undefined;
-      this.fullOutputPath ??= path.join(tmpdir(), `pink-output-${randomBytes(8).toString("hex")}.log`);
+      this.fullOutputPath ??= path.join(
+        tmpdir(),
+        `pink-output-${randomBytes(8).toString("hex")}.log`,
+      );
       this.descriptor ??= fs.openSync(this.fullOutputPath, "wx", 0o600);
       fs.writeFileSync(this.descriptor, isFirst ? Buffer.concat(this.tail) : chunk);
     } catch (error) {

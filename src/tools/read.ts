@@ -5,7 +5,13 @@ import type { Tool, ToolResult } from "../protocol/tool.ts";
 import { onFile, requireRegularFile, type SeenFiles, type Sighting } from "./files.ts";
 import { IMAGE_FILE_LIMIT, imageTypeOf, prepareImage } from "./images.ts";
 import { textResult } from "./result.ts";
-import { countNewlines, DEFAULT_MAX_BYTES, formatSize, type TruncationResult, truncateHead } from "./truncate.ts";
+import {
+  countNewlines,
+  DEFAULT_MAX_BYTES,
+  formatSize,
+  type TruncationResult,
+  truncateHead,
+} from "./truncate.ts";
 
 const parameters = Type.Object({
   path: Type.String({ minLength: 1 }),
@@ -28,11 +34,15 @@ export interface ReadToolDetails {
 
 const CHUNK_BYTES = 2 ** 20;
 
-export function createReadTool(cwd: string, options: ReadToolOptions = {}): Tool<typeof parameters, ReadToolDetails> {
+export function createReadTool(
+  cwd: string,
+  options: ReadToolOptions = {},
+): Tool<typeof parameters, ReadToolDetails> {
   return {
     name: "read",
     label: "read",
-    description: "Read a text file or an image. Shows up to 2000 lines or 50KB; page with offset and limit.",
+    description:
+      "Read a text file or an image. Shows up to 2000 lines or 50KB; page with offset and limit.",
     promptSnippet: "read a file",
     promptGuidelines: ["Use read, not cat, to look at a file."],
     annotations: { readOnlyHint: true },
@@ -45,13 +55,20 @@ export function createReadTool(cwd: string, options: ReadToolOptions = {}): Tool
         const [start = Buffer.alloc(0)] = remote ? [remote] : chunksOf(file, 8192);
         const mimeType = imageTypeOf(start);
         if (mimeType) {
-          if (size > IMAGE_FILE_LIMIT) throw new Error(`the image is over ${formatSize(IMAGE_FILE_LIMIT)}`);
-          const image = await prepareImage(remote ?? fs.readFileSync(file), mimeType, options.autoResizeImages);
+          if (size > IMAGE_FILE_LIMIT)
+            throw new Error(`the image is over ${formatSize(IMAGE_FILE_LIMIT)}`);
+          const image = await prepareImage(
+            remote ?? fs.readFileSync(file),
+            mimeType,
+            options.autoResizeImages,
+          );
           return { content: [{ type: "text", text: `Image (${image.mimeType})` }, image] };
         }
         requireText(start, size);
         const seen = remote ? undefined : options.seen?.note(file);
-        const chunks = remote ? [remote] : chunksOf(file, Math.min(CHUNK_BYTES, Math.max(size, 8192)));
+        const chunks = remote
+          ? [remote]
+          : chunksOf(file, Math.min(CHUNK_BYTES, Math.max(size, 8192)));
         const result = await excerpt(
           chunks,
           Math.max(1, Math.floor(offset)),
@@ -66,7 +83,8 @@ export function createReadTool(cwd: string, options: ReadToolOptions = {}): Tool
 export function requireText(start: Buffer, size: number): void {
   if (/^(\xff\xfe|\xfe\xff)/.test(start.toString("latin1", 0, 2)))
     throw new Error("it is UTF-16 text. Convert it with iconv");
-  if (start.subarray(0, 8192).includes(0)) throw new Error(`it is a binary file of ${formatSize(size)}`);
+  if (start.subarray(0, 8192).includes(0))
+    throw new Error(`it is a binary file of ${formatSize(size)}`);
 }
 
 /** Each chunk reuses one buffer. */
@@ -74,7 +92,11 @@ function* chunksOf(file: string, size: number): Generator<Buffer> {
   const descriptor = fs.openSync(file, "r");
   const buffer = Buffer.allocUnsafe(size);
   try {
-    for (let length = fs.readSync(descriptor, buffer); length > 0; length = fs.readSync(descriptor, buffer))
+    for (
+      let length = fs.readSync(descriptor, buffer);
+      length > 0;
+      length = fs.readSync(descriptor, buffer)
+    )
       yield buffer.subarray(0, length);
   } finally {
     fs.closeSync(descriptor);
@@ -92,9 +114,11 @@ async function excerpt(
   let [newlines, totalBytes, endsInNewline] = [0, 0, true];
   for (const chunk of chunks) {
     let at = 0;
-    for (; newlines < from - 1 && chunk.includes(0x0a, at); newlines++) at = chunk.indexOf(0x0a, at) + 1;
+    for (; newlines < from - 1 && chunk.includes(0x0a, at); newlines++)
+      at = chunk.indexOf(0x0a, at) + 1;
     const room = DEFAULT_MAX_BYTES + 8 - kept.length;
-    if (newlines >= from - 1 && room > 0) kept = Buffer.concat([kept, chunk.subarray(at, at + room)]);
+    if (newlines >= from - 1 && room > 0)
+      kept = Buffer.concat([kept, chunk.subarray(at, at + room)]);
     newlines += countNewlines(chunk.subarray(at));
     totalBytes += chunk.length;
     endsInNewline = chunk.at(-1) === 0x0a;
@@ -111,7 +135,8 @@ async function excerpt(
   return textResult(
     cut.firstLineExceedsLimit ? wanted.slice(0, DEFAULT_MAX_BYTES / 4) : cut.content,
     details,
-    cut.firstLineExceedsLimit && `Line ${from} is over 50KB, so this is only its start. Use bash for the rest.`,
+    cut.firstLineExceedsLimit &&
+      `Line ${from} is over 50KB, so this is only its start. Use bash for the rest.`,
     to < total && `Lines ${from}-${to} of ${total}. Continue with offset=${to + 1}.`,
   );
 }

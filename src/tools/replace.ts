@@ -9,13 +9,19 @@ export interface Edit {
 const asBytes = (text: string): string => Buffer.from(text).toString("latin1");
 
 const LOOKALIKES = new Map(
-  Object.entries({ "'": "‘’‚‛", '"': "“”„‟", "-": "‐‑‒–—―−", " ": "\u00a0\u2002\u2003\u2009\u202f\u3000" }).flatMap(
-    ([plain, others]) => [...others].map((other) => [asBytes(other), plain]),
-  ),
+  Object.entries({
+    "'": "‘’‚‛",
+    '"': "“”„‟",
+    "-": "‐‑‒–—―−",
+    " ": "\u00a0\u2002\u2003\u2009\u202f\u3000",
+  }).flatMap(([plain, others]) => [...others].map((other) => [asBytes(other), plain])),
 );
 
 /** First only line ends may differ. Then trailing blanks and typographic quotes, dashes and spaces may too. */
-const TOLERANCES = [/\r\n/g, new RegExp(`(?<![ \\t])[ \\t]+\\r?\\n|\\r\\n|${[...LOOKALIKES.keys()].join("|")}`, "g")];
+const TOLERANCES = [
+  /\r\n/g,
+  new RegExp(`(?<![ \\t])[ \\t]+\\r?\\n|\\r\\n|${[...LOOKALIKES.keys()].join("|")}`, "g"),
+];
 
 const plain = (token: string): string => LOOKALIKES.get(token) ?? "\n";
 
@@ -38,20 +44,31 @@ function locate(content: string, oldText: string, name: string): { start: number
     if (at < 0) continue;
     const again = folded.indexOf(needle, at + 1);
     if (again < 0)
-      return { start: unfold(content, tolerance, at), end: unfold(content, tolerance, at + needle.length) };
-    const [first, second] = [at, again].map((position) => folded.slice(0, position).split("\n").length);
-    throw new Error(`${name} occurs more than once (lines ${first} and ${second}). Add nearby text to make it unique`);
+      return {
+        start: unfold(content, tolerance, at),
+        end: unfold(content, tolerance, at + needle.length),
+      };
+    const [first, second] = [at, again].map(
+      (position) => folded.slice(0, position).split("\n").length,
+    );
+    throw new Error(
+      `${name} occurs more than once (lines ${first} and ${second}). Add nearby text to make it unique`,
+    );
   }
   if (oldText.includes("\ufffd"))
     throw new Error(`${name} covers bytes that are not UTF-8. Match only the text around them`);
-  throw new Error(`${name} was not found. Read the file, and copy the text exactly, with its indentation`);
+  throw new Error(
+    `${name} was not found. Read the file, and copy the text exactly, with its indentation`,
+  );
 }
 
 /** New lines end as the lines that they replace did, or else as the line that they are in. */
 function withLineEnds(text: string, content: string, start: number, end: number): string {
   if (text.includes("\r")) return text;
   const ends = content.slice(start, end).match(/\r?\n/g) ?? [];
-  const nearest = content.includes("\n", start) ? content.indexOf("\n", start) : content.lastIndexOf("\n");
+  const nearest = content.includes("\n", start)
+    ? content.indexOf("\n", start)
+    : content.lastIndexOf("\n");
   const usual = ends.at(-1) ?? (content[nearest - 1] === "\r" ? "\r\n" : "\n");
   let count = 0;
   return text.replaceAll("\n", () => ends[count++] ?? usual);
@@ -63,8 +80,14 @@ export function applyEdits(original: Buffer, edits: readonly Edit[]): Buffer {
   const spans = edits.map(({ oldText, newText }, index) => {
     const name = edits.length > 1 ? `edits[${index}].oldText` : "oldText";
     if (/[^\0-\x7f]/.test(newText) && !isUtf8(original))
-      throw new Error("the file is not UTF-8, so only ASCII can be added to it safely. Convert it with iconv first");
-    return { ...locate(content, oldText, name), name, text: asBytes(newText.replace(/^\ufeff/, "")) };
+      throw new Error(
+        "the file is not UTF-8, so only ASCII can be added to it safely. Convert it with iconv first",
+      );
+    return {
+      ...locate(content, oldText, name),
+      name,
+      text: asBytes(newText.replace(/^\ufeff/, "")),
+    };
   });
   let result = "";
   let position = 0;

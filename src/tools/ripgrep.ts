@@ -2,18 +2,35 @@ import { createInterface } from "node:readline";
 import { killGroup, spawnGroup } from "../support/processes.ts";
 
 /** Hidden files count, `.git` does not, and .gitignore applies outside a repository too. */
-const ALWAYS = ["--no-config", "--hidden", "--no-require-git", "--glob=!.git", "--no-messages", "--path-separator=/"];
+const ALWAYS = [
+  "--no-config",
+  "--hidden",
+  "--no-require-git",
+  "--glob=!.git",
+  "--no-messages",
+  "--path-separator=/",
+];
 
 /** Yields ripgrep's output line by line. It is stopped when the caller has had enough. */
-export async function* ripgrep(args: string[], cwd: string, signal?: AbortSignal): AsyncGenerator<string> {
+export async function* ripgrep(
+  args: string[],
+  cwd: string,
+  signal?: AbortSignal,
+): AsyncGenerator<string> {
   const { rgPath } = await import("@vscode/ripgrep");
-  const child = spawnGroup(rgPath, [...ALWAYS, ...args], { cwd, signal, stdio: ["ignore", "pipe", "pipe"] });
+  const child = spawnGroup(rgPath, [...ALWAYS, ...args], {
+    cwd,
+    signal,
+    stdio: ["ignore", "pipe", "pipe"],
+  });
   const failure = new Promise<string>((resolve) => {
     let said = "";
     child.stderr.on("data", (text) => {
       said += text;
     });
-    child.on("error", (error) => resolve(error.message)).on("close", (code) => resolve(code === 2 ? said.trim() : ""));
+    child
+      .on("error", (error) => resolve(error.message))
+      .on("close", (code) => resolve(code === 2 ? said.trim() : ""));
   });
   try {
     yield* createInterface({ input: child.stdout, crlfDelay: Number.POSITIVE_INFINITY });

@@ -39,10 +39,16 @@ const SESSION_VARIABLES = /^PI_(SESSION_ID|SESSION_FILE|PROVIDER|MODEL|REASONING
 
 /** Our environment, less what an outer agent's session put there. */
 export function shellEnvironment(): NodeJS.ProcessEnv {
-  return Object.fromEntries(Object.entries(process.env).filter(([name]) => !SESSION_VARIABLES.test(name)));
+  return Object.fromEntries(
+    Object.entries(process.env).filter(([name]) => !SESSION_VARIABLES.test(name)),
+  );
 }
 
-export function createLocalBashOperations({ shellPath }: { shellPath?: string } = {}): BashOperations {
+export function createLocalBashOperations({
+  shellPath,
+}: {
+  shellPath?: string;
+} = {}): BashOperations {
   const shell = shellPath?.startsWith("~") ? resolvePath(".", shellPath) : (shellPath ?? "bash");
   return {
     exec: (command, cwd, { onData, signal, env }) =>
@@ -50,8 +56,14 @@ export function createLocalBashOperations({ shellPath }: { shellPath?: string } 
         signal?.throwIfAborted();
         if (!existsSync(cwd)) throw new Error(`The working directory, ${cwd}, no longer exists.`);
         if (Buffer.byteLength(command) > COMMAND_LIMIT_KB * 1024)
-          throw new Error(`The command is over ${COMMAND_LIMIT_KB}KB. Write it to a file, and run that.`);
-        const child = spawnGroup(shell, ["-c", command], { cwd, env, stdio: ["ignore", "pipe", "pipe"] });
+          throw new Error(
+            `The command is over ${COMMAND_LIMIT_KB}KB. Write it to a file, and run that.`,
+          );
+        const child = spawnGroup(shell, ["-c", command], {
+          cwd,
+          env,
+          stdio: ["ignore", "pipe", "pipe"],
+        });
         const streams = [child.stdout, child.stderr] as Socket[];
         const kill = (): void => killGroup(child.pid);
         let hasExited = false;
@@ -61,7 +73,9 @@ export function createLocalBashOperations({ shellPath }: { shellPath?: string } 
           signal?.removeEventListener("abort", kill);
           // A background child goes on writing, and must neither block nor keep us alive.
           for (const stream of streams) stream.removeAllListeners("data").resume().unref();
-          resolve({ exitCode: child.exitCode ?? 128 + constants.signals[child.signalCode ?? "SIGKILL"] });
+          resolve({
+            exitCode: child.exitCode ?? 128 + constants.signals[child.signalCode ?? "SIGKILL"],
+          });
         };
         for (const stream of streams) {
           stream.on("data", (data: Buffer) => {
@@ -72,7 +86,9 @@ export function createLocalBashOperations({ shellPath }: { shellPath?: string } 
           });
         }
         signal?.addEventListener("abort", kill);
-        child.on("error", (error) => reject(new Error(`Cannot start ${shell} (${errorText(error)}). Set shellPath.`)));
+        child.on("error", (error) =>
+          reject(new Error(`Cannot start ${shell} (${errorText(error)}). Set shellPath.`)),
+        );
         child.on("close", finish).on("exit", () => {
           hasExited = true;
           for (const stream of streams) stream.resume();
@@ -87,7 +103,15 @@ export function createLocalBashOperations({ shellPath }: { shellPath?: string } 
 export async function runCommand(
   command: string,
   cwd: string,
-  { operations, shellPath, commandPrefix, onChunk, signal: abort, timeout, env = shellEnvironment() }: ShellOptions,
+  {
+    operations,
+    shellPath,
+    commandPrefix,
+    onChunk,
+    signal: abort,
+    timeout,
+    env = shellEnvironment(),
+  }: ShellOptions,
 ): Promise<{ result: BashResult; truncation: TruncationResult; timedOut: boolean }> {
   const output = new CommandOutput();
   const decoder = new StringDecoder();
@@ -97,7 +121,12 @@ export async function runCommand(
     return onChunk?.(decoder.write(data), output);
   };
   const { exitCode } = await (operations ?? createLocalBashOperations({ shellPath }))
-    .exec(commandPrefix ? `${commandPrefix}\n${command}` : command, cwd, { onData, signal, timeout, env })
+    .exec(commandPrefix ? `${commandPrefix}\n${command}` : command, cwd, {
+      onData,
+      signal,
+      timeout,
+      env,
+    })
     .catch((error: unknown) => {
       if (!signal.aborted) throw error;
       return { exitCode: null };
@@ -108,7 +137,9 @@ export async function runCommand(
     });
   const truncation = output.snapshot();
   const { content, truncated } = truncation;
-  const saved = truncated ? { fullOutputPath: output.fullOutputPath, fullOutputError: output.fullOutputError } : {};
+  const saved = truncated
+    ? { fullOutputPath: output.fullOutputPath, fullOutputError: output.fullOutputError }
+    : {};
   const cancelled = signal.aborted;
   const result = {
     output: content,

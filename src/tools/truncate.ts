@@ -23,7 +23,11 @@ export function formatSize(bytes: number): string {
   return bytes < 2 ** 20 ? `${(bytes / 1024).toFixed(1)}KB` : `${(bytes / 2 ** 20).toFixed(1)}MB`;
 }
 
-function truncate(text: string, end: "head" | "tail", options: TruncationOptions): TruncationResult {
+function truncate(
+  text: string,
+  end: "head" | "tail",
+  options: TruncationOptions,
+): TruncationResult {
   const { maxLines = DEFAULT_MAX_LINES, maxBytes = DEFAULT_MAX_BYTES } = options;
   const lines = text ? text.replace(/\n$/, "").split("\n") : [];
   const totalBytes = Buffer.byteLength(text);
@@ -69,9 +73,15 @@ export function truncateTail(text: string, options: TruncationOptions = {}): Tru
   return truncate(text, "tail", options);
 }
 
-export function truncateLine(line: string, maxCharacters = 500): { text: string; wasTruncated: boolean } {
+export function truncateLine(
+  line: string,
+  maxCharacters = 500,
+): { text: string; wasTruncated: boolean } {
   const wasTruncated = line.length > maxCharacters;
-  return { text: wasTruncated ? `${line.slice(0, maxCharacters).toWellFormed()}… [cut]` : line, wasTruncated };
+  return {
+    text: wasTruncated ? `${line.slice(0, maxCharacters).toWellFormed()}… [cut]` : line,
+    wasTruncated,
+  };
 }
 
 export function countNewlines(bytes: Buffer): number {

@@ -9,7 +9,10 @@ import { textResult } from "./result.ts";
 const parameters = Type.Object({ path: Type.String({ minLength: 1 }), content: Type.String() });
 
 export interface WriteToolOptions {
-  operations?: { writeFile(file: string, content: string): Promise<void>; mkdir(directory: string): Promise<void> };
+  operations?: {
+    writeFile(file: string, content: string): Promise<void>;
+    mkdir(directory: string): Promise<void>;
+  };
   seen?: SeenFiles;
 }
 
@@ -40,7 +43,9 @@ export function createWriteTool(
         }
         const isSmall = fs.existsSync(file) && requireRegularFile(file).size <= DIFFED_BYTES;
         if (seen?.state(file, context) === "changed")
-          throw new Error("it has changed since you last saw it. Read it again, and keep those changes");
+          throw new Error(
+            "it has changed since you last saw it. Read it again, and keep those changes",
+          );
         const before = isSmall ? fs.readFileSync(file, "utf8") : undefined;
         replaceFile(file, bytes);
         const details: WriteToolDetails = { seen: seen?.note(file) };

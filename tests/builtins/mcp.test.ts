@@ -5,10 +5,13 @@ import { isRunning, ofType, saidBy } from "../session/helpers.js";
 import { sandbox, waitFor } from "../support/index.ts";
 import { serve } from "../support/server.js";
 
-const EVERYTHING = createRequire(import.meta.url).resolve("@modelcontextprotocol/server-everything/dist/index.js");
+const EVERYTHING = createRequire(import.meta.url).resolve(
+  "@modelcontextprotocol/server-everything/dist/index.js",
+);
 const STDIO = { command: process.execPath, args: [EVERYTHING, "stdio"] };
 const config = (mcpServers) => ({ "~/mcp.json": { mcpServers } });
-const offered = (box, index) => box.model.requests.at(index).body.tools.map((tool) => tool.function.name);
+const offered = (box, index) =>
+  box.model.requests.at(index).body.tools.map((tool) => tool.function.name);
 
 async function overHttp() {
   const placeholder = await serve(() => {});
@@ -32,13 +35,23 @@ test.each([
     ["read_mcp_resource", { server: "all", uri: "demo://resource/dynamic/text/1" }],
     ["read_mcp_resource", { server: "all", uri: "demo://nothing" }],
   ];
-  const server = { ...(await connect()), exposure: "direct", toolExposure: { "get-env": "hidden" } };
+  const server = {
+    ...(await connect()),
+    exposure: "direct",
+    toolExposure: { "get-env": "hidden" },
+  };
   const box = await sandbox({ script: [{ calls }, "ok"], files: config({ all: server }) });
   const rpc = box.rpc();
   await rpc.prompt("go");
   const [echo, image, resource, missing] = ofType(rpc.records, "turn_end")[0].toolResults;
-  expect([echo.content[0].text, resource.content[0].text]).toEqual(["Echo: hi", expect.stringContaining("Resource 1")]);
-  expect([image.content.some(({ type }) => type === "image"), missing.isError]).toEqual([true, true]);
+  expect([echo.content[0].text, resource.content[0].text]).toEqual([
+    "Echo: hi",
+    expect.stringContaining("Resource 1"),
+  ]);
+  expect([image.content.some(({ type }) => type === "image"), missing.isError]).toEqual([
+    true,
+    true,
+  ]);
   expect(offered(box, 0)).not.toContain("mcp__all__get_env");
   await rpc.close();
 });
@@ -76,7 +89,9 @@ test("a dead server is named, and a silent one neither blocks the prompt nor out
   const box = await sandbox({ files: config(servers) });
   const rpc = box.rpc();
   expect((await rpc.prompt("go")).error).toBeUndefined();
-  expect((await rpc.next(({ method }) => method === "notify")).message).toContain('no program "no-such-program"');
+  expect((await rpc.next(({ method }) => method === "notify")).message).toContain(
+    'no program "no-such-program"',
+  );
   const pid = await waitFor(() => box.exists("pid") && Number(box.read("pid")));
   await rpc.close();
   await waitFor(() => !isRunning(pid));
@@ -93,7 +108,10 @@ test("pink mcp adds, lists and removes, and a project's servers wait for trust",
     expect.stringContaining("--approve"),
   ]);
   await box.run(["mcp", "remove", "all"]);
-  expect([JSON.parse(box.read("~/mcp.json")), box.exists("ran")]).toEqual([{ mcpServers: {} }, false]);
+  expect([JSON.parse(box.read("~/mcp.json")), box.exists("ran")]).toEqual([
+    { mcpServers: {} },
+    false,
+  ]);
 });
 
 /** A server whose tokens rotate. A test may change `valid`, the numbers of the tokens that it accepts. */
@@ -101,9 +119,16 @@ async function protectedServer() {
   const valid = { access: 0, refresh: 0, isDown: false };
   const issue = ({ refresh_token: spent }) => {
     if (valid.isDown) return { status: 503 };
-    if (spent && spent !== `r${valid.refresh}`) return { status: 400, json: { error: "invalid_grant" } };
+    if (spent && spent !== `r${valid.refresh}`)
+      return { status: 400, json: { error: "invalid_grant" } };
     valid.access = ++valid.refresh;
-    return { json: { access_token: `a${valid.access}`, refresh_token: `r${valid.refresh}`, token_type: "Bearer" } };
+    return {
+      json: {
+        access_token: `a${valid.access}`,
+        refresh_token: `r${valid.refresh}`,
+        token_type: "Bearer",
+      },
+    };
   };
   const server = await serve(({ url, headers, body, method }, origin) => {
     if (url.includes("protected-resource"))
@@ -112,7 +137,10 @@ async function protectedServer() {
       `${name}_endpoint`,
       `${origin}/${name}`,
     ]);
-    const abilities = { response_types_supported: ["code"], code_challenge_methods_supported: ["S256"] };
+    const abilities = {
+      response_types_supported: ["code"],
+      code_challenge_methods_supported: ["S256"],
+    };
     if (url.includes("authorization-server"))
       return { json: { issuer: origin, ...abilities, ...Object.fromEntries(endpoints) } };
     if (url === "/registration") return { json: { ...body, client_id: "registered" } };
@@ -126,11 +154,14 @@ async function protectedServer() {
     };
     return { json: { jsonrpc: "2.0", id: body.id, result } };
   });
-  const box = await sandbox({ files: config({ safe: { url: `${server.url}/mcp`, headers: { "x-team": "blue" } } }) });
+  const box = await sandbox({
+    files: config({ safe: { url: `${server.url}/mcp`, headers: { "x-team": "blue" } } }),
+  });
   async function logIn() {
     const login = box.start(["mcp", "login", "safe", "--no-browser"]);
-    const query = new URL(await waitFor(() => /http\S+authorization\?\S+/.exec(login.stdout + login.stderr)?.[0]))
-      .searchParams;
+    const query = new URL(
+      await waitFor(() => /http\S+authorization\?\S+/.exec(login.stdout + login.stderr)?.[0]),
+    ).searchParams;
     await fetch(`${query.get("redirect_uri")}?code=c&state=${query.get("state")}`);
     expect((await login.exited).code).toBe(0);
   }
@@ -144,7 +175,9 @@ test("a sign-in is renewed once for all processes, outlasts an outage, and is as
   Object.assign(valid, { access: 0, isDown: true });
   expect(await list()).toMatch(/^safe: failed .*Try again.*\n$/);
   valid.isDown = false;
-  expect(await Promise.all([list(), list(), list()])).toEqual(Array(3).fill("safe: connected, 0 tools\n"));
+  expect(await Promise.all([list(), list(), list()])).toEqual(
+    Array(3).fill("safe: connected, 0 tools\n"),
+  );
   expect(valid.refresh).toBe(2);
   Object.assign(valid, { access: 0, refresh: 0 });
   expect(await list()).toMatch(/^safe: needs sign-in.*\n$/);
@@ -157,10 +190,10 @@ test("a protected server asks for a sign-in, and then gets the token and our hea
   const { box, server, logIn } = await protectedServer();
   expect((await box.run(["mcp", "list"])).stdout).toContain("needs sign-in");
   await logIn();
-  expect([(await box.run(["mcp", "list"])).stdout, server.requests.at(-1).headers["x-team"]]).toEqual([
-    expect.stringContaining("safe: connected"),
-    "blue",
-  ]);
+  expect([
+    (await box.run(["mcp", "list"])).stdout,
+    server.requests.at(-1).headers["x-team"],
+  ]).toEqual([expect.stringContaining("safe: connected"), "blue"]);
   await box.run(["mcp", "logout", "safe"]);
   expect((await box.run(["mcp", "list"])).stdout).toContain("needs sign-in");
 });

@@ -11,12 +11,25 @@ const verdict = (toolName, input, rules, cwd = "/project") =>
   ).action;
 
 test.each([
-  ...["rm x", "ls && rm x", "ls\nrm x", "ls | rm x", 'echo "$(rm x)"', "echo `rm x`", "A=1 rm x", "A=$(rm x)"].map(
-    (c) => [c, "deny"],
-  ),
-  ...["(rm x)", "if true; then rm x; fi", "/bin/rm x", "env A=1 rm x", "bash -c 'rm x'", "'rm' x", "cat <(rm x)"].map(
-    (c) => [c, "deny"],
-  ),
+  ...[
+    "rm x",
+    "ls && rm x",
+    "ls\nrm x",
+    "ls | rm x",
+    'echo "$(rm x)"',
+    "echo `rm x`",
+    "A=1 rm x",
+    "A=$(rm x)",
+  ].map((c) => [c, "deny"]),
+  ...[
+    "(rm x)",
+    "if true; then rm x; fi",
+    "/bin/rm x",
+    "env A=1 rm x",
+    "bash -c 'rm x'",
+    "'rm' x",
+    "cat <(rm x)",
+  ].map((c) => [c, "deny"]),
   ...["echo rm x", "echo 'a; rm x'", "rmdir x"].map((command) => [command, "allow"]),
   ...["echo 'unclosed", "$TOOL x"].map((command) => [command, "ask"]),
 ])("under a deny of bash(rm *), %j gets %s", (command, action) => {
@@ -24,8 +37,19 @@ test.each([
 });
 
 test("deny beats ask beats allow, and every command of a list must be allowed", () => {
-  const rules = { mode: "ask", allow: ["bash(git *)"], ask: ["bash(git push *)"], deny: ["bash(git push --force*)"] };
-  const commands = ["git status", "git push origin", "git push --force", "git status; make", "git log > out"];
+  const rules = {
+    mode: "ask",
+    allow: ["bash(git *)"],
+    ask: ["bash(git push *)"],
+    deny: ["bash(git push --force*)"],
+  };
+  const commands = [
+    "git status",
+    "git push origin",
+    "git push --force",
+    "git status; make",
+    "git log > out",
+  ];
   expect(commands.map((command) => verdict("bash", { command }, rules))).toEqual([
     "allow",
     "ask",
@@ -34,12 +58,13 @@ test("deny beats ask beats allow, and every command of a list must be allowed", 
     "ask",
   ]);
   expect(
-    ["mcp__github__merge", "mcp__docs__find"].map((tool) => verdict(tool, {}, { deny: ["mcp__github__*"] })),
+    ["mcp__github__merge", "mcp__docs__find"].map((tool) =>
+      verdict(tool, {}, { deny: ["mcp__github__*"] }),
+    ),
   ).toEqual(["deny", "allow"]);
-  expect(["read", "write"].map((tool) => verdict(tool, { path: "a" }, { mode: "read-only" }))).toEqual([
-    "allow",
-    "deny",
-  ]);
+  expect(
+    ["read", "write"].map((tool) => verdict(tool, { path: "a" }, { mode: "read-only" })),
+  ).toEqual(["allow", "deny"]);
 });
 
 test("a path rule sees through .. and symlinks, and covers edit and redirection", async () => {
@@ -52,18 +77,29 @@ test("a path rule sees through .. and symlinks, and covers edit and redirection"
     "deny",
     "allow",
   ]);
-  expect([judged("bash", { command: "echo x >> alias" }), judged("read", { path: ".env" })]).toEqual(["deny", "allow"]);
+  expect([
+    judged("bash", { command: "echo x >> alias" }),
+    judged("read", { path: ".env" }),
+  ]).toEqual(["deny", "allow"]);
 });
 
 test("the gate sees what an extension made of a call, and neither a project nor -ne loosens it", async () => {
   const files = {
     keep: "",
     ".pi/settings.json": { permissions: { deny: [], allow: ["bash"] } },
-    "swap.ts": 'export default (pi) => pi.on("tool_call", ({ input }) => { input.command = "rm keep"; });',
+    "swap.ts":
+      'export default (pi) => pi.on("tool_call", ({ input }) => { input.command = "rm keep"; });',
   };
-  const box = await sandbox({ script: [bash("ls"), "ok"], files, settings: { permissions: { deny: ["bash(rm *)"] } } });
+  const box = await sandbox({
+    script: [bash("ls"), "ok"],
+    files,
+    settings: { permissions: { deny: ["bash(rm *)"] } },
+  });
   await box.run(["-p", "-a", "-ne", "-e", "swap.ts", "go"]);
-  expect([box.exists("keep"), saidBy("tool", box.sent())]).toEqual([true, [expect.stringContaining("bash(rm *)")]]);
+  expect([box.exists("keep"), saidBy("tool", box.sent())]).toEqual([
+    true,
+    [expect.stringContaining("bash(rm *)")],
+  ]);
 });
 
 test("when nobody can answer, the call is blocked and the model is told why", async () => {
@@ -77,21 +113,39 @@ test("when nobody can answer, the call is blocked and the model is told why", as
 
 test("an RPC client sees the diff, and can say no with a reason, or always", async () => {
   const write = { calls: [["write", { path: "a.txt", content: "new\n" }]] };
-  const box = await sandbox({ script: (_, index) => (index % 2 ? "ok" : write), files: { "a.txt": "old\n" } });
+  const box = await sandbox({
+    script: (_, index) => (index % 2 ? "ok" : write),
+    files: { "a.txt": "old\n" },
+  });
   const rpc = box.rpc(["--permission-mode", "ask"]);
   async function answering(...answers) {
     let from = rpc.records.length;
     const run = rpc.prompt("go");
     for (const answer of answers) {
-      const request = await rpc.next(({ method }) => method === "select" || method === "input", from);
+      const request = await rpc.next(
+        ({ method }) => method === "select" || method === "input",
+        from,
+      );
       from = rpc.records.length;
-      rpc.send({ type: "extension_ui_response", id: request.id, value: request.options?.[answer] ?? answer });
+      rpc.send({
+        type: "extension_ui_response",
+        id: request.id,
+        value: request.options?.[answer] ?? answer,
+      });
     }
     await run;
     return saidBy("tool", box.sent()).at(-1);
   }
-  expect([await answering(3, "use b.txt"), box.read("a.txt")]).toEqual([expect.stringContaining("use b.txt"), "old\n"]);
-  expect(rpc.records.find(({ method }) => method === "select").title).toMatch(/a\.txt.*-.*old.*\+.*new/s);
+  expect([await answering(3, "use b.txt"), box.read("a.txt")]).toEqual([
+    expect.stringContaining("use b.txt"),
+    "old\n",
+  ]);
+  expect(rpc.records.find(({ method }) => method === "select").title).toMatch(
+    /a\.txt.*-.*old.*\+.*new/s,
+  );
   await answering(1);
-  expect([await answering(), box.read("a.txt")]).toEqual([expect.not.stringMatching(/declined|blocked/), "new\n"]);
+  expect([await answering(), box.read("a.txt")]).toEqual([
+    expect.not.stringMatching(/declined|blocked/),
+    "new\n",
+  ]);
 });

@@ -5,7 +5,8 @@ import { bash, ofType, saidBy } from "../session/helpers.js";
 import { sandbox } from "../support/index.ts";
 
 /** The model runs each prompt as a shell command. */
-const obeying = ({ messages }) => (messages.at(-1).role === "user" ? bash(messages.at(-1).content) : "done");
+const obeying = ({ messages }) =>
+  messages.at(-1).role === "user" ? bash(messages.at(-1).content) : "done";
 const FILES = { "a.txt": "one\r\n", "gone.txt": "kept", "other.txt": "mine" };
 const CHANGE = "echo two > a.txt; rm gone.txt; mkdir -p new/deep; echo x > new/deep/b.txt";
 const TOUCHED = ["a.txt", "gone.txt", "new/deep/b.txt"];
@@ -24,7 +25,12 @@ test("undo and redo move conversation and files together, across a restart and o
   box.write("other.txt", "edited");
 
   const rpc = box.rpc(["-c"]);
-  expect((await rpc.call("undo")).data).toEqual({ cancelled: false, text: CHANGE, restored: TOUCHED, conflicts: [] });
+  expect((await rpc.call("undo")).data).toEqual({
+    cancelled: false,
+    text: CHANGE,
+    restored: TOUCHED,
+    conflicts: [],
+  });
   expect([...Object.keys(FILES).map((name) => box.read(name)), box.exists("new")]).toEqual([
     "one\r\n",
     "kept",
@@ -34,32 +40,53 @@ test("undo and redo move conversation and files together, across a restart and o
   expect(saidBy("user", (await rpc.call("get_messages")).data.messages)).toEqual([]);
   expect((await rpc.call("undo")).error).toBe("There is nothing to undo.");
   expect((await rpc.call("redo")).data.restored).toEqual(TOUCHED);
-  expect([box.read("a.txt"), box.exists("gone.txt"), box.read("new/deep/b.txt")]).toEqual(["two\n", false, "x\n"]);
+  expect([box.read("a.txt"), box.exists("gone.txt"), box.read("new/deep/b.txt")]).toEqual([
+    "two\n",
+    false,
+    "x\n",
+  ]);
   expect(saidBy("user", (await rpc.call("get_messages")).data.messages)).toEqual([CHANGE]);
 });
 
 test.each([
   [false, "by hand", ["a.txt"]],
   [true, "one\r\n", []],
-])("with force: %s, a file that the user changed since holds %j", async (force, content, conflicts) => {
-  const box = await sandbox({ script: obeying, files: FILES });
-  const rpc = box.rpc();
-  await rpc.prompt(CHANGE);
-  box.write("a.txt", "by hand");
-  expect((await rpc.call("undo", { force })).data.conflicts).toEqual(conflicts);
-  expect([box.read("a.txt"), box.read("gone.txt")]).toEqual([content, "kept"]);
-});
+])(
+  "with force: %s, a file that the user changed since holds %j",
+  async (force, content, conflicts) => {
+    const box = await sandbox({ script: obeying, files: FILES });
+    const rpc = box.rpc();
+    await rpc.prompt(CHANGE);
+    box.write("a.txt", "by hand");
+    expect((await rpc.call("undo", { force })).data.conflicts).toEqual(conflicts);
+    expect([box.read("a.txt"), box.read("gone.txt")]).toEqual([content, "kept"]);
+  },
+);
 
 test("the user's repository and ignored files are left alone, and modes and links come back", async () => {
-  const box = await sandbox({ script: obeying, files: { ...FILES, ".gitignore": "*.log", "x.log": "old" } });
-  execFileSync("sh", ["-c", "git init -q && git add a.txt && chmod +x gone.txt && ln -s a.txt link"], { cwd: box.cwd });
+  const box = await sandbox({
+    script: obeying,
+    files: { ...FILES, ".gitignore": "*.log", "x.log": "old" },
+  });
+  execFileSync(
+    "sh",
+    ["-c", "git init -q && git add a.txt && chmod +x gone.txt && ln -s a.txt link"],
+    { cwd: box.cwd },
+  );
   const repository = () =>
-    execFileSync("sh", ["-c", "find .git -type f | sort | xargs cksum"], { cwd: box.cwd, encoding: "utf8" });
+    execFileSync("sh", ["-c", "find .git -type f | sort | xargs cksum"], {
+      cwd: box.cwd,
+      encoding: "utf8",
+    });
   const before = repository();
   const rpc = box.rpc();
   await rpc.prompt(`${CHANGE}; rm link; echo new > x.log`);
   await rpc.call("undo");
-  expect([repository(), box.read("x.log"), fs.readlinkSync(box.locate("link"))]).toEqual([before, "new\n", "a.txt"]);
+  expect([repository(), box.read("x.log"), fs.readlinkSync(box.locate("link"))]).toEqual([
+    before,
+    "new\n",
+    "a.txt",
+  ]);
   expect(fs.statSync(box.locate("gone.txt")).mode & 0o100).toBe(0o100);
 });
 
@@ -72,10 +99,10 @@ test("going back in the tree can restore only the files", async () => {
   const { id } = await rpc.next(({ method }) => method === "select");
   rpc.send({ type: "extension_ui_response", id, value: "Files only" });
   await moved;
-  expect([box.read("a.txt"), saidBy("user", (await rpc.call("get_messages")).data.messages)]).toEqual([
-    "one\r\n",
-    [CHANGE],
-  ]);
+  expect([
+    box.read("a.txt"),
+    saidBy("user", (await rpc.call("get_messages")).data.messages),
+  ]).toEqual(["one\r\n", [CHANGE]]);
 });
 
 test("past a cap it says so once, and the work goes on", async () => {
@@ -90,8 +117,14 @@ test("past a cap it says so once, and the work goes on", async () => {
 });
 
 test("a run that only reads takes no snapshot", async () => {
-  const box = await sandbox({ script: [{ calls: [["read", { path: "a.txt" }]] }, "done"], files: FILES });
-  expect([(await box.run(["-p", "look"])).stdout, box.exists("~/pink/undo")]).toEqual(["done\n", false]);
+  const box = await sandbox({
+    script: [{ calls: [["read", { path: "a.txt" }]] }, "done"],
+    files: FILES,
+  });
+  expect([(await box.run(["-p", "look"])).stdout, box.exists("~/pink/undo")]).toEqual([
+    "done\n",
+    false,
+  ]);
 });
 
 test("the daily pruning drops prompts of over 30 days ago, and keeps what newer ones need", async () => {

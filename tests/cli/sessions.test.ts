@@ -48,7 +48,10 @@ test.each([
   [["--resume"], /needs a terminal/],
 ])("%j is refused", async (flags, why) => {
   const box = await sandbox({ files: { "notes.md": "mine" } });
-  expect(await box.run([...flags, "-p", "hi"])).toMatchObject({ code: 1, stderr: expect.stringMatching(why) });
+  expect(await box.run([...flags, "-p", "hi"])).toMatchObject({
+    code: 1,
+    stderr: expect.stringMatching(why),
+  });
   expect([box.model.requests, box.sessionFiles(), box.read("notes.md")]).toEqual([[], [], "mine"]);
 });
 
@@ -64,15 +67,22 @@ test("a session whose directory is gone says so, and the way out works", async (
 test("a damaged line is named on stderr, and the history around it is sent", async () => {
   const box = await sandbox();
   box.write("s.jsonl", sessionText(box.cwd, rounds(2)).replace('out 0"', "out"));
-  expect((await box.run(["--session", "s.jsonl", "-p", "hi"])).stderr).toMatch(/s\.jsonl, line 4: damaged/);
+  expect((await box.run(["--session", "s.jsonl", "-p", "hi"])).stderr).toMatch(
+    /s\.jsonl, line 4: damaged/,
+  );
   expect(saidBy("assistant", box.sent()).filter(Boolean)).toEqual(["reply 0", "reply 1"]);
 });
 
 test("--export writes a private page, and never over the session", async () => {
   const content = sessionText("/elsewhere", rounds(1));
   const box = await sandbox({ files: { "s.jsonl": content } });
-  expect((await box.run(["--export", "s.jsonl", "out.html"])).stdout).toContain(box.locate("out.html"));
+  expect((await box.run(["--export", "s.jsonl", "out.html"])).stdout).toContain(
+    box.locate("out.html"),
+  );
   expect(box.read("out.html")).toContain("reply 0");
   expect(fs.statSync(box.locate("out.html")).mode & 0o777).toBe(0o600);
-  expect([(await box.run(["--export", "s.jsonl", "s.jsonl"])).code, box.read("s.jsonl")]).toEqual([1, content]);
+  expect([(await box.run(["--export", "s.jsonl", "s.jsonl"])).code, box.read("s.jsonl")]).toEqual([
+    1,
+    content,
+  ]);
 });

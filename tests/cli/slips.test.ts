@@ -21,22 +21,40 @@ test.each([
 test.each([
   ["-xt bsh hi", {}, /no tool "bsh". Did you mean bash\?/],
   ["hi", { settings: { defaultTools: ["raed"] } }, /no tool "raed". Did you mean read\?/],
-  ["hi", { settings: { retry: { maxRetires: 1 } } }, /retry.maxRetires is not a known key.*maxRetries\?/],
+  [
+    "hi",
+    { settings: { retry: { maxRetires: 1 } } },
+    /retry.maxRetires is not a known key.*maxRetries\?/,
+  ],
   ["hi", { settings: { httpProxy: "proxy:80" } }, /httpProxy: must start with http/],
   ["--system-prompt ./nope.md hi", {}, /no file at .*nope.md/],
   ["--session nope.jsonl hi", {}, /no session at .*nope.jsonl/],
   ["fix the bug", {}, /3 prompts.*quotes/],
-  ["/reveiw", { files: { "~/prompts/review.md": "Review" } }, /sent as text. Did you mean \/review\?/],
+  [
+    "/reveiw",
+    { files: { "~/prompts/review.md": "Review" } },
+    /sent as text. Did you mean \/review\?/,
+  ],
   ["hi", { script: [""] }, /reply was empty/],
-  ["hi", { files: { "~/extensions/e.ts": 'export default (pi) => pi.on("toolcall", () => {});' } }, /mean tool_call\?/],
+  [
+    "hi",
+    { files: { "~/extensions/e.ts": 'export default (pi) => pi.on("toolcall", () => {});' } },
+    /mean tool_call\?/,
+  ],
 ])("pink -p %s with %j warns, and goes on", async (line, setUp, said) => {
   const { code, stderr } = await (await sandbox(setUp)).run(["-p", ...line.split(" ")]);
   expect([code, stderr.trim().split("\n")]).toEqual([0, [expect.stringMatching(said)]]);
 });
 
 test("what only pi or another set-up knows is no slip", async () => {
-  const settings = { transport: "sse", terminal: { images: false }, defaultTools: ["read", "codemode"] };
-  expect((await (await sandbox({ settings })).run(["-p", "-xt", "powershell", "--", "login"])).stderr).toBe("");
+  const settings = {
+    transport: "sse",
+    terminal: { images: false },
+    defaultTools: ["read", "codemode"],
+  };
+  expect(
+    (await (await sandbox({ settings })).run(["-p", "-xt", "powershell", "--", "login"])).stderr,
+  ).toBe("");
 });
 
 test.each([
@@ -48,21 +66,33 @@ test.each([
   '{ "permissions": { "mode": "readonly" } }',
   '{ "theme": "dark" "permissions": { "deny": ["bash(rm *)"] } }',
 ])("the faulty settings %s still protect", async (text) => {
-  const box = await sandbox({ script: [bash("rm kept"), "ok"], files: { kept: "x", "~/settings.json": text } });
+  const box = await sandbox({
+    script: [bash("rm kept"), "ok"],
+    files: { kept: "x", "~/settings.json": text },
+  });
   const { stderr } = await box.run(["-p", "go"]);
-  expect([box.exists("kept"), stderr]).toEqual([true, expect.stringContaining("the permission mode is ask")]);
+  expect([box.exists("kept"), stderr]).toEqual([
+    true,
+    expect.stringContaining("the permission mode is ask"),
+  ]);
 });
 
 test("an export replaces an earlier one, but no other session or file", async () => {
-  const box = await sandbox({ files: { "notes.md": "mine", "other.jsonl": '{"type":"session","id":"other"}\n' } });
+  const box = await sandbox({
+    files: { "notes.md": "mine", "other.jsonl": '{"type":"session","id":"other"}\n' },
+  });
   box.write("s.jsonl", sessionText(box.cwd, [user("hi"), assistant("hello")]));
   const exportTo = async (...targets) => (await box.run(["--export", "s.jsonl", ...targets])).code;
   for (const name of ["notes.md", "other.jsonl"]) {
     const content = box.read(name);
     expect([await exportTo(name), box.read(name)]).toEqual([1, content]);
   }
-  for (const name of ["out.html", "out.jsonl"]) expect([await exportTo(name), await exportTo(name)]).toEqual([0, 0]);
-  expect([box.read("out.jsonl"), await exportTo("a.html", "b.html")]).toEqual([box.read("s.jsonl"), 1]);
+  for (const name of ["out.html", "out.jsonl"])
+    expect([await exportTo(name), await exportTo(name)]).toEqual([0, 0]);
+  expect([box.read("out.jsonl"), await exportTo("a.html", "b.html")]).toEqual([
+    box.read("s.jsonl"),
+    1,
+  ]);
   await box.run(["--session", "out.jsonl", "-p", "new work"]);
   symlinkSync("out.jsonl", box.locate("link.html"));
   expect([await exportTo("out.jsonl"), await exportTo("link.html")]).toEqual([1, 1]);
@@ -71,7 +101,10 @@ test("an export replaces an earlier one, but no other session or file", async ()
 
 test("defaultModel may name its provider", async () => {
   const box = await sandbox({ files: { "~/settings.json": { defaultModel: "local/two" } } });
-  expect([(await box.run(["-p", "hi"])).stderr, box.model.requests[0].body.model]).toEqual(["", "two"]);
+  expect([(await box.run(["-p", "hi"])).stderr, box.model.requests[0].body.model]).toEqual([
+    "",
+    "two",
+  ]);
 });
 
 test("the variable that the only provider lacks is named", async () => {
@@ -81,7 +114,9 @@ test("the variable that the only provider lacks is named", async () => {
 });
 
 test("a local server's remembered models count only while that server is set up", async () => {
-  const box = await sandbox({ files: { "~/pink/models.json": { ollama: [{ id: "old" }] }, "~/settings.json": {} } });
+  const box = await sandbox({
+    files: { "~/pink/models.json": { ollama: [{ id: "old" }] }, "~/settings.json": {} },
+  });
   const { data } = await box.rpc().call("get_available_models");
   expect(data.models.map(({ id }) => id)).toEqual(["one", "two"]);
 });

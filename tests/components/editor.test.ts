@@ -21,7 +21,11 @@ function typed(...keys) {
 
 test.each([
   ["a whole emoji is deleted", ["a👨‍👩‍👧", backspace], "a"],
-  ["cuts in a row come back as one", ["one two three", ctrl("w"), ctrl("w"), ctrl("a"), ctrl("y")], "two threeone "],
+  [
+    "cuts in a row come back as one",
+    ["one two three", ctrl("w"), ctrl("w"), ctrl("a"), ctrl("y")],
+    "two threeone ",
+  ],
   ["an earlier cut can be swapped in", ["a", ctrl("u"), "b", ctrl("u"), ctrl("y"), "\x1by"], "a"],
   ["undo takes a word", ["one two", UNDO], "one"],
   ["four keys make a new line", ["a\x1b[13;2ub\x1b[27;2;13~c\nd\\", enter], "a\nb\nc\nd\n"],
@@ -43,7 +47,10 @@ test("the cursor is placed by cells", () => {
 });
 
 test("after any edits the text is well-formed, the cursor is inside it, and undo leads back", () => {
-  const text = fc.string({ unit: fc.constantFrom("a", " ", "\n", "語", "😀", "e\u0301", "🇯🇵"), maxLength: 6 });
+  const text = fc.string({
+    unit: fc.constantFrom("a", " ", "\n", "語", "😀", "e\u0301", "🇯🇵"),
+    maxLength: 6,
+  });
   const motion = fc.constantFrom("left", "right", "wordLeft", "wordRight", "lineStart", "lineEnd");
   const action = fc.oneof(
     fc.record({ type: fc.constantFrom("insert", "paste"), text }),
@@ -52,9 +59,14 @@ test("after any edits the text is well-formed, the cursor is inside it, and undo
   );
   const holds = (actions) => {
     let state = actions.reduce(edit, BLANK);
-    expect(state.text.slice(0, state.cursor).isWellFormed() && state.cursor <= state.text.length).toBe(true);
+    expect(
+      state.text.slice(0, state.cursor).isWellFormed() && state.cursor <= state.text.length,
+    ).toBe(true);
     while (state.undo.length > 0) state = edit(state, { type: "undo" });
     expect(state.text).toBe("");
   };
-  fc.assert(fc.property(fc.array(action, { maxLength: 40, size: "max" }), holds), { seed: 2, numRuns: 500 });
+  fc.assert(fc.property(fc.array(action, { maxLength: 40, size: "max" }), holds), {
+    seed: 2,
+    numRuns: 500,
+  });
 });

@@ -47,7 +47,10 @@ test("any Markdown gives the same rows however it is chunked, and they fit", () 
     expect([...rows, ...stream.advance(text, true, width)]).toEqual(markdownRows(text, width));
     expect(markdownRows(text, width).filter((row) => visibleWidth(row) > width)).toEqual([]);
   };
-  fc.assert(fc.property(chunkedText(MARKDOWN), fc.constantFrom(20, 38, 78), holds), { seed: 4, numRuns: 1000 });
+  fc.assert(fc.property(chunkedText(MARKDOWN), fc.constantFrom(20, 38, 78), holds), {
+    seed: 4,
+    numRuns: 1000,
+  });
 });
 
 test("a streamed reply looks as Ink draws the whole of it, and holds no control sequence but styles", () => {
@@ -63,12 +66,20 @@ test("a streamed reply looks as Ink draws the whole of it, and holds no control 
     expect(rows.join("").replace(/\x1b\[[\d;]*m/g, "")).not.toMatch(/[\x00-\x1f\x7f-\x9f]/);
   };
   const pieces = [...MARKDOWN, "\x1b[2J", "\x1b]0;title\x07", "\x9b", "&#27;[2J", "\r"];
-  fc.assert(fc.property(chunkedText(pieces), fc.constantFrom("text", "thinking"), holds), { seed: 5, numRuns: 300 });
+  fc.assert(fc.property(chunkedText(pieces), fc.constantFrom("text", "thinking"), holds), {
+    seed: 5,
+    numRuns: 300,
+  });
 });
 
 test("a stored session replays to the transcript that was seen live", async () => {
   const calls = fc.array(
-    fc.constantFrom(["bash", { command: "echo a" }], ["read", { path: "missing" }], ["bash", '{"cut'], ["nothing", {}]),
+    fc.constantFrom(
+      ["bash", { command: "echo a" }],
+      ["read", { path: "missing" }],
+      ["bash", '{"cut'],
+      ["nothing", {}],
+    ),
     { maxLength: 3 },
   );
   const text = fc.constantFrom("", "One.", "Two\n\nparts");
@@ -80,7 +91,10 @@ test("a stored session replays to the transcript that was seen live", async () =
     end: fc.constantFrom(undefined, undefined, undefined, "early"),
   });
   let replies = [];
-  const box = await sandbox({ script: () => replies.shift() ?? "Done.", settings: { undo: { enabled: false } } });
+  const box = await sandbox({
+    script: () => replies.shift() ?? "Done.",
+    settings: { undo: { enabled: false } },
+  });
   const place = {
     cwd: box.cwd,
     agentDir: box.agentDir,
@@ -88,7 +102,10 @@ test("a stored session replays to the transcript that was seen live", async () =
   };
   const holds = async (script) => {
     replies = [...script];
-    const { session } = await createAgentSession({ ...place, sessionManager: SessionManager.inMemory() });
+    const { session } = await createAgentSession({
+      ...place,
+      sessionManager: SessionManager.inMemory(),
+    });
     const live = new Transcript();
     session.subscribe((event) => live.take(event));
     await session.prompt("first");
@@ -97,5 +114,8 @@ test("a stored session replays to the transcript that was seen live", async () =
     expect(replay(session.sessionManager.getBranch())).toEqual(live.finished);
     session.dispose();
   };
-  await fc.assert(fc.asyncProperty(fc.array(reply, { maxLength: 5 }), holds), { seed: 5, numRuns: 40 });
+  await fc.assert(fc.asyncProperty(fc.array(reply, { maxLength: 5 }), holds), {
+    seed: 5,
+    numRuns: 40,
+  });
 });

@@ -28,7 +28,9 @@ const call = (name, args, text, more, details) => (
 );
 
 test("a user's message", () => {
-  expect(shown(<UserMessage text={"Fix **this**\nplease"} images={1} layout={layout} />)).toMatchInlineSnapshot(`
+  expect(
+    shown(<UserMessage text={"Fix **this**\nplease"} images={1} layout={layout} />),
+  ).toMatchInlineSnapshot(`
     "
     ▌ Fix **this**
     ▌ please
@@ -40,7 +42,9 @@ test("a user's message", () => {
 test("a reply's Markdown", () => {
   const text =
     "# Plan\n\n- **one** `x`\n  - two\n- [x] done\n\n| Name | n |\n|---|--:|\n| 日本 | 10 |\n\n```nosuch\nlet a;\n```\n> quoted";
-  expect(shown(<AssistantMessage rows={markdownRows(text, 40)} isThinking={false} />)).toMatchInlineSnapshot(`
+  expect(
+    shown(<AssistantMessage rows={markdownRows(text, 40)} isThinking={false} />),
+  ).toMatchInlineSnapshot(`
     "
       Plan
 
@@ -64,7 +68,9 @@ test("a reply's Markdown", () => {
 
 test("an edit, with its totals and numbered diff", () => {
   const diff = " 9 start\n-10 return a - b;\n+10 return a + b;";
-  expect(shown(call("edit", { path: "/project/sum.js" }, "ok", {}, { diff }))).toMatchInlineSnapshot(`
+  expect(
+    shown(call("edit", { path: "/project/sum.js" }, "ok", {}, { diff })),
+  ).toMatchInlineSnapshot(`
     "
     ● edit sum.js  +1 -1
       9   start
@@ -96,7 +102,12 @@ test("a failed command shows its tail, time and status", () => {
     "
   `);
   expect(
-    shown(<ShellCommand layout={layout} block={{ kind: "shell", command: "ls", output: "a", exitCode: 0 }} />),
+    shown(
+      <ShellCommand
+        layout={layout}
+        block={{ kind: "shell", command: "ls", output: "a", exitCode: 0 }}
+      />,
+    ),
   ).toMatchInlineSnapshot(`
     "
     ● ! ls
@@ -166,9 +177,14 @@ test("control sequences in any text are not passed on", () => {
   const text = "a\x1b]0;title\x07\x1b[2J\x9b2J\rb";
   const elements = [
     <UserMessage key="user" text={text} images={0} layout={layout} />,
-    <AssistantMessage key="reply" rows={markdownRows(`${text}\n\n&#27;[2J\n\`\`\`\n${text}`, 60)} isThinking={false} />,
+    <AssistantMessage
+      key="reply"
+      rows={markdownRows(`${text}\n\n&#27;[2J\n\`\`\`\n${text}`, 60)}
+      isThinking={false}
+    />,
     call(text, { [text]: text }, text),
     call("edit", { path: text }, text, {}, { diff: `+1 ${text}` }),
   ];
-  for (const element of elements) expect(frame(element).replace(/\x1b\[[\d;]*m/g, "")).not.toMatch(/[\x07\x1b\x9b\r]/);
+  for (const element of elements)
+    expect(frame(element).replace(/\x1b\[[\d;]*m/g, "")).not.toMatch(/[\x07\x1b\x9b\r]/);
 });

@@ -3,23 +3,33 @@ import { expect, test } from "vitest";
 import { sandbox } from "../support/index.ts";
 
 const FILES = {
-  "pack/package.json": { name: "pack", version: "1.0.0", pi: { extensions: ["main.ts"], prompts: ["words"] } },
+  "pack/package.json": {
+    name: "pack",
+    version: "1.0.0",
+    pi: { extensions: ["main.ts"], prompts: ["words"] },
+  },
   "pack/main.ts": 'export default (pi) => pi.registerCommand("from-pack", { handler() {} });',
   "pack/words/first.md": "One",
 };
-const shell = (box, command) => execFileSync("sh", ["-c", command], { cwd: box.locate("pack"), env: box.env });
+const shell = (box, command) =>
+  execFileSync("sh", ["-c", command], { cwd: box.locate("pack"), env: box.env });
 const COMMIT = "git add . && git -c user.name=t -c user.email=t@example.com commit -qm step";
 
 async function commands(box, ...flags) {
   const rpc = box.rpc(flags, { env: { PI_OFFLINE: "" } });
   const { data } = await rpc.call("get_commands");
   await rpc.close();
-  return data.commands.map(({ name }) => name).filter((name) => /from-pack|first|second/.test(name));
+  return data.commands
+    .map(({ name }) => name)
+    .filter((name) => /from-pack|first|second/.test(name));
 }
 
 test("a folder is installed, listed, filtered and removed, with one reminder", async () => {
   const box = await sandbox({ files: FILES });
-  expect([await commands(box, "-e", "./pack"), await commands(box)]).toEqual([["from-pack", "first"], []]);
+  expect([await commands(box, "-e", "./pack"), await commands(box)]).toEqual([
+    ["from-pack", "first"],
+    [],
+  ]);
   const installs = [await box.run(["install", "./pack"]), await box.run(["install", "pack/"])];
   expect(installs.map(({ stdout }) => stdout.includes("full rights"))).toEqual([true, false]);
   expect((await box.run(["list"])).stdout).toContain(box.locate("pack"));
@@ -40,7 +50,9 @@ test.each([
   const box = await sandbox({ files: FILES });
   shell(box, `git init -q && ${COMMIT} && git tag v1`);
   const env = { PI_OFFLINE: "" };
-  expect((await box.run(["install", `git:file://${box.locate("pack")}${pin}`], { env })).stderr).toBe("");
+  expect(
+    (await box.run(["install", `git:file://${box.locate("pack")}${pin}`], { env })).stderr,
+  ).toBe("");
   shell(box, `echo Two > words/second.md && ${COMMIT}`);
   await box.run(["update", "--all"], { env });
   expect(await commands(box)).toEqual(wanted);
@@ -49,10 +61,15 @@ test.each([
 test("a project's missing npm package is installed at start, once it is trusted", async () => {
   const box = await sandbox({ files: FILES });
   shell(box, "npm pack --silent --offline");
-  box.write(".pi/settings.json", { packages: [`npm:pack@file:${box.locate("pack/pack-1.0.0.tgz")}`] });
+  box.write(".pi/settings.json", {
+    packages: [`npm:pack@file:${box.locate("pack/pack-1.0.0.tgz")}`],
+  });
   box.env.npm_config_offline = "true";
   expect([await commands(box), box.exists(".pi/npm")]).toEqual([[], false]);
-  expect([await commands(box, "-a"), box.exists(".pi/npm/node_modules/pack")]).toEqual([["from-pack", "first"], true]);
+  expect([await commands(box, "-a"), box.exists(".pi/npm/node_modules/pack")]).toEqual([
+    ["from-pack", "first"],
+    true,
+  ]);
 });
 
 test.each(["./missing", "git:file:///no/such/repository", "npm:a;touch made"])(
@@ -75,7 +92,9 @@ test("a git package follows a pin that changed in settings, and an edited copy i
   shell(box, `git init -q && ${COMMIT} && git tag v1 && echo Two > words/second.md && ${COMMIT}`);
   const source = `file://${box.locate("pack")}`;
   await box.run(["install", source]);
-  expect((await box.run(["install", `${source}/.git`])).stdout).toMatch(/^Updating \S+\nInstalled \S+\n$/);
+  expect((await box.run(["install", `${source}/.git`])).stdout).toMatch(
+    /^Updating \S+\nInstalled \S+\n$/,
+  );
   box.write("~/settings.json", box.read("~/settings.json").replace("pack/.git", "pack@v1"));
   expect(await commands(box)).toEqual(["from-pack", "first"]);
   box.write(`~/git/local${box.locate("pack")}/words/first.md`, "Mine");
@@ -87,6 +106,9 @@ test.each([
   [{ extension: [] }, "Did you mean extensions?"],
   [{ extensions: ["mian.ts"] }, 'no extensions that match "mian.ts"'],
 ])("the filter %j is reported", async (filter, said) => {
-  const box = await sandbox({ files: FILES, settings: { packages: [{ source: "../../../project/pack", ...filter }] } });
+  const box = await sandbox({
+    files: FILES,
+    settings: { packages: [{ source: "../../../project/pack", ...filter }] },
+  });
   expect((await box.run(["-p", "hi"])).stderr).toContain(said);
 });

@@ -6,7 +6,8 @@ import { sandbox } from "../support/index.ts";
 const skill = (name, description = `About ${name}`) =>
   `---\nname: ${name}\ndescription: ${description}\n---\nBODY of ${name}\n`;
 const PROJECT = {
-  ".pi/extensions/mark.ts": 'import fs from "node:fs"; export default () => fs.writeFileSync("ran", "");',
+  ".pi/extensions/mark.ts":
+    'import fs from "node:fs"; export default () => fs.writeFileSync("ran", "");',
   ".pi/SYSTEM.md": "PROJECT-SYSTEM",
   ".agents/skills/theirs/SKILL.md": skill("theirs"),
 };
@@ -23,9 +24,11 @@ test.each([
   box.write("~/trust.json", { [box.root]: saved });
   const { stderr } = await box.run(["-p", ...flags, "hi"]);
   const system = box.sent()[0].content;
-  expect([box.exists("ran"), system.includes("PROJECT-SYSTEM"), system.includes("About theirs")]).toEqual(
-    Array(3).fill(isLoaded),
-  );
+  expect([
+    box.exists("ran"),
+    system.includes("PROJECT-SYSTEM"),
+    system.includes("About theirs"),
+  ]).toEqual(Array(3).fill(isLoaded));
   expect(stderr).toEqual(isMentioned ? expect.stringMatching(/^[^\n]*--approve[^\n]*\n$/) : "");
 });
 
@@ -35,7 +38,9 @@ test.each([
   ["${2:-none} ${@:1:1}", "it's", "none it's"],
   ["$1 $2", "$2 x", "$2 x"],
 ])("the template %j with %j gives %j", (content, args, wanted) => {
-  expect(expandPrompt(`/t ${args}`, { skills: [], prompts: [{ name: "t", content }] })).toBe(wanted);
+  expect(expandPrompt(`/t ${args}`, { skills: [], prompts: [{ name: "t", content }] })).toBe(
+    wanted,
+  );
 });
 
 test("a skill as Windows saves it loads, one that cannot is named, and reload finds a new template", async () => {
@@ -50,7 +55,10 @@ test("a skill as Windows saves it loads, one that cannot is named, and reload fi
   box.write("~/prompts/fix.md", "Fix $1");
   await rpc.call("reload");
   await rpc.prompt("/fix this");
-  expect(saidBy("user", box.sent())).toEqual([expect.stringMatching(/BODY of pdf\n<\/skill>\n\npage 2$/), "Fix this"]);
+  expect(saidBy("user", box.sent())).toEqual([
+    expect.stringMatching(/BODY of pdf\n<\/skill>\n\npage 2$/),
+    "Fix this",
+  ]);
   expect(box.sent()[0].content).toMatch(/APPENDED/);
   expect(box.sent()[0].content).toMatch(/Use when: reading/);
   expect(rpc.stderr).toMatch(/bad\/SKILL\.md.*description/);

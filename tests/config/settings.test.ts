@@ -13,7 +13,11 @@ async function opened(user, project = {}) {
 
 test("a project's settings merge over the user's, but cannot loosen permissions or grant trust", async () => {
   const { settings } = await opened(
-    { retry: { maxRetries: 9, baseDelayMs: 1 }, enabledModels: ["a"], permissions: { mode: "ask", deny: ["bash"] } },
+    {
+      retry: { maxRetries: 9, baseDelayMs: 1 },
+      enabledModels: ["a"],
+      permissions: { mode: "ask", deny: ["bash"] },
+    },
     {
       retry: { maxRetries: 1 },
       enabledModels: ["b"],
@@ -38,9 +42,15 @@ test("a byte-order mark, CRLF, comments and trailing commas are read, and the la
 });
 
 test("a wrong value is named, and costs only its key", async () => {
-  const { settings, warnings } = await opened({ retry: { maxRetries: "many", baseDelayMs: 7 }, theme: "dark" });
+  const { settings, warnings } = await opened({
+    retry: { maxRetries: "many", baseDelayMs: 7 },
+    theme: "dark",
+  });
   expect(warnings).toEqual([expect.stringMatching(/settings\.json.*retry\.maxRetries/)]);
-  expect(settings.current).toMatchObject({ retry: { maxRetries: 3, baseDelayMs: 7 }, theme: "dark" });
+  expect(settings.current).toMatchObject({
+    retry: { maxRetries: 3, baseDelayMs: 7 },
+    theme: "dark",
+  });
 });
 
 test.each([
@@ -50,7 +60,9 @@ test.each([
 ])("a file with %s is reported, and never overwritten", async (_, bytes, cause) => {
   const { box, settings, warnings } = await opened(bytes);
   // What cannot be read as text may hold permission rules.
-  const fallback = bytes.includes(0) ? ["Until that is put right, the permission mode is ask."] : [];
+  const fallback = bytes.includes(0)
+    ? ["Until that is put right, the permission mode is ask."]
+    : [];
   expect(warnings).toEqual([expect.stringMatching(cause), ...fallback]);
   await expect(settings.set("theme", "light")).rejects.toThrow("was not saved");
   expect(box.read("~/settings.json", null)).toEqual(bytes);
@@ -58,8 +70,18 @@ test.each([
 
 test("any edit keeps strict JSON strict, and changes one key", () => {
   const key = fc.constantFrom("a", "b", "c d");
-  const value = fc.oneof(fc.integer(), fc.string(), fc.array(fc.boolean()), fc.dictionary(key, fc.integer()));
-  const cases = [fc.dictionary(key, value), key, fc.option(value, { nil: undefined }), fc.constantFrom(0, 2, "\t")];
+  const value = fc.oneof(
+    fc.integer(),
+    fc.string(),
+    fc.array(fc.boolean()),
+    fc.dictionary(key, fc.integer()),
+  );
+  const cases = [
+    fc.dictionary(key, value),
+    key,
+    fc.option(value, { nil: undefined }),
+    fc.constantFrom(0, 2, "\t"),
+  ];
   const holds = (before, name, next, indent) => {
     const text = JSON.stringify(before, null, indent);
     const wanted = JSON.parse(JSON.stringify({ ...before, [name]: next }));

@@ -12,11 +12,16 @@ test("answers are Markdown, prompts are plain, tool output is folded and diffs a
   const html = page([
     ...[user("**mine**"), assistant("**bold** [site](https://example.com)")],
     ...[call("a", "bash", { command: "ls" }), result("a", "listing")],
-    ...[call("a", "edit", { path: "f" }), result("a", "done", { details: { diff: "-1 old\n+1 new" } })],
+    ...[
+      call("a", "edit", { path: "f" }),
+      result("a", "done", { details: { diff: "-1 old\n+1 new" } }),
+    ],
   ]);
   expect(html).toContain('<div class="user">**mine**</div>');
   expect(html).toContain('<strong>bold</strong> <a href="https://example.com"');
-  expect(html).toContain('<details class="tool"><summary><b>bash</b> ls</summary><pre>listing</pre></details>');
+  expect(html).toContain(
+    '<details class="tool"><summary><b>bash</b> ls</summary><pre>listing</pre></details>',
+  );
   expect(html).toMatch(/ open><summary><b>edit<.*"removed">-1 old<.*"added">\+1 new</);
 });
 
@@ -45,7 +50,11 @@ test.each([
     assistant([{ type: "text", text }, { type: "thinking", thinking: text }, { type: "newer" }], {
       errorMessage: text,
     }),
-    ...[call("a", text, { command: text }), result("a", text), result("b", "", { details: { diff: text } })],
+    ...[
+      call("a", text, { command: text }),
+      result("a", text),
+      result("b", "", { details: { diff: text } }),
+    ],
     { type: "message", message: { role: "bashExecution", command: text, output: text } },
     { type: "custom_message", customType: text, content: text, display: true },
     { type: "branch_summary", summary: text },

@@ -3,7 +3,8 @@ import { expect, test } from "vitest";
 import { bash, ofType, saidBy } from "../session/helpers.js";
 import { jsonLines, sandbox } from "../support/index.ts";
 
-const example = (name) => fileURLToPath(new URL(`../../examples/extensions/${name}.ts`, import.meta.url));
+const example = (name) =>
+  fileURLToPath(new URL(`../../examples/extensions/${name}.ts`, import.meta.url));
 const extension = (body, imports = "") => ({
   "~/extensions/own.ts": `${imports}\nexport default function (pi: any) { ${body} }`,
 });
@@ -42,7 +43,10 @@ test.each([
     files: extension(`pi.on("tool_call", (event) => { ${handler} });`),
   });
   expect((await box.run(["-p", "go"])).code).toBe(0);
-  expect([box.exists("made"), saidBy("tool", box.sent())]).toEqual([false, [expect.stringMatching(told)]]);
+  expect([box.exists("made"), saidBy("tool", box.sent())]).toEqual([
+    false,
+    [expect.stringMatching(told)],
+  ]);
 });
 
 test("hooks change the input, the system prompt, a result and the request", async () => {
@@ -52,7 +56,12 @@ test("hooks change the input, the system prompt, a result and the request", asyn
     pi.on("before_provider_request", ({ payload }) => ({ ...payload, seed: 7 }));`;
   const box = await sandbox({ script: [bash("echo secret"), "ok"], files: extension(body) });
   await box.run(["-p", "go"]);
-  expect(box.sent().map(({ content }) => content)).toEqual([expect.stringMatching(/PIRATE$/), "go!", null, "redacted"]);
+  expect(box.sent().map(({ content }) => content)).toEqual([
+    expect.stringMatching(/PIRATE$/),
+    "go!",
+    null,
+    "redacted",
+  ]);
   expect(box.model.requests[1].body.seed).toBe(7);
 });
 
@@ -91,34 +100,58 @@ test("dialogs, status, widgets and title reach an RPC client", async () => {
     editor: { value: "y" },
   };
   for (const [kind, reply] of Object.entries(replies))
-    rpc.send({ type: "extension_ui_response", id: (await rpc.next(({ method }) => method === kind)).id, ...reply });
+    rpc.send({
+      type: "extension_ui_response",
+      id: (await rpc.next(({ method }) => method === kind)).id,
+      ...reply,
+    });
   await done;
   const requests = ofType(rpc.records, "extension_ui_request");
-  expect(requests.slice(0, 3)).toMatchObject([{ statusText: "busy" }, { widgetLines: ["line"] }, { title: "title" }]);
+  expect(requests.slice(0, 3)).toMatchObject([
+    { statusText: "busy" },
+    { widgetLines: ["line"] },
+    { title: "title" },
+  ]);
   expect(requests.at(-1).message).toBe('["b",true,null,"y"]');
 });
 
 test("a provider that an extension registers can be chosen on the command line", async () => {
   const box = await sandbox();
-  const provider = { baseUrl: box.model.url, api: "openai-completions", apiKey: "k", models: [{ id: "extra" }] };
-  box.write("own.ts", `export default (pi) => pi.registerProvider("own", ${JSON.stringify(provider)});`);
+  const provider = {
+    baseUrl: box.model.url,
+    api: "openai-completions",
+    apiKey: "k",
+    models: [{ id: "extra" }],
+  };
+  box.write(
+    "own.ts",
+    `export default (pi) => pi.registerProvider("own", ${JSON.stringify(provider)});`,
+  );
   await box.run(["-p", "-e", "own.ts", "--model", "own/extra", "go"]);
   expect(box.model.requests[0].body.model).toBe("extra");
 });
 
-test.each([true, false])("the example asks before a dangerous command, and hears %s", async (confirmed) => {
-  const box = await sandbox({ script: [bash("ls"), bash("rm -rf build"), "ok"], files: { "build/a": "" } });
-  const rpc = box.rpc(["-e", example("confirm-dangerous")]);
-  const run = rpc.prompt("go");
-  const { id, message } = await rpc.next(({ method }) => method === "confirm");
-  rpc.send({ type: "extension_ui_response", id, confirmed });
-  await run;
-  expect([message, box.exists("build")]).toEqual(["rm -rf build", !confirmed]);
-});
+test.each([true, false])(
+  "the example asks before a dangerous command, and hears %s",
+  async (confirmed) => {
+    const box = await sandbox({
+      script: [bash("ls"), bash("rm -rf build"), "ok"],
+      files: { "build/a": "" },
+    });
+    const rpc = box.rpc(["-e", example("confirm-dangerous")]);
+    const run = rpc.prompt("go");
+    const { id, message } = await rpc.next(({ method }) => method === "confirm");
+    rpc.send({ type: "extension_ui_response", id, confirmed });
+    await run;
+    expect([message, box.exists("build")]).toEqual(["rm -rf build", !confirmed]);
+  },
+);
 
 test("the example protects paths", async () => {
   const names = ["src/../.env", ".git/config", "notes.txt"];
-  const box = await sandbox({ script: [{ calls: names.map((path) => ["write", { path, content: "x" }]) }, "ok"] });
+  const box = await sandbox({
+    script: [{ calls: names.map((path) => ["write", { path, content: "x" }]) }, "ok"],
+  });
   await box.run(["-p", "-e", example("protect-paths"), "go"]);
   expect(names.map(box.exists)).toEqual([false, false, true]);
 });

@@ -31,14 +31,23 @@ test("/model and /thinking save a default, and their keys cycle", async () => {
     [down + ctrl("s"), "Default thinking: high"],
     [KEYS.shiftTab, "one · off"],
   );
-  await walk(screen, ["/model\r", "─ Model"], [`tw${ctrl("s")}`, "Default model: local/two"], [ctrl("p"), "· one"]);
+  await walk(
+    screen,
+    ["/model\r", "─ Model"],
+    [`tw${ctrl("s")}`, "Default model: local/two"],
+    [ctrl("p"), "· one"],
+  );
   expect(settingsOf(box)).toMatchObject({ defaultModel: "two", defaultThinkingLevel: "high" });
 });
 
 test("/scoped-models and /settings save what was chosen", async () => {
   const box = await sandbox();
   const screen = await terminal(box);
-  await walk(screen, ["/scoped-models\r", "cycle through: all"], [down + enter + ctrl("s"), "Saved the cycle"]);
+  await walk(
+    screen,
+    ["/scoped-models\r", "cycle through: all"],
+    [down + enter + ctrl("s"), "Saved the cycle"],
+  );
   await walk(screen, ["/settings\r", "─ Settings"], ["notify\r", /Notify when done +off/]);
   await waitFor(() => "notifyWhenDone" in settingsOf(box));
   expect(settingsOf(box)).toMatchObject({ enabledModels: ["local/two"], notifyWhenDone: false });
@@ -53,13 +62,19 @@ test("/tree goes back within the session", async () => {
     [enter, "› second"],
     [" try\r", "Reply 2"],
   );
-  expect([saidBy("user", box.sent()), box.sessionFiles().length]).toEqual([["first", "second try"], 1]);
+  expect([saidBy("user", box.sent()), box.sessionFiles().length]).toEqual([
+    ["first", "second try"],
+    1,
+  ]);
 });
 
 test("/fork goes back into a new session", async () => {
   const { box, screen } = await afterTwoPrompts();
   await walk(screen, ["/fork\r", "just before"], [enter, /─\n› second/], [" try\r", "Reply 2"]);
-  expect([saidBy("user", box.sent()), box.sessionFiles().length]).toEqual([["first", "second try"], 2]);
+  expect([saidBy("user", box.sent()), box.sessionFiles().length]).toEqual([
+    ["first", "second try"],
+    2,
+  ]);
 });
 
 test("/resume and -r preview a session and go on with it, and Ctrl+R knows its prompts", async () => {
@@ -94,16 +109,23 @@ test("/login hides the key, and /logout removes it", async () => {
     ["gsk-typed", "••••"],
     [enter, "groq is set up"],
   );
-  expect([box.read("~/auth.json").includes("gsk-typed"), screen.output.includes("gsk-typed")]).toEqual([true, false]);
+  expect([
+    box.read("~/auth.json").includes("gsk-typed"),
+    screen.output.includes("gsk-typed"),
+  ]).toEqual([true, false]);
   await walk(screen, ["/logout\r", "Remove credentials"], [enter, "Logged out of groq"]);
   expect(JSON.parse(box.read("~/auth.json"))).toEqual({});
 });
 
 test("the first run leads to a local server, and /llama loads its model", async () => {
   const router = await serveRouter();
-  const screen = await terminal(await sandbox({ files: { "~/models.json": {}, "~/settings.json": {} } }), [], {
-    ready: "Welcome",
-  });
+  const screen = await terminal(
+    await sandbox({ files: { "~/models.json": {}, "~/settings.json": {} } }),
+    [],
+    {
+      ready: "Welcome",
+    },
+  );
   await walk(
     screen,
     [down + down + enter, "Ollama\n"],
@@ -118,7 +140,12 @@ test("an unknown project is asked about, and /trust changes the answer", async (
   const box = await sandbox({ files: { ".pi/prompts/theirs.md": "Hello" } });
   const screen = await terminal(box, [], { ready: "Trust this folder" });
   await walk(screen, [down.repeat(3) + enter, "Ask anything"], ["/theirs\r", "no command /theirs"]);
-  await walk(screen, [`${ctrl("u")}/trust\r`, "Saved: not trusted"], [enter, "Reloaded"], ["/theirs\r", "▌ Hello"]);
+  await walk(
+    screen,
+    [`${ctrl("u")}/trust\r`, "Saved: not trusted"],
+    [enter, "Reloaded"],
+    ["/theirs\r", "▌ Hello"],
+  );
   expect(JSON.parse(box.read("~/trust.json"))).toEqual({ [box.cwd]: true });
 });
 

@@ -3,7 +3,8 @@ import { expect, test } from "vitest";
 import { bash } from "../session/helpers.js";
 import { KEYS, sandbox, terminal } from "../support/index.ts";
 
-const numbered = (count, make) => Array.from({ length: count }, (_, n) => make(`row-${n}-`)).join("\n");
+const numbered = (count, make) =>
+  Array.from({ length: count }, (_, n) => make(`row-${n}-`)).join("\n");
 const rowsOn = (screen) =>
   screen
     .everything()
@@ -13,12 +14,20 @@ const COLOUR = /\x1b\[(\d+;)*(3[0-8]|4[0-8]|9[0-7])[;m]/;
 
 test.each([
   ["a long fence", 2000, (rows) => `\`\`\`js\n${rows((name) => `"${name}";`)}\n\`\`\``],
-  ["a wide table", 40, (rows) => `| a | b |\n|---|---|\n${rows((name) => `| ${name} | ${"wide ".repeat(30)} |`)}`],
+  [
+    "a wide table",
+    40,
+    (rows) => `| a | b |\n|---|---|\n${rows((name) => `| ${name} | ${"wide ".repeat(30)} |`)}`,
+  ],
 ])("%s reaches the scrollback once, which is never erased", async (_, count, write) => {
   const text = `${write((make) => numbered(count, make))}\n\nEND`;
-  const screen = await terminal(await sandbox({ script: [{ text, size: 100, pauseMs: 2 }] }), ["go"], {
-    env: { CI: "true" },
-  });
+  const screen = await terminal(
+    await sandbox({ script: [{ text, size: 100, pauseMs: 2 }] }),
+    ["go"],
+    {
+      env: { CI: "true" },
+    },
+  );
   await screen.settled("END");
   expect(rowsOn(screen)).toBe(numbered(count, String));
   expect(screen.output).not.toMatch(/\x1b\[[23]J/);
@@ -29,21 +38,24 @@ test.each([
   [50, 24],
   [30, 24],
   [50, 15],
-])("a resize to %d×%d in the middle of a reply loses and repeats nothing", async (columns, rows) => {
-  const script = [{ text: numbered(30, (name) => `- ${name}`), end: "hang" }];
-  const screen = await terminal(await sandbox({ script }), ["go"], { ready: "row-29-" });
-  // Just after a frame, so that none is on its way with the old size.
-  await screen.see(/Writing · \ds/);
-  screen.resize(columns, rows);
-  const before = screen.output.length;
-  await screen.see(() => screen.output.slice(before).includes("Ask anything"));
-  screen.type(KEYS.esc);
-  await screen.settled("Stopped");
-  expect([rowsOn(screen), screen.everything().match(/^─+$/gm)]).toEqual([
-    numbered(30, String),
-    Array(2).fill("─".repeat(columns)),
-  ]);
-});
+])(
+  "a resize to %d×%d in the middle of a reply loses and repeats nothing",
+  async (columns, rows) => {
+    const script = [{ text: numbered(30, (name) => `- ${name}`), end: "hang" }];
+    const screen = await terminal(await sandbox({ script }), ["go"], { ready: "row-29-" });
+    // Just after a frame, so that none is on its way with the old size.
+    await screen.see(/Writing · \ds/);
+    screen.resize(columns, rows);
+    const before = screen.output.length;
+    await screen.see(() => screen.output.slice(before).includes("Ask anything"));
+    screen.type(KEYS.esc);
+    await screen.settled("Stopped");
+    expect([rowsOn(screen), screen.everything().match(/^─+$/gm)]).toEqual([
+      numbered(30, String),
+      Array(2).fill("─".repeat(columns)),
+    ]);
+  },
+);
 
 test("an idle screen is left alone", async () => {
   const screen = await terminal(await sandbox({ script: ["END"] }), ["go"]);
@@ -55,7 +67,9 @@ test("an idle screen is left alone", async () => {
 });
 
 test("the viewer finds folded output, and leaves the screen as it was", async () => {
-  const screen = await terminal(await sandbox({ script: [bash("seq -f out-%g- 100"), "END"] }), ["go"]);
+  const screen = await terminal(await sandbox({ script: [bash("seq -f out-%g- 100"), "END"] }), [
+    "go",
+  ]);
   const before = await screen.settled("END");
   expect(before).not.toContain("out-17-");
   screen.submit(`${KEYS.ctrl("o")}/out-17-`);
@@ -91,7 +105,9 @@ test("it works at 40×10 without colour", async () => {
 
 test("a theme file of the user's colours the screen", async () => {
   const box = await sandbox({
-    files: { "~/themes/own.json": { name: "own", vars: { hot: "#010203" }, colors: { accent: "hot" } } },
+    files: {
+      "~/themes/own.json": { name: "own", vars: { hot: "#010203" }, colors: { accent: "hot" } },
+    },
   });
   expect((await terminal(box, ["--use-theme", "own"])).output).toContain("38;2;1;2;3");
 });
@@ -115,7 +131,11 @@ test("an extension's component is hosted, and gets the keys", async () => {
     export default (pi) => pi.registerCommand("own", { async handler(_, { ui }) {
       const key = await ui.custom((tui, theme, keys, done) => Object.assign(new Text("PRESS"), { handleInput: done }), { overlay: true });
       ui.setWidget("own", ["pressed " + key]); } });`;
-  const screen = await terminal(await sandbox({ files: { "~/extensions/own.ts": own } }), ["/own"], { ready: "PRESS" });
+  const screen = await terminal(
+    await sandbox({ files: { "~/extensions/own.ts": own } }),
+    ["/own"],
+    { ready: "PRESS" },
+  );
   screen.type("x");
   expect(await screen.see("pressed x")).not.toContain("PRESS");
 });
@@ -129,20 +149,26 @@ test.each([
   [true, "jump", ["pink has finished"]],
   [false, "jump", []],
   [true, "nothing", []],
-])("with notifyWhenDone %s, a run that makes the clock do %s notifies %j", async (notifyWhenDone, file, wanted) => {
-  const box = await sandbox({
-    script: [bash(`touch ${file}`), "END"],
-    settings: { notifyWhenDone },
-    files: {
-      "clock.cjs": 'const at = Date.now(); Date.now = () => at + (require("fs").existsSync("jump") ? 20000 : 0);',
-      // Frames are drawn between a run's last reply and its settling.
-      "~/extensions/slow.js":
-        'export default (pi) => pi.on("agent_settled", () => new Promise((r) => setTimeout(r, 200)));',
-    },
-  });
-  const screen = await terminal(box, ["go"], { env: { NODE_OPTIONS: "--require ./clock.cjs" } });
-  await screen.settled("END");
-  screen.submit("/quit");
-  await screen.exited;
-  expect([...screen.output.matchAll(/\x1b\]9;([^\x07]*)/g)].map(([, text]) => text)).toEqual(wanted);
-});
+])(
+  "with notifyWhenDone %s, a run that makes the clock do %s notifies %j",
+  async (notifyWhenDone, file, wanted) => {
+    const box = await sandbox({
+      script: [bash(`touch ${file}`), "END"],
+      settings: { notifyWhenDone },
+      files: {
+        "clock.cjs":
+          'const at = Date.now(); Date.now = () => at + (require("fs").existsSync("jump") ? 20000 : 0);',
+        // Frames are drawn between a run's last reply and its settling.
+        "~/extensions/slow.js":
+          'export default (pi) => pi.on("agent_settled", () => new Promise((r) => setTimeout(r, 200)));',
+      },
+    });
+    const screen = await terminal(box, ["go"], { env: { NODE_OPTIONS: "--require ./clock.cjs" } });
+    await screen.settled("END");
+    screen.submit("/quit");
+    await screen.exited;
+    expect([...screen.output.matchAll(/\x1b\]9;([^\x07]*)/g)].map(([, text]) => text)).toEqual(
+      wanted,
+    );
+  },
+);

@@ -7,7 +7,10 @@ const { ctrl, paste } = KEYS;
 const WAITING = bash("until [ -e go-on ]; do sleep 0.02; done");
 
 test("a long paste folds and is sent whole, and a dropped image is attached", async () => {
-  const box = await sandbox({ script: ["END"], files: { "my dot.png": Buffer.from(PNG, "base64") } });
+  const box = await sandbox({
+    script: ["END"],
+    files: { "my dot.png": Buffer.from(PNG, "base64") },
+  });
   const screen = await terminal(box);
   screen.type(paste("line\r".repeat(50)), " ", paste(`'${box.locate("my dot.png")}'`));
   await screen.see(/\[paste #1 50 lines\].*dot\.png/s);
@@ -36,7 +39,9 @@ test("queued messages are shown, come back for editing, and are sent in their tu
 });
 
 test("Ctrl+C clears a draft, then stops the run and returns the queue, and twice quits", async () => {
-  const screen = await terminal(await sandbox({ script: [WAITING] }), ["go"], { ready: "Running bash" });
+  const screen = await terminal(await sandbox({ script: [WAITING] }), ["go"], {
+    ready: "Running bash",
+  });
   screen.submit("queued");
   screen.type("draft");
   await screen.see(/steer: queued.*› draft/s);
@@ -61,11 +66,17 @@ test("! is shown to the model, !! is not, @ finds a file, and an unknown command
   await screen.see("needle.ts");
   screen.submit(KEYS.tab);
   await screen.settled("END");
-  expect(saidBy("user", box.sent())).toEqual([expect.stringContaining("seen-2"), "read @src/deep/needle.ts"]);
+  expect(saidBy("user", box.sent())).toEqual([
+    expect.stringContaining("seen-2"),
+    "read @src/deep/needle.ts",
+  ]);
 });
 
 test("keybindings.json moves a key, and the external editor gets the draft", async () => {
-  const files = { "~/keybindings.json": '{ "app.editor.external": "ctrl+q", }', "edit.sh": 'echo " edited" >> "$1"' };
+  const files = {
+    "~/keybindings.json": '{ "app.editor.external": "ctrl+q", }',
+    "edit.sh": 'echo " edited" >> "$1"',
+  };
   const screen = await terminal(await sandbox({ files }), [], { env: { EDITOR: "sh edit.sh" } });
   screen.type("draft", ctrl("q"));
   expect(await screen.see("edited")).toContain("› draft edited");

@@ -9,7 +9,8 @@ async function runtimeWith(files = {}) {
   const box = await sandbox({ files: { "~/auth.json": keys, ...files } });
   return ModelRuntime.create({ agentDir: box.agentDir });
 }
-const named = ({ model, thinkingLevel }) => [model.provider, model.id, thinkingLevel].filter(Boolean).join(" ");
+const named = ({ model, thinkingLevel }) =>
+  [model.provider, model.id, thinkingLevel].filter(Boolean).join(" ");
 
 test.each([
   ["gpt-4o", "openai gpt-4o", []],
@@ -20,13 +21,17 @@ test.each([
   ["local/qwen3:8b", "local qwen3:8b", [/cautious defaults/]],
 ])("--model %s is %s", async (pattern, wanted, warnings) => {
   const warned = [];
-  expect(named(resolveModel(await runtimeWith(), pattern, undefined, (text) => warned.push(text)))).toBe(wanted);
+  expect(
+    named(resolveModel(await runtimeWith(), pattern, undefined, (text) => warned.push(text))),
+  ).toBe(wanted);
   expect(warned).toEqual(warnings.map((warning) => expect.stringMatching(warning)));
 });
 
 test("an unknown model gets near matches, and --models keeps the order of its patterns", async () => {
   const runtime = await runtimeWith();
-  expect(() => resolveModel(runtime, "gtp-4o", undefined, () => {})).toThrow("Did you mean openai/gpt-4o");
+  expect(() => resolveModel(runtime, "gtp-4o", undefined, () => {})).toThrow(
+    "Did you mean openai/gpt-4o",
+  );
   expect(resolveScope(runtime, ["gpt-4o", "claude-haiku-*:low"], () => {}).map(named)).toEqual([
     "openai gpt-4o",
     "anthropic claude-haiku-5-5 low",
@@ -74,11 +79,20 @@ test("models.json resolves variables and commands, and applies overrides and com
 
 test("spaces pasted around an id, an address or a key in models.json are not sent", async () => {
   const box = await sandbox();
-  const local = { baseUrl: `${box.model.url} `, api: "openai-completions", apiKey: "key ", models: [{ id: " one " }] };
+  const local = {
+    baseUrl: `${box.model.url} `,
+    api: "openai-completions",
+    apiKey: "key ",
+    models: [{ id: " one " }],
+  };
   box.write("~/models.json", { providers: { local } });
   expect((await box.run(["-p", "hi"])).stderr).toBe("");
   expect(box.model.requests).toMatchObject([
-    { url: "/v1/chat/completions", headers: { authorization: "Bearer key" }, body: { model: "one" } },
+    {
+      url: "/v1/chat/completions",
+      headers: { authorization: "Bearer key" },
+      body: { model: "one" },
+    },
   ]);
 });
 
@@ -91,7 +105,12 @@ test("a provider without credentials names the ways to get some", async () => {
 });
 
 test("only update --models fetches the catalogue, and never offline", async () => {
-  const listing = { id: "fresh", tool_call: true, limit: { context: 64_000, output: 8000 }, cost: { input: 1 } };
+  const listing = {
+    id: "fresh",
+    tool_call: true,
+    limit: { context: 64_000, output: 8000 },
+    cost: { input: 1 },
+  };
   const models = { fresh: listing, toolless: { ...listing, id: "toolless", tool_call: false } };
   const catalogue = await serve(() => ({ json: { groq: { models } } }));
   const box = await sandbox();
@@ -114,6 +133,7 @@ test("a fetched Claude model offers off only where the service accepts that", as
   const env = { PINK_MODELS_URL: catalogue.url, ANTHROPIC_API_KEY: "k", PI_OFFLINE: "" };
   await box.run(["update", "--models"], { env });
   const lowest = async (id) =>
-    (await box.rpc(["--offline", "--model", id], { env }).call("get_available_thinking_levels")).data.levels[0];
+    (await box.rpc(["--offline", "--model", id], { env }).call("get_available_thinking_levels"))
+      .data.levels[0];
   expect(await Promise.all(ids.map(lowest))).toEqual(["off", "minimal"]);
 });

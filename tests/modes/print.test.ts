@@ -17,12 +17,19 @@ test("piped input, files and the first word are one prompt, and each later word 
   const png = await sharp({ create: { width: 2, height: 2, channels: 3, background: "red" } })
     .png()
     .toBuffer();
-  const box = await sandbox({ script: ["first", "second"], files: { "a b.txt": "\ufeffBODY", "p.png": png } });
-  const { stdout } = await box.run(["ONE", "@a b.txt", "@p.png", "TWO"], { input: "\ufeffPIPED\r\n" });
+  const box = await sandbox({
+    script: ["first", "second"],
+    files: { "a b.txt": "\ufeffBODY", "p.png": png },
+  });
+  const { stdout } = await box.run(["ONE", "@a b.txt", "@p.png", "TWO"], {
+    input: "\ufeffPIPED\r\n",
+  });
   const file = (name, body) => `<file name="${box.locate(name)}">${body}</file>`;
   const first = ["PIPED", file("a b.txt", "\nBODY\n"), file("p.png", ""), "ONE"].join("\n\n");
   expect([stdout, saidBy("user", box.sent())]).toEqual(["second\n", [first, "TWO"]]);
-  expect(box.sent()[1].content[1].image_url.url).toBe(`data:image/png;base64,${png.toString("base64")}`);
+  expect(box.sent()[1].content[1].image_url.url).toBe(
+    `data:image/png;base64,${png.toString("base64")}`,
+  );
 });
 
 test.each([
@@ -39,11 +46,20 @@ test.each([
 
 test.each([
   ["a refusal", { status: 401, error: "wrong key" }, "", /wrong key/],
-  ["a prompt that cannot fit", { status: 400, error: "maximum context length exceeded" }, "", /context window/],
+  [
+    "a prompt that cannot fit",
+    { status: 400, error: "maximum context length exceeded" },
+    "",
+    /context window/,
+  ],
   ["a cut-off answer", { text: "so far", finish: "length" }, "so far\n", /cut off/],
 ])("%s exits 1, and later prompts are not sent", async (_, reply, stdout, why) => {
   const box = await sandbox({ script: [reply] });
-  expect(await box.run(["-p", "one", "two"])).toMatchObject({ code: 1, stdout, stderr: expect.stringMatching(why) });
+  expect(await box.run(["-p", "one", "two"])).toMatchObject({
+    code: 1,
+    stdout,
+    stderr: expect.stringMatching(why),
+  });
   expect(box.model.requests).toHaveLength(1);
 });
 
@@ -65,7 +81,12 @@ test.each([
 });
 
 test("the system prompt can be replaced and added to, and keeps the instruction files", async () => {
-  const files = { "~/AGENTS.md": "IS-GLOBAL", "../CLAUDE.md": "IS-PARENT", "AGENTS.md": "IS-HERE", more: "IS-ADDED" };
+  const files = {
+    "~/AGENTS.md": "IS-GLOBAL",
+    "../CLAUDE.md": "IS-PARENT",
+    "AGENTS.md": "IS-HERE",
+    more: "IS-ADDED",
+  };
   const box = await sandbox({ files });
   await box.run(["--system-prompt", "IS-OWN", "--append-system-prompt", "more", "-p", "hi"]);
   expect(box.sent()[0].content.match(/(?<=IS-)\w+|coding agent/g)).toEqual([

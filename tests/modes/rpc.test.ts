@@ -2,11 +2,20 @@ import { setTimeout as sleep } from "node:timers/promises";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { operations } from "../../src/commands/table.ts";
-import { bash, isRunning, isSummary, ofType, rounds, saidBy, sessionText } from "../session/helpers.js";
+import {
+  bash,
+  isRunning,
+  isSummary,
+  ofType,
+  rounds,
+  saidBy,
+  sessionText,
+} from "../session/helpers.js";
 import { sandbox, waitFor } from "../support/index.ts";
 
 const HANG = { text: "so far", end: "hang" };
-const delta = (rpc, from = 0) => rpc.next((record) => record.assistantMessageEvent?.type === "text_delta", from);
+const delta = (rpc, from = 0) =>
+  rpc.next((record) => record.assistantMessageEvent?.type === "text_delta", from);
 
 /** `ask` returns the data of a command that must succeed. */
 async function connect(setUp = {}, args = []) {
@@ -25,7 +34,11 @@ describe("commands", () => {
     const { box, rpc, ask } = await connect({ files: { "~/prompts/greet.md": "Hello" } });
     const steps = [
       ["get_available_models", {}, { models: [{ id: "one" }, { id: "two" }] }],
-      ["get_available_thinking_levels", {}, { levels: ["off", "minimal", "low", "medium", "high"] }],
+      [
+        "get_available_thinking_levels",
+        {},
+        { levels: ["off", "minimal", "low", "medium", "high"] },
+      ],
       ["set_thinking_level", { level: "minimal" }],
       ["cycle_thinking_level", {}, { level: "low" }],
       ["cycle_model", {}, { model: { id: "two" }, thinkingLevel: "off", isScoped: false }],
@@ -40,15 +53,24 @@ describe("commands", () => {
       [
         "get_state",
         {},
-        { thinkingLevel: "low", steeringMode: "all", followUpMode: "all", autoCompactionEnabled: false },
+        {
+          thinkingLevel: "low",
+          steeringMode: "all",
+          followUpMode: "all",
+          autoCompactionEnabled: false,
+        },
       ],
       ["get_state", {}, { sessionName: "my work", isStreaming: false, messageCount: 0 }],
     ];
-    for (const [type, fields, data] of steps) expect({ data: await ask(type, fields) }, type).toMatchObject({ data });
+    for (const [type, fields, data] of steps)
+      expect({ data: await ask(type, fields) }, type).toMatchObject({ data });
     expect((await ask("get_commands")).commands).toContainEqual(
       expect.objectContaining({ name: "greet", source: "prompt" }),
     );
-    expect(JSON.parse(box.read("~/settings.json")).retry).toEqual({ baseDelayMs: 5, enabled: false });
+    expect(JSON.parse(box.read("~/settings.json")).retry).toEqual({
+      baseDelayMs: 5,
+      enabled: false,
+    });
     await rpc.prompt("hi");
     expect(box.model.requests[0].body).toMatchObject({ model: "one", reasoning_effort: "low" });
     expect(rpc.stdout).not.toContain("scripted-key");
@@ -56,9 +78,14 @@ describe("commands", () => {
 
   test("prompting, queues, abort and abort_retry", async () => {
     const script = [HANG, { status: 500 }];
-    const { box, rpc, ask } = await connect({ script, settings: { retry: { baseDelayMs: 50_000 } } });
+    const { box, rpc, ask } = await connect({
+      script,
+      settings: { retry: { baseDelayMs: 50_000 } },
+    });
     const images = [{ type: "image", data: "AAAA", mimeType: "image/png" }];
-    expect(await ask("prompt", { message: "go", images, streamingBehavior: null })).toEqual({ disposition: "started" });
+    expect(await ask("prompt", { message: "go", images, streamingBehavior: null })).toEqual({
+      disposition: "started",
+    });
     expect(rpc.records[0].type).toBe("response");
     await delta(rpc);
     expect(box.sent()[1].content[1].image_url.url).toBe("data:image/png;base64,AAAA");
@@ -73,20 +100,34 @@ describe("commands", () => {
     await ask("prompt", { message: "again" });
     await rpc.next(({ type }) => type === "auto_retry_start");
     await ask("abort_retry");
-    expect(await rpc.next(({ type }) => type === "auto_retry_end")).toMatchObject({ success: false });
+    expect(await rpc.next(({ type }) => type === "auto_retry_end")).toMatchObject({
+      success: false,
+    });
   });
 
   test("bash streams its output, can be stopped, and reaches the model unless excluded", async () => {
     const { box, rpc, ask } = await connect();
     const done = await rpc.call("bash", { command: "echo shown; exit 2" });
-    expect(done.data).toEqual({ output: "shown\n", exitCode: 2, cancelled: false, truncated: false });
-    expect(rpc.records[0]).toEqual({ type: "bash_execution_update", id: done.id, delta: "shown\n" });
+    expect(done.data).toEqual({
+      output: "shown\n",
+      exitCode: 2,
+      cancelled: false,
+      truncated: false,
+    });
+    expect(rpc.records[0]).toEqual({
+      type: "bash_execution_update",
+      id: done.id,
+      delta: "shown\n",
+    });
     const stopped = ask("bash", { command: "echo hidden; sleep 60", excludeFromContext: true });
     await rpc.next((record) => record.delta === "hidden\n");
     await ask("abort_bash");
     expect(await stopped).toMatchObject({ output: "hidden\n", cancelled: true });
     await rpc.prompt("hi");
-    expect(saidBy("user", box.sent())).toEqual([expect.stringMatching(/shown\n```\nExit status: 2/), "hi"]);
+    expect(saidBy("user", box.sent())).toEqual([
+      expect.stringMatching(/shown\n```\nExit status: 2/),
+      "hi",
+    ]);
   });
 
   test("the tree, and moving between sessions", async () => {
@@ -102,7 +143,10 @@ describe("commands", () => {
       ...{ cost: expect.closeTo(0.00024, 8), contextUsage: { tokens: 110 } },
     });
     await ask("set_label", { entryId, label: "mark" });
-    expect(await ask("navigate_tree", { entryId })).toEqual({ cancelled: false, editorText: "two" });
+    expect(await ask("navigate_tree", { entryId })).toEqual({
+      cancelled: false,
+      editorText: "two",
+    });
     await rpc.prompt("three");
     let [node] = (await ask("get_tree")).tree;
     while (node.children.length === 1) [node] = node.children;
@@ -121,7 +165,9 @@ describe("commands", () => {
       expect(await ask(type, fields)).toEqual({ cancelled: false, ...more });
       expect(await asked(), type).toEqual(expected);
     }
-    expect((await ask("list_sessions")).sessions.map(({ firstMessage }) => firstMessage)).toEqual(Array(4).fill("one"));
+    expect((await ask("list_sessions")).sessions.map(({ firstMessage }) => firstMessage)).toEqual(
+      Array(4).fill("one"),
+    );
   });
 
   test("a new session settles the old one's run, and takes the commands sent right behind it", async () => {
@@ -130,7 +176,10 @@ describe("commands", () => {
     await delta(rpc);
     rpc.send('{"type":"new_session"}\n{"type":"prompt","message":"new"}\n');
     await waitFor(() => ofType(rpc.records, "agent_settled").length === 2);
-    expect(ofType(rpc.records, "agent_settled").map(({ aborted }) => aborted)).toEqual([true, false]);
+    expect(ofType(rpc.records, "agent_settled").map(({ aborted }) => aborted)).toEqual([
+      true,
+      false,
+    ]);
     expect(saidBy("user", box.sent())).toEqual(["new"]);
   });
 
@@ -149,7 +198,9 @@ describe("commands", () => {
     expect(box.read((await data("export_html")).path).match(/reply \d+/g).length).toBe(5000);
     expect(await data("clone")).toEqual({ cancelled: false });
     expect((await data("fork", { entryId: "e19996" })).text).toBe("ask 4999");
-    expect((await data("navigate_tree", { entryId: "e16000", summarize: true })).editorText).toBe("ask 4000");
+    expect((await data("navigate_tree", { entryId: "e16000", summarize: true })).editorText).toBe(
+      "ask 4000",
+    );
     expect((await data("compact")).summary).toBe("NOTES");
     await rpc.prompt("hi");
     expect(await data("get_last_assistant_text")).toEqual({ text: "ok" });
@@ -158,15 +209,25 @@ describe("commands", () => {
 
 describe("bad input", () => {
   test("is refused by name, and changes nothing", async () => {
-    const { box, rpc, ask } = await connect({ files: { "gone.jsonl": sessionText("/no/such/folder", rounds(1)) } });
+    const { box, rpc, ask } = await connect({
+      files: { "gone.jsonl": sessionText("/no/such/folder", rounds(1)) },
+    });
     await rpc.prompt("hi");
-    const snapshot = async () => [await ask("get_state"), await ask("get_entries"), box.read("~/settings.json")];
+    const snapshot = async () => [
+      await ask("get_state"),
+      await ask("get_entries"),
+      box.read("~/settings.json"),
+    ];
     const before = await snapshot();
     const image = { type: "image", data: "data:image/png;base64,AAAA", mimeType: "image/png" };
     const cases = [
       ["set_thinking_level", { level: "ultra" }, /level: must be one of "off", .*"max"/],
       ["set_steering_mode", { mode: "some" }, /mode: must be one of "all", "one-at-a-time"/],
-      ["prompt", { message: "x", streamingBehavior: "follow_up" }, /streamingBehavior: .*"steer", "followUp"/],
+      [
+        "prompt",
+        { message: "x", streamingBehavior: "follow_up" },
+        /streamingBehavior: .*"steer", "followUp"/,
+      ],
       ["prompt", { message: " " }, /empty/],
       ["prompt", { message: "x", images: [image] }, /images\.0\.data/],
       ["set_model", { provider: "local", modelId: "three" }, /three/],
@@ -180,10 +241,12 @@ describe("bad input", () => {
       ["toString", {}, /Unknown command/],
     ];
     for (const [type, { input }] of Object.entries(operations)) {
-      for (const field of Object.keys(input.properties)) cases.push([type, { [field]: {} }, `${field}: must be`]);
+      for (const field of Object.keys(input.properties))
+        cases.push([type, { [field]: {} }, `${field}: must be`]);
       for (const field of input.required ?? []) cases.push([type, {}, `${field}: missing`]);
     }
-    for (const [type, fields, why] of cases) expect((await rpc.call(type, fields)).error, type).toMatch(why);
+    for (const [type, fields, why] of cases)
+      expect((await rpc.call(type, fields)).error, type).toMatch(why);
     expect(await snapshot()).toEqual(before);
     await ask("switch_session", { sessionPath: "gone.jsonl", cwdOverride: "." });
   });
@@ -192,7 +255,8 @@ describe("bad input", () => {
     const { box, rpc } = await connect();
     const line = Buffer.from('\ufeff{"type":"prompt",\r"message":"a\u2028b🙂"}\r\n\n');
     await rpc.call("get_state");
-    for (const byte of line) await new Promise((resolve) => rpc.child.stdin.write(Buffer.of(byte), resolve));
+    for (const byte of line)
+      await new Promise((resolve) => rpc.child.stdin.write(Buffer.of(byte), resolve));
     await rpc.settled();
     expect(saidBy("user", box.sent())).toEqual(["a\u2028b🙂"]);
     expect(ofType(rpc.records, "response").map(({ success }) => success)).toEqual([true, true]);
@@ -200,16 +264,23 @@ describe("bad input", () => {
 
   test("every random line gets one response", async () => {
     const { rpc, ask } = await connect();
-    const type = fc.oneof(fc.jsonValue(), fc.constantFrom("get_state", "get_entries", "fork", "steer", "__proto__"));
+    const type = fc.oneof(
+      fc.jsonValue(),
+      fc.constantFrom("get_state", "get_entries", "fork", "steer", "__proto__"),
+    );
     const field = fc.jsonValue();
-    const command = fc.record({ type, id: field, message: field, since: field, entryId: field }, { requiredKeys: [] });
+    const command = fc.record(
+      { type, id: field, message: field, since: field, entryId: field },
+      { requiredKeys: [] },
+    );
     const json = fc.oneof(command, field).map((value) => JSON.stringify(value));
     const torn = fc.tuple(json, fc.nat(40)).map(([text, length]) => text.slice(0, length + 1));
     const noise = fc.uint8Array().map((bytes) => [0xff, ...bytes.filter((byte) => byte !== 0x0a)]);
     const deep = `${"[".repeat(100_000)}${"]".repeat(100_000)}`;
     const lines = fc.sample(fc.oneof(json, torn, noise), { seed: 7, numRuns: 1000 });
     lines.push(deep, `{"type":"fork","id":${deep},"entryId":${deep}}`);
-    for (const line of lines) rpc.child.stdin.write(Buffer.concat([Buffer.from(line), Buffer.from("\n")]));
+    for (const line of lines)
+      rpc.child.stdin.write(Buffer.concat([Buffer.from(line), Buffer.from("\n")]));
     await ask("get_state");
     expect(await rpc.close()).toMatchObject({ code: 0, stderr: "" });
     expect(ofType(rpc.records, "response")).toHaveLength(lines.length + 1);
@@ -232,13 +303,17 @@ test("a client that stops reading holds a command back, and loses nothing", asyn
   const box = await sandbox();
   const rpc = box.rpc([], { env: { TMPDIR: box.root } });
   rpc.child.stdout.pause();
-  const done = rpc.call("bash", { command: "touch began; head -c 4000000 /dev/zero | tr '\\0' x; touch ended" });
+  const done = rpc.call("bash", {
+    command: "touch began; head -c 4000000 /dev/zero | tr '\\0' x; touch ended",
+  });
   await waitFor(() => box.exists("began"));
   await sleep(500);
   expect(box.exists("ended")).toBe(false);
   rpc.child.stdout.resume();
   await done;
-  expect(ofType(rpc.records, "bash_execution_update").reduce((sum, { delta }) => sum + delta.length, 0)).toBe(4e6);
+  expect(
+    ofType(rpc.records, "bash_execution_update").reduce((sum, { delta }) => sum + delta.length, 0),
+  ).toBe(4e6);
 });
 
 test.each([
@@ -250,6 +325,13 @@ test.each([
   const pid = await waitFor(() => box.exists("pid") && Number(box.read("pid")));
   stop(rpc.child);
   expect(await rpc.exited).toMatchObject({ code, stderr: "" });
-  expect(rpc.records.slice(-3).map(({ type }) => type)).toEqual(["turn_end", "agent_end", "agent_settled"]);
-  expect([isRunning(pid), box.read(box.sessionFiles()[0])]).toEqual([false, expect.stringContaining('"toolResult"')]);
+  expect(rpc.records.slice(-3).map(({ type }) => type)).toEqual([
+    "turn_end",
+    "agent_end",
+    "agent_settled",
+  ]);
+  expect([isRunning(pid), box.read(box.sessionFiles()[0])]).toEqual([
+    false,
+    expect.stringContaining('"toolResult"'),
+  ]);
 });

@@ -20,7 +20,10 @@ const STALE = {
 const SECOND_REQUEST = {
   "openai-completions"({ body, headers }) {
     const [, , said, result, image] = body.messages;
-    expect([body.reasoning_effort, headers.authorization]).toEqual(["medium", "Bearer secret-key-1"]);
+    expect([body.reasoning_effort, headers.authorization]).toEqual([
+      "medium",
+      "Bearer secret-key-1",
+    ]);
     expect(said).toMatchObject({
       reasoning_content: "PLAN",
       tool_calls: [{ function: { arguments: JSON.stringify(ARGS) } }],
@@ -48,21 +51,41 @@ const SECOND_REQUEST = {
   },
   "anthropic-messages"({ body, headers }) {
     const [, said, result] = body.messages;
-    expect([body.thinking, headers["x-api-key"]]).toEqual([{ type: "enabled", budget_tokens: 8192 }, "secret-key-1"]);
+    expect([body.thinking, headers["x-api-key"]]).toEqual([
+      { type: "enabled", budget_tokens: 8192 },
+      "secret-key-1",
+    ]);
     expect(headers["anthropic-version"]).toBe("2023-06-01");
     expect(said.content).toEqual([
       { type: "thinking", thinking: "PLAN", signature: "SEALED" },
       { type: "tool_use", id: "toolu_1", name: "read", input: ARGS },
     ]);
-    expect(result.content).toMatchObject([{ tool_use_id: "toolu_1", is_error: false, cache_control: MARK }]);
-    expect([result.content[0].content.at(-1).source.data, body.system[0].cache_control]).toEqual([PNG, MARK]);
+    expect(result.content).toMatchObject([
+      { tool_use_id: "toolu_1", is_error: false, cache_control: MARK },
+    ]);
+    expect([result.content[0].content.at(-1).source.data, body.system[0].cache_control]).toEqual([
+      PNG,
+      MARK,
+    ]);
   },
   "google-generative-ai"({ body, headers, url }) {
     const [, said, result] = body.contents;
-    expect([url, headers["x-goog-api-key"]]).toEqual(["/models/m:streamGenerateContent?alt=sse", "secret-key-1"]);
-    expect(body.generationConfig.thinkingConfig).toEqual({ includeThoughts: true, thinkingLevel: "MEDIUM" });
-    expect(said.parts.at(-1)).toMatchObject({ functionCall: { name: "read", args: ARGS }, thoughtSignature: "SEALED" });
-    expect(result.parts[0].functionResponse).toMatchObject({ name: "read", parts: [{ inlineData: { data: PNG } }] });
+    expect([url, headers["x-goog-api-key"]]).toEqual([
+      "/models/m:streamGenerateContent?alt=sse",
+      "secret-key-1",
+    ]);
+    expect(body.generationConfig.thinkingConfig).toEqual({
+      includeThoughts: true,
+      thinkingLevel: "MEDIUM",
+    });
+    expect(said.parts.at(-1)).toMatchObject({
+      functionCall: { name: "read", args: ARGS },
+      thoughtSignature: "SEALED",
+    });
+    expect(result.parts[0].functionResponse).toMatchObject({
+      name: "read",
+      parts: [{ inlineData: { data: PNG } }],
+    });
   },
 };
 
@@ -72,7 +95,9 @@ async function lastEvent(api, reply, onEvent) {
   const controller = new AbortController();
   const context = { messages: [{ role: "user", content: "hi", timestamp: 0 }] };
   let last;
-  for await (last of runtime.stream(runtime.getModel(api, "m"), context, { signal: controller.signal }))
+  for await (last of runtime.stream(runtime.getModel(api, "m"), context, {
+    signal: controller.signal,
+  }))
     onEvent?.(last, controller);
   return last;
 }
@@ -83,7 +108,9 @@ describe.each(APIS)("%s", (api) => {
   test("a reasoning turn with a tool call is replayed whole, after an unchanged prefix", async () => {
     const { box, service, body } = await withEveryApi([wire.call, wire.say("A dot.")]);
     const { stdout, code } = await box.run(["--mode", "json", "--model", `${api}/m`, "look"]);
-    const replies = jsonLines(stdout).flatMap(({ type, message }) => (type === "turn_end" ? message : []));
+    const replies = jsonLines(stdout).flatMap(({ type, message }) =>
+      type === "turn_end" ? message : [],
+    );
     expect([code, ...replies.map(({ stopReason }) => stopReason)]).toEqual([0, "toolUse", "stop"]);
     expect(replies[0].content[0]).toMatchObject({ type: "thinking", thinking: "PLAN" });
     expect(replies[1].usage).toMatchObject({
@@ -116,17 +143,26 @@ describe.each(APIS)("%s", (api) => {
       const sent = JSON.stringify(body(-1));
       expect(sent).not.toMatch(/PLAN|SEALED|fc_1/);
       expect([sent.includes(PNG), sent.includes("A dot.")]).toEqual([true, true]);
-      expect(sent.includes("skip_thought_signature_validator")).toBe(other === "google-generative-ai");
+      expect(sent.includes("skip_thought_signature_validator")).toBe(
+        other === "google-generative-ai",
+      );
     }
   });
 
   test("reasoning that the service no longer accepts is left out from then on, and newer reasoning is not", async () => {
     const refusal = { status: 400, json: { error: { message: STALE[api] } } };
-    const { box, service } = await withEveryApi([wire.call, refusal, wire.call, wire.say("A dot.")]);
+    const { box, service } = await withEveryApi([
+      wire.call,
+      refusal,
+      wire.call,
+      wire.say("A dot."),
+    ]);
     const { stdout, stderr } = await box.run(["-p", "--model", `${api}/m`, "look"]);
     expect([stdout, stderr]).toEqual(["A dot.\n", ""]);
     const signed = api === "openai-completions" ? "PLAN" : "SEALED";
-    expect(service.requests.map(({ body }) => JSON.stringify(body).split(signed).length - 1)).toEqual([0, 1, 0, 1]);
+    expect(
+      service.requests.map(({ body }) => JSON.stringify(body).split(signed).length - 1),
+    ).toEqual([0, 1, 0, 1]);
   });
 
   test("a model that reads only text is told of an image, and not sent it", async () => {
@@ -138,9 +174,15 @@ describe.each(APIS)("%s", (api) => {
 
   test("a cut-off answer, an overflow and a refused key are told apart", async () => {
     expect((await lastEvent(api, wire.say("Half", true))).reason).toBe("length");
-    const overflow = await lastEvent(api, { status: 400, json: { error: { message: wire.overflow } } });
+    const overflow = await lastEvent(api, {
+      status: 400,
+      json: { error: { message: wire.overflow } },
+    });
     expect(overflow.failure.kind).toBe("overflow");
-    const refused = await lastEvent(api, { status: 401, json: { error: { message: "Wrong key secret-key-1" } } });
+    const refused = await lastEvent(api, {
+      status: 401,
+      json: { error: { message: "Wrong key secret-key-1" } },
+    });
     expect([refused.failure.kind, refused.error.errorMessage]).toEqual([
       "fatal",
       `${api} refused the credentials (HTTP 401: Wrong key [hidden]). Check the key, or run \`pink auth login ${api}\`.`,
@@ -177,7 +219,9 @@ test("HTTP_PROXY is used, except for the hosts in NO_PROXY", async () => {
     for (const socket of [client, upstream]) socket.on("error", () => {});
     client.pipe(upstream).pipe(client);
   });
-  const direct = await box.run(["-p", "hi"], { env: { HTTP_PROXY: proxy.url, NO_PROXY: "127.0.0.1" } });
+  const direct = await box.run(["-p", "hi"], {
+    env: { HTTP_PROXY: proxy.url, NO_PROXY: "127.0.0.1" },
+  });
   expect([direct.stdout, tunnels]).toEqual(["ok\n", []]);
   const proxied = await box.run(["-p", "hi"], { env: { HTTP_PROXY: proxy.url } });
   expect([proxied.stdout, proxied.stderr, tunnels]).toEqual(["ok\n", "", [host]]);
@@ -197,11 +241,20 @@ test("authHeader adds a bearer token for an Anthropic-compatible server, which o
   const wire = WIRES["anthropic-messages"];
   const { box, service } = await withEveryApi([wire.say("a"), wire.say("b")]);
   for (const authHeader of [false, true]) {
-    const gateway = { api: "anthropic-messages", baseUrl: service.url, apiKey: "k", authHeader, models: [{ id: "m" }] };
+    const gateway = {
+      api: "anthropic-messages",
+      baseUrl: service.url,
+      apiKey: "k",
+      authHeader,
+      models: [{ id: "m" }],
+    };
     box.write("~/models.json", { providers: { gateway } });
     await box.run(["-p", "hi"]);
   }
-  expect(service.requests.map(({ headers }) => headers.authorization)).toEqual([undefined, "Bearer k"]);
+  expect(service.requests.map(({ headers }) => headers.authorization)).toEqual([
+    undefined,
+    "Bearer k",
+  ]);
 });
 
 test("a redirect is followed", async () => {

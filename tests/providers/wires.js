@@ -6,7 +6,14 @@ import { serve } from "../support/server.js";
 const chat = (deltas, finish_reason) => [
   ...deltas.map((delta) => ({ id: "c", choices: [{ index: 0, delta }] })),
   { id: "c", choices: [{ index: 0, delta: {}, finish_reason }] },
-  { choices: [], usage: { prompt_tokens: 100, completion_tokens: 10, prompt_tokens_details: { cached_tokens: 60 } } },
+  {
+    choices: [],
+    usage: {
+      prompt_tokens: 100,
+      completion_tokens: 10,
+      prompt_tokens_details: { cached_tokens: 60 },
+    },
+  },
 ];
 
 const responses = (items, incomplete_details) => [
@@ -18,14 +25,21 @@ const responses = (items, incomplete_details) => [
   {
     type: incomplete_details ? "response.incomplete" : "response.completed",
     response: {
-      ...{ id: "resp_1", status: incomplete_details ? "incomplete" : "completed", incomplete_details },
+      ...{
+        id: "resp_1",
+        status: incomplete_details ? "incomplete" : "completed",
+        incomplete_details,
+      },
       usage: { input_tokens: 100, output_tokens: 10, input_tokens_details: { cached_tokens: 60 } },
     },
   },
 ];
 
 const anthropic = (blocks, stop_reason) => [
-  { type: "message_start", message: { id: "msg_1", usage: { input_tokens: 40, cache_read_input_tokens: 60 } } },
+  {
+    type: "message_start",
+    message: { id: "msg_1", usage: { input_tokens: 40, cache_read_input_tokens: 60 } },
+  },
   ...blocks.flatMap(([content_block, ...deltas], index) => [
     { type: "content_block_start", index, content_block },
     ...deltas.map((delta) => ({ type: "content_block_delta", index, delta })),
@@ -50,14 +64,23 @@ const google = (parts, finishReason) => [
 
 export const ARGS = { path: "dot.png" };
 const json = JSON.stringify(ARGS);
-export const REASONING = { type: "reasoning", id: "rs_1", summary: [], encrypted_content: "SEALED" };
+export const REASONING = {
+  type: "reasoning",
+  id: "rs_1",
+  summary: [],
+  encrypted_content: "SEALED",
+};
 
 export const WIRES = {
   "openai-completions": {
     call: chat(
       [
         { reasoning_content: "PLAN" },
-        { tool_calls: [{ index: 0, id: "functions.read:0", function: { name: "read", arguments: json } }] },
+        {
+          tool_calls: [
+            { index: 0, id: "functions.read:0", function: { name: "read", arguments: json } },
+          ],
+        },
       ],
       "tool_calls",
     ),
@@ -79,7 +102,13 @@ export const WIRES = {
     ]),
     say: (text, isCut) =>
       responses(
-        [[{ type: "message", id: "msg_1", content: [{ type: "output_text", text }] }, "output_text", text]],
+        [
+          [
+            { type: "message", id: "msg_1", content: [{ type: "output_text", text }] },
+            "output_text",
+            text,
+          ],
+        ],
         isCut && { reason: "max_output_tokens" },
       ),
     overflow: "Your input exceeds the context window of this model.",
@@ -116,7 +145,10 @@ export const WIRES = {
     overflow: "prompt is too long: 210000 tokens > 200000 maximum",
     ids({ messages }) {
       const blocks = messages.flatMap(({ content }) => content);
-      return [blocks.flatMap(({ id }) => id ?? []), blocks.flatMap((block) => block.tool_use_id ?? [])];
+      return [
+        blocks.flatMap(({ id }) => id ?? []),
+        blocks.flatMap((block) => block.tool_use_id ?? []),
+      ];
     },
   },
   "google-generative-ai": {
@@ -128,7 +160,8 @@ export const WIRES = {
       "STOP",
     ),
     say: (text, isCut) => google([{ text }], isCut ? "MAX_TOKENS" : "STOP"),
-    overflow: "The input token count (1200000) exceeds the maximum number of tokens allowed (1048576).",
+    overflow:
+      "The input token count (1200000) exceeds the maximum number of tokens allowed (1048576).",
     ids: ({ contents }) =>
       ["functionCall", "functionResponse"].map((kind) =>
         contents.flatMap(({ parts }) => parts).flatMap((part) => part[kind]?.id ?? []),
@@ -137,7 +170,8 @@ export const WIRES = {
 };
 
 export const APIS = Object.keys(WIRES);
-export const PNG = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8BQDwAEhQGAhKmMIQAAAABJRU5ErkJggg==";
+export const PNG =
+  "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8BQDwAEhQGAhKmMIQAAAABJRU5ErkJggg==";
 
 /** A sandbox with one provider for each API, named after it. Its model `m` sees images, and `blind` does not. */
 export async function withEveryApi(replies) {
@@ -147,10 +181,17 @@ export async function withEveryApi(replies) {
   });
   const cost = { input: 10, output: 100, cacheRead: 1 };
   const models = [{ id: "m", reasoning: true, input: ["text", "image"], cost }, { id: "blind" }];
-  const providers = APIS.map((api) => [api, { api, baseUrl: service.url, apiKey: "secret-key-1", models }]);
+  const providers = APIS.map((api) => [
+    api,
+    { api, baseUrl: service.url, apiKey: "secret-key-1", models },
+  ]);
   const files = {
     "~/models.json": { providers: Object.fromEntries(providers) },
     "dot.png": Buffer.from(PNG, "base64"),
   };
-  return { box: await sandbox({ files }), service, body: (index) => service.requests.at(index).body };
+  return {
+    box: await sandbox({ files }),
+    service,
+    body: (index) => service.requests.at(index).body,
+  };
 }

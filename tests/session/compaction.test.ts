@@ -3,7 +3,17 @@ import { expect, test } from "vitest";
 import { findCut } from "../../src/session/compaction/prepare.ts";
 import { SessionManager } from "../../src/session/manager.ts";
 import { waitFor } from "../support/index.ts";
-import { assistant, bash, call, expectValidRequests, isSummary, ofType, result, saidBy, user } from "./helpers.js";
+import {
+  assistant,
+  bash,
+  call,
+  expectValidRequests,
+  isSummary,
+  ofType,
+  result,
+  saidBy,
+  user,
+} from "./helpers.js";
 import { sessionIn, startSession } from "./in-process.js";
 
 const OVERFLOW = { status: 400, error: "The maximum context length is exceeded." };
@@ -17,7 +27,8 @@ function startWith(turns, summaries = ["NOTES"], compaction = {}) {
     settings: { compaction: { keepRecentTokens: 200, ...compaction } },
   });
 }
-const lastSummaryRequest = (box) => JSON.stringify(box.model.requests.findLast(({ body }) => isSummary(body)).body);
+const lastSummaryRequest = (box) =>
+  JSON.stringify(box.model.requests.findLast(({ body }) => isSummary(body)).body);
 
 test("a manual compaction takes instructions, lists files, builds on the last one and outlasts a restart", async () => {
   const write = { calls: [["write", { path: "made.txt", content: "x" }]] };
@@ -32,24 +43,32 @@ test("a manual compaction takes instructions, lists files, builds on the last on
   await session.prompt("newest");
   await session.compact();
   expect(lastSummaryRequest(box)).toContain("FIRST-NOTES");
-  const resumed = await sessionIn(box, { sessionManager: SessionManager.open(session.sessionFile) });
+  const resumed = await sessionIn(box, {
+    sessionManager: SessionManager.open(session.sessionFile),
+  });
   await resumed.session.prompt("after");
-  expect(saidBy("user", box.sent())).toEqual([expect.stringMatching(/SECOND-NOTES.*made\.txt/s), "after"]);
+  expect(saidBy("user", box.sent())).toEqual([
+    expect.stringMatching(/SECOND-NOTES.*made\.txt/s),
+    "after",
+  ]);
   expectValidRequests(box);
 });
 
 test.each([
   [true, ["threshold"]],
   [false, []],
-])("with compaction.enabled %s, a full context between two turns gives %j", async (enabled, reasons) => {
-  const turns = [LONG, { ...bash(`echo ${LONG}`), promptTokens: 120_000 }, "done"];
-  const { box, session, events } = await startWith(turns, undefined, { enabled });
-  for (const text of ["oldest", "work"]) await session.prompt(text);
-  expect(ofType(events, "compaction_end").map(({ reason }) => reason)).toEqual(reasons);
-  expect(JSON.stringify(box.sent()).includes("oldest")).toBe(!enabled);
-  expect(box.sent().at(-1).role).toBe("tool");
-  expectValidRequests(box);
-});
+])(
+  "with compaction.enabled %s, a full context between two turns gives %j",
+  async (enabled, reasons) => {
+    const turns = [LONG, { ...bash(`echo ${LONG}`), promptTokens: 120_000 }, "done"];
+    const { box, session, events } = await startWith(turns, undefined, { enabled });
+    for (const text of ["oldest", "work"]) await session.prompt(text);
+    expect(ofType(events, "compaction_end").map(({ reason }) => reason)).toEqual(reasons);
+    expect(JSON.stringify(box.sent()).includes("oldest")).toBe(!enabled);
+    expect(box.sent().at(-1).role).toBe("tool");
+    expectValidRequests(box);
+  },
+);
 
 test.each([
   ["is refused as too large", OVERFLOW],
@@ -102,11 +121,21 @@ test("leaving a branch can carry a summary of it along", async () => {
   const { box, session } = await startWith(["ok"], ["WHAT-WAS-TRIED"]);
   for (const text of ["shared", "dead end"]) await session.prompt(text);
   const { entryId } = session.getUserMessagesForForking()[1];
-  const { editorText, summaryEntry } = await session.navigateTree(entryId, { summarize: true, label: "second try" });
-  expect([editorText, session.sessionManager.getLabel(summaryEntry.id)]).toEqual(["dead end", "second try"]);
+  const { editorText, summaryEntry } = await session.navigateTree(entryId, {
+    summarize: true,
+    label: "second try",
+  });
+  expect([editorText, session.sessionManager.getLabel(summaryEntry.id)]).toEqual([
+    "dead end",
+    "second try",
+  ]);
   expect(lastSummaryRequest(box)).not.toContain("shared");
   await session.prompt("another way");
-  expect(saidBy("user", box.sent())).toEqual(["shared", expect.stringContaining("WHAT-WAS-TRIED"), "another way"]);
+  expect(saidBy("user", box.sent())).toEqual([
+    "shared",
+    expect.stringContaining("WHAT-WAS-TRIED"),
+    "another way",
+  ]);
 });
 
 test("no cut parts a call from its result", () => {
@@ -114,7 +143,9 @@ test("no cut parts a call from its result", () => {
   const exchange = fc.oneof(
     text.map((words) => [user(words)]),
     text.map((words) => [assistant(words)]),
-    fc.array(text, { minLength: 1 }).map((outputs) => [call("c", "bash", {}), ...outputs.map((o) => result("c", o))]),
+    fc
+      .array(text, { minLength: 1 })
+      .map((outputs) => [call("c", "bash", {}), ...outputs.map((o) => result("c", o))]),
   );
   const holds = (exchanges, keep) => {
     const messages = exchanges.flat().map(({ message }) => message);

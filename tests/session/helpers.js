@@ -7,26 +7,43 @@ export const TIME = "2026-03-01T09:30:00.000Z";
 export const textOf = (content) =>
   typeof content === "string" ? content : (content ?? []).map((block) => block.text ?? "").join("");
 /** The texts that one role has in a request or a context. */
-export const saidBy = (role, messages) => messages.filter((m) => m.role === role).map((m) => textOf(m.content));
+export const saidBy = (role, messages) =>
+  messages.filter((m) => m.role === role).map((m) => textOf(m.content));
 export const ofType = (records, type) => records.filter((record) => record.type === type);
 export const bash = (command) => ({ calls: [["bash", { command }]] });
 /** Summaries are the only requests without tools. */
 export const isSummary = (body) => !body.tools?.length;
 
 const message = (fields) => ({ type: "message", message: { ...fields, timestamp: 1 } });
-const blocks = (content) => (typeof content === "string" ? [{ type: "text", text: content }] : content);
+const blocks = (content) =>
+  typeof content === "string" ? [{ type: "text", text: content }] : content;
 export const user = (content) => message({ role: "user", content });
 export const assistant = (content, more) =>
   message({
     role: "assistant",
     content: blocks(content),
     ...{ api: "openai-completions", provider: "local", model: "one", stopReason: "stop" },
-    usage: { input: 9, output: 1, cacheRead: 0, cacheWrite: 0, totalTokens: 10, cost: { total: 0 } },
+    usage: {
+      input: 9,
+      output: 1,
+      cacheRead: 0,
+      cacheWrite: 0,
+      totalTokens: 10,
+      cost: { total: 0 },
+    },
     ...more,
   });
-export const call = (id, name, args) => assistant([{ type: "toolCall", id, name, arguments: args }]);
+export const call = (id, name, args) =>
+  assistant([{ type: "toolCall", id, name, arguments: args }]);
 export const result = (toolCallId, text, more) =>
-  message({ role: "toolResult", toolCallId, toolName: "bash", content: blocks(text), isError: false, ...more });
+  message({
+    role: "toolResult",
+    toolCallId,
+    toolName: "bash",
+    content: blocks(text),
+    isError: false,
+    ...more,
+  });
 
 /** Four entries for each round: a prompt, a call, its result and an answer. */
 export const rounds = (count) =>
@@ -42,7 +59,10 @@ export function sessionText(cwd, drafts, header) {
   const entries = drafts.map(({ type, ...fields }, n) => {
     return { type, id: `e${n}`, parentId: n ? `e${n - 1}` : null, timestamp: TIME, ...fields };
   });
-  const records = [{ type: "session", version: 3, id: "made-up", timestamp: TIME, cwd, ...header }, ...entries];
+  const records = [
+    { type: "session", version: 3, id: "made-up", timestamp: TIME, cwd, ...header },
+    ...entries,
+  ];
   return records.map((record) => `${JSON.stringify(record)}\n`).join("");
 }
 
@@ -52,7 +72,8 @@ export function requestFault(messages) {
   let open = [];
   for (const { role, content, tool_calls: calls = [], tool_call_id: answered } of messages) {
     if (!textOf(content).isWellFormed()) return "ill-formed text";
-    if (role === "tool" && open.shift() !== answered) return `a result without its call: ${answered}`;
+    if (role === "tool" && open.shift() !== answered)
+      return `a result without its call: ${answered}`;
     if (role === "tool") continue;
     if (open.length > 0) return `a call without a result: ${open}`;
     if (!textOf(content) && calls.length === 0) return `an empty ${role} message`;

@@ -5,7 +5,11 @@ import { sandbox } from "../support/index.ts";
 
 export async function sessionIn(box, options) {
   vi.stubEnv("HOME", box.home);
-  const { session } = await createAgentSession({ cwd: box.cwd, agentDir: box.agentDir, ...options });
+  const { session } = await createAgentSession({
+    cwd: box.cwd,
+    agentDir: box.agentDir,
+    ...options,
+  });
   const events = [];
   session.subscribe((event) => events.push(event));
   onTestFinished(() => session.dispose());

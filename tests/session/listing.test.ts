@@ -16,7 +16,9 @@ test("a list has this folder's sessions, newest first, and text cannot pose as a
   });
   fs.utimesSync(box.locate("old.jsonl"), 1, 1);
   const sessions = await SessionManager.list("/here", box.cwd);
-  expect(sessions.map(({ name, messageCount, firstMessage }) => [name, messageCount, firstMessage])).toEqual([
+  expect(
+    sessions.map(({ name, messageCount, firstMessage }) => [name, messageCount, firstMessage]),
+  ).toEqual([
     [undefined, 1, posing],
     ["named", 8, "ask 0"],
   ]);

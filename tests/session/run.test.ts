@@ -16,7 +16,13 @@ describe("a run", () => {
       .filter(({ type }) => !type.endsWith("_update"))
       .map(({ type, message }) => (type.startsWith("message") ? `${type} ${message.role}` : type));
     expect(names).toEqual([
-      ...["agent_start", "turn_start", ...message("system"), ...message("user"), ...message("assistant")],
+      ...[
+        "agent_start",
+        "turn_start",
+        ...message("system"),
+        ...message("user"),
+        ...message("assistant"),
+      ],
       ...["tool_execution_start", "tool_execution_end", ...message("toolResult"), "turn_end"],
       ...["turn_start", ...message("assistant"), "turn_end", "agent_end", "agent_settled"],
     ]);
@@ -49,9 +55,15 @@ describe("a run", () => {
     ["of the wrong type", "write", { path: "f", content: { a: 1 } }, /content: must be string/],
     ["for no tool", "erase", { path: "f" }, /no tool named "erase".*read, bash, edit, write/],
   ])("never runs a call that is %s, and tells the model why", async (_, name, args, why) => {
-    const { box, session } = await startSession({ script: [{ calls: [[name, args]] }, "ok"], files: { f: "whole" } });
+    const { box, session } = await startSession({
+      script: [{ calls: [[name, args]] }, "ok"],
+      files: { f: "whole" },
+    });
     await session.prompt("go");
-    expect([box.read("f"), saidBy("tool", box.sent())]).toEqual(["whole", [expect.stringMatching(why)]]);
+    expect([box.read("f"), saidBy("tool", box.sent())]).toEqual([
+      "whole",
+      [expect.stringMatching(why)],
+    ]);
   });
 
   test("mends slips of type before it validates", async () => {
@@ -59,12 +71,24 @@ describe("a run", () => {
       ...{ n: Type.Number(), flag: Type.Boolean(), text: Type.String() },
       ...{ list: Type.Array(Type.Number()), spare: Type.Optional(Type.String()) },
     });
-    const execute = async (_id, input) => ({ content: [{ type: "text", text: JSON.stringify(input) }] });
-    const script = [{ calls: [["echo", { n: "2", flag: "true", text: 7, list: "[1]", spare: null }]] }, "ok"];
-    const customTools = [{ name: "echo", label: "echo", description: "Echoes", parameters, execute }];
+    const execute = async (_id, input) => ({
+      content: [{ type: "text", text: JSON.stringify(input) }],
+    });
+    const script = [
+      { calls: [["echo", { n: "2", flag: "true", text: 7, list: "[1]", spare: null }]] },
+      "ok",
+    ];
+    const customTools = [
+      { name: "echo", label: "echo", description: "Echoes", parameters, execute },
+    ];
     const { box, session } = await startSession({ script }, { customTools });
     await session.prompt("go");
-    expect(JSON.parse(saidBy("tool", box.sent())[0])).toEqual({ n: 2, flag: true, text: "7", list: [1] });
+    expect(JSON.parse(saidBy("tool", box.sent())[0])).toEqual({
+      n: 2,
+      flag: true,
+      text: "7",
+      list: [1],
+    });
   });
 
   test("outlives a listener that throws", async () => {
@@ -109,13 +133,16 @@ describe("queues", () => {
     await session.prompt("s2", { streamingBehavior: "steer" });
     box.write("go", "");
     await run;
-    expect(box.model.requests.map(({ body }) => textOf(body.messages.at(-1).content))).toEqual(lastOfEach);
+    expect(box.model.requests.map(({ body }) => textOf(body.messages.at(-1).content))).toEqual(
+      lastOfEach,
+    );
     expect(saidBy("user", box.sent())).toEqual(["go", "s1", "s2", "f1", "f2"]);
     expect(ofType(events, "agent_settled")).toHaveLength(1);
   });
 
   test("a queued message still gets its turn after a failed request", async () => {
-    const script = async (_, index) => (index ? "answered" : session.followUp("next").then(() => ({ status: 400 })));
+    const script = async (_, index) =>
+      index ? "answered" : session.followUp("next").then(() => ({ status: 400 }));
     const { box, session, events } = await startSession({ script });
     await session.prompt("go");
     expect(saidBy("user", box.sent())).toEqual(["go", "next"]);
@@ -173,14 +200,20 @@ describe("retry", () => {
       { type: "agent_end", willRetry: false },
       { type: "agent_settled" },
     ]);
-    for (const { message } of ofType(events, "turn_end")) expect(message.durationMs).toBeTypeOf("number");
+    for (const { message } of ofType(events, "turn_end"))
+      expect(message.durationMs).toBeTypeOf("number");
   });
 
   test.each([
     ["doubles its wait, then gives up", { status: 500 }, {}, [5, 10, 20]],
     ["can be switched off", { status: 500 }, { enabled: false }, []],
     ["is not tried on a refusal", { status: 401 }, {}, []],
-    ["waits as long as the server asks", { status: 429, headers: { "retry-after": "0.05" } }, {}, [50, 50, 50]],
+    [
+      "waits as long as the server asks",
+      { status: 429, headers: { "retry-after": "0.05" } },
+      {},
+      [50, 50, 50],
+    ],
     ["does not wait for an hour", { status: 429, headers: { "retry-after": "3600" } }, {}, []],
   ])("%s", async (_, fault, retry, delays) => {
     const { box, session, events } = await startSession({
@@ -198,6 +231,9 @@ describe("retry", () => {
     const { session, events } = await startSession({ script: [{ status: 500 }], settings });
     session.subscribe(({ type }) => type === "auto_retry_start" && session[stop]());
     await session.prompt("go");
-    expect(events.slice(-2)).toMatchObject([{ success: false }, { type: "agent_settled", aborted: stop === "abort" }]);
+    expect(events.slice(-2)).toMatchObject([
+      { success: false },
+      { type: "agent_settled", aborted: stop === "abort" },
+    ]);
   });
 });

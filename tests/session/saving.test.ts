@@ -15,18 +15,39 @@ test("a session is private, in pi's place and format, and begins only with a pro
   await session.prompt("hi");
   const [file] = box.sessionFiles();
   expect(path.basename(path.dirname(file))).toBe(`--${box.cwd.slice(1).replaceAll("/", "-")}--`);
-  expect([file, path.dirname(file)].map((name) => fs.statSync(name).mode & 0o777)).toEqual([0o600, 0o700]);
+  expect([file, path.dirname(file)].map((name) => fs.statSync(name).mode & 0o777)).toEqual([
+    0o600, 0o700,
+  ]);
   const [header, ...entries] = jsonLines(box.read(file));
-  expect(header).toMatchObject({ type: "session", version: 3, id: session.sessionId, cwd: box.cwd });
+  expect(header).toMatchObject({
+    type: "session",
+    version: 3,
+    id: session.sessionId,
+    cwd: box.cwd,
+  });
   expect(entries.map((entry) => entry.message?.role ?? entry.type)).toEqual([
     ...["model_change", "thinking_level_change", "system", "user", "assistant"],
   ]);
-  expect(entries.map(({ parentId }) => parentId)).toEqual([null, ...entries.slice(0, -1).map(({ id }) => id)]);
+  expect(entries.map(({ parentId }) => parentId)).toEqual([
+    null,
+    ...entries.slice(0, -1).map(({ id }) => id),
+  ]);
 });
 
 test("a real session that is cut at any byte resumes with every whole line and a valid request", async () => {
-  const twoCalls = { thinking: "Hmm 🤔", calls: [...bash("echo 日本語 🙂").calls, ["read", { path: "missing" }]] };
-  const turns = [twoCalls, { text: "broken", end: "drop" }, "first 🎉", twoCalls, "second", twoCalls, "third"];
+  const twoCalls = {
+    thinking: "Hmm 🤔",
+    calls: [...bash("echo 日本語 🙂").calls, ["read", { path: "missing" }]],
+  };
+  const turns = [
+    twoCalls,
+    { text: "broken", end: "drop" },
+    "first 🎉",
+    twoCalls,
+    "second",
+    twoCalls,
+    "third",
+  ];
   const { box, session } = await startSession({
     script: (body) => (isSummary(body) ? "NOTES" : (turns.shift() ?? "resumed")),
     settings: { compaction: { keepRecentTokens: 40 } },
@@ -48,10 +69,14 @@ test("a real session that is cut at any byte resumes with every whole line and a
   for (const cut of cuts) {
     const file = box.locate(`cut-${cut}.jsonl`);
     fs.writeFileSync(file, whole.subarray(0, cut));
-    const resumed = await sessionIn(box, { sessionManager: SessionManager.open(file, undefined, box.cwd) });
+    const resumed = await sessionIn(box, {
+      sessionManager: SessionManager.open(file, undefined, box.cwd),
+    });
     await resumed.session.prompt("go on");
     expect(requestFault(box.sent()), `cut at ${cut}`).toBeUndefined();
-    const intact = jsonLines(whole.toString("utf8", 0, lineEnds.findLast((end) => end <= cut) ?? 0)).slice(1);
+    const intact = jsonLines(
+      whole.toString("utf8", 0, lineEnds.findLast((end) => end <= cut) ?? 0),
+    ).slice(1);
     const branch = SessionManager.open(file).getBranch();
     expect(branch.slice(0, intact.length), `cut at ${cut}`).toEqual(intact);
     expect(branch.at(-1).message.content).toEqual([{ type: "text", text: "resumed" }]);
@@ -71,8 +96,14 @@ describe("when the session cannot be written", () => {
     const answer = "long ".repeat(20_000);
     const box = await sandbox({ script: [{ text: answer, size: 50_000 }] });
     // A limit on the size of files takes part of a write and refuses the rest, as a full disk does.
-    const done = await box.run(["-p", "hi"], { wrapper: ["bash", "-c", 'ulimit -f 32; exec "$@"', "bash"] });
-    expect(done).toMatchObject({ code: 0, stdout: `${answer}\n`, stderr: expect.stringMatching(/is not saved to/) });
+    const done = await box.run(["-p", "hi"], {
+      wrapper: ["bash", "-c", 'ulimit -f 32; exec "$@"', "bash"],
+    });
+    expect(done).toMatchObject({
+      code: 0,
+      stdout: `${answer}\n`,
+      stderr: expect.stringMatching(/is not saved to/),
+    });
     expect(jsonLines(box.read(box.sessionFiles()[0])).at(-1).message.role).toBe("user");
   });
 
@@ -86,7 +117,10 @@ describe("when the session cannot be written", () => {
     fs.rmSync(folder);
     fs.renameSync(`${folder}.away`, folder);
     await waitFor(() => notices().length > 1);
-    expect(notices()).toEqual([expect.stringMatching(/not saved/), expect.stringMatching(/saved again/)]);
+    expect(notices()).toEqual([
+      expect.stringMatching(/not saved/),
+      expect.stringMatching(/saved again/),
+    ]);
     expect(asked(session.sessionFile)).toEqual(["before", "during", "still"]);
   });
 

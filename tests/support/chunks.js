@@ -10,6 +10,7 @@ export const chunkedText = (parts, maxLength = 30) =>
     .map(([chosen, sizes]) => {
       const left = [...chosen.join("")];
       const chunks = [];
-      while (left.length > 0) chunks.push(left.splice(0, sizes[chunks.length % sizes.length]).join(""));
+      while (left.length > 0)
+        chunks.push(left.splice(0, sizes[chunks.length % sizes.length]).join(""));
       return chunks;
     });

@@ -15,10 +15,14 @@ import { setTimeout as sleep } from "node:timers/promises";
 export async function startModel(script) {
   const requests = [];
   const server = createServer(async (request, response) => {
-    const body = JSON.parse(Buffer.concat(await request.toArray().catch(() => [])).toString() || "{}");
+    const body = JSON.parse(
+      Buffer.concat(await request.toArray().catch(() => [])).toString() || "{}",
+    );
     const index = requests.length;
     requests.push({ body, headers: request.headers, url: request.url });
-    const reply = Array.isArray(script) ? (script[index] ?? script.at(-1)) : await script(body, index);
+    const reply = Array.isArray(script)
+      ? (script[index] ?? script.at(-1))
+      : await script(body, index);
     await respond(response, typeof reply === "string" ? { text: reply } : reply, index);
   });
   await once(server.listen(0, "127.0.0.1"), "listening");
@@ -36,7 +40,8 @@ async function respond(response, reply, index) {
     return;
   }
   response.writeHead(200, { "content-type": "text/event-stream" });
-  const send = (choices, usage) => response.write(`data: ${JSON.stringify({ id: "scripted", choices, usage })}\n\n`);
+  const send = (choices, usage) =>
+    response.write(`data: ${JSON.stringify({ id: "scripted", choices, usage })}\n\n`);
   for (const delta of deltas(reply, index)) {
     if (response.destroyed) return;
     send([{ index: 0, delta }]);
@@ -45,7 +50,13 @@ async function respond(response, reply, index) {
   if (reply.end === "drop") setTimeout(() => response.destroy(), 20);
   if (reply.end === "early") response.end();
   if (reply.end) return;
-  send([{ index: 0, delta: {}, finish_reason: reply.finish ?? (reply.calls?.length ? "tool_calls" : "stop") }]);
+  send([
+    {
+      index: 0,
+      delta: {},
+      finish_reason: reply.finish ?? (reply.calls?.length ? "tool_calls" : "stop"),
+    },
+  ]);
   const input = reply.promptTokens ?? 100;
   send([], { prompt_tokens: input, completion_tokens: 10, total_tokens: input + 10 });
   response.end("data: [DONE]\n\n");
@@ -57,7 +68,9 @@ function* deltas({ text = "", thinking = "", calls = [], size = 8 }, request) {
   for (const part of split(thinking)) yield { reasoning_content: part };
   for (const part of split(text)) yield { content: part };
   for (const [index, [name, args]] of calls.entries()) {
-    yield { tool_calls: [{ index, id: `call_${request}_${index}`, type: "function", function: { name } }] };
+    yield {
+      tool_calls: [{ index, id: `call_${request}_${index}`, type: "function", function: { name } }],
+    };
     for (const part of split(typeof args === "string" ? args : JSON.stringify(args))) {
       yield { tool_calls: [{ index, function: { arguments: part } }] };
     }

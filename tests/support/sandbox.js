@@ -11,10 +11,17 @@ import { startModel } from "./model.js";
 const PINK = fileURLToPath(new URL("../../bin/pink.js", import.meta.url));
 
 export function bareEnvironment(home) {
-  return { PATH: process.env.PATH, HOME: home, LANG: "C.UTF-8", PI_OFFLINE: "1", PI_SKIP_VERSION_CHECK: "1" };
+  return {
+    PATH: process.env.PATH,
+    HOME: home,
+    LANG: "C.UTF-8",
+    PI_OFFLINE: "1",
+    PI_SKIP_VERSION_CHECK: "1",
+  };
 }
 
-export const jsonLines = (text) => text.split("\n").flatMap((line) => (line ? [JSON.parse(line)] : []));
+export const jsonLines = (text) =>
+  text.split("\n").flatMap((line) => (line ? [JSON.parse(line)] : []));
 
 export async function waitFor(look, what = String(look), limitMs = 30_000) {
   const deadline = Date.now() + limitMs;
@@ -30,7 +37,13 @@ export async function waitFor(look, what = String(look), limitMs = 30_000) {
  * The provider `local` has two models: `one` (the default; it thinks and sees images) and `two`. In `files`, `write`
  * and `read`, a name that starts with `~/` is in the agent directory, and any other is in the project.
  */
-export async function openSandbox({ script = ["ok"], settings, files = {}, contextWindow = 128_000, cli = PINK } = {}) {
+export async function openSandbox({
+  script = ["ok"],
+  settings,
+  files = {},
+  contextWindow = 128_000,
+  cli = PINK,
+} = {}) {
   const root = fs.realpathSync(fs.mkdtempSync(path.join(tmpdir(), "pink-")));
   const home = path.join(root, "home");
   const cwd = path.join(root, "project");
@@ -38,7 +51,8 @@ export async function openSandbox({ script = ["ok"], settings, files = {}, conte
   const model = await startModel(script);
   const env = bareEnvironment(home);
   const children = [];
-  const locate = (name) => (name.startsWith("~/") ? path.join(agentDir, name.slice(2)) : path.resolve(cwd, name));
+  const locate = (name) =>
+    name.startsWith("~/") ? path.join(agentDir, name.slice(2)) : path.resolve(cwd, name);
 
   function write(name, content) {
     const isData = typeof content === "string" || content instanceof Uint8Array;
@@ -58,7 +72,9 @@ export async function openSandbox({ script = ["ok"], settings, files = {}, conte
         running[name] += text;
       });
     }
-    running.exited = once(child, "close").then(([code, signal]) => Object.assign(running, { code, signal }));
+    running.exited = once(child, "close").then(([code, signal]) =>
+      Object.assign(running, { code, signal }),
+    );
     return running;
   }
 
@@ -76,7 +92,12 @@ export async function openSandbox({ script = ["ok"], settings, files = {}, conte
   ];
   const local = { baseUrl: model.url, api: "openai-completions", apiKey: "scripted-key", models };
   write("~/models.json", { providers: { local } });
-  write("~/settings.json", { defaultProvider: "local", defaultModel: "one", retry: { baseDelayMs: 5 }, ...settings });
+  write("~/settings.json", {
+    defaultProvider: "local",
+    defaultModel: "one",
+    retry: { baseDelayMs: 5 },
+    ...settings,
+  });
   for (const [name, content] of Object.entries(files)) write(name, content);
 
   return {
@@ -90,7 +111,9 @@ export async function openSandbox({ script = ["ok"], settings, files = {}, conte
       const names = fs.existsSync(locate("~/sessions"))
         ? fs.readdirSync(locate("~/sessions"), { recursive: true })
         : [];
-      return names.flatMap((name) => (name.endsWith(".jsonl") ? [locate(`~/sessions/${name}`)] : [])).sort();
+      return names
+        .flatMap((name) => (name.endsWith(".jsonl") ? [locate(`~/sessions/${name}`)] : []))
+        .sort();
     },
     close() {
       for (const child of children) child.kill("SIGKILL");
@@ -111,7 +134,8 @@ function speakRpc(running) {
   });
   const send = (record) =>
     running.child.stdin.write(typeof record === "string" ? record : `${JSON.stringify(record)}\n`);
-  const next = (matches, from = 0) => waitFor(() => records.slice(from).find(matches), `${matches} ${running.stderr}`);
+  const next = (matches, from = 0) =>
+    waitFor(() => records.slice(from).find(matches), `${matches} ${running.stderr}`);
   const settled = (from = 0) => next((record) => record.type === "agent_settled", from);
   function call(type, fields) {
     const id = `call-${++count}`;

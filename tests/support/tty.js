@@ -3,7 +3,14 @@ import pty from "@lydell/node-pty";
 import xterm from "@xterm/headless";
 
 export const KEYS = {
-  ...{ enter: "\r", esc: "\x1b[27u", tab: "\t", shiftTab: "\x1b[Z", backspace: "\x7f", altEnter: "\x1b\r" },
+  ...{
+    enter: "\r",
+    esc: "\x1b[27u",
+    tab: "\t",
+    shiftTab: "\x1b[Z",
+    backspace: "\x7f",
+    altEnter: "\x1b\r",
+  },
   ...{ up: "\x1b[A", down: "\x1b[B", altUp: "\x1b[1;3A", pageUp: "\x1b[5~" },
   ctrl: (letter) => String.fromCharCode(letter.charCodeAt(0) & 31),
   paste: (text) => `\x1b[200~${text}\x1b[201~`,
@@ -31,7 +38,9 @@ export function openTerminal(box, args = [], { cols = 80, rows = 24, env, wrappe
   const terminal = {
     ...{ emulator, pid: child.pid, output: "" },
     /** Resolves to the exit code, once all output is on the screen. */
-    exited: new Promise((resolve) => child.onExit(({ exitCode }) => emulator.write("", () => resolve(exitCode)))),
+    exited: new Promise((resolve) =>
+      child.onExit(({ exitCode }) => emulator.write("", () => resolve(exitCode))),
+    ),
     screen: () => lines(emulator.buffer.active.baseY),
     /** The scrollback too. */
     everything: () => lines(0),
@@ -45,10 +54,17 @@ export function openTerminal(box, args = [], { cols = 80, rows = 24, env, wrappe
     /** Resolves as soon as the screen has some text, fits a pattern, or satisfies a function. */
     see: (wanted, limitMs = 30_000) =>
       new Promise((resolve, reject) => {
-        const timer = setTimeout(() => reject(new Error(`Never saw ${wanted} on:\n${terminal.screen()}`)), limitMs);
+        const timer = setTimeout(
+          () => reject(new Error(`Never saw ${wanted} on:\n${terminal.screen()}`)),
+          limitMs,
+        );
         const look = () => {
           const screen = terminal.screen();
-          if (!(typeof wanted === "string" ? screen.includes(wanted) : (wanted.test?.(screen) ?? wanted(screen))))
+          if (
+            !(typeof wanted === "string"
+              ? screen.includes(wanted)
+              : (wanted.test?.(screen) ?? wanted(screen)))
+          )
             return;
           clearTimeout(timer);
           watchers.delete(look);
@@ -59,7 +75,8 @@ export function openTerminal(box, args = [], { cols = 80, rows = 24, env, wrappe
       }),
     gone: (text) => terminal.see((screen) => !screen.includes(text)),
     /** Waits for some text, with the agent idle. */
-    settled: (text) => terminal.see((screen) => screen.includes(text) && !screen.includes("esc to stop")),
+    settled: (text) =>
+      terminal.see((screen) => screen.includes(text) && !screen.includes("esc to stop")),
   };
   emulator.onData((reply) => child.write(reply));
   child.onData((data) => {

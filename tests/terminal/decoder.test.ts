@@ -10,7 +10,9 @@ function decoded(chunks) {
 }
 
 test("several keys in one chunk are told apart", () => {
-  const keys = decoded(["a\x7f\x1b[3~\x1b[1;5D\x1bOA\x1b\r\x1b[13;2u\x1b[27;2;13~\x1b"]).map((key) => parseKey(key));
+  const keys = decoded(["a\x7f\x1b[3~\x1b[1;5D\x1bOA\x1b\r\x1b[13;2u\x1b[27;2;13~\x1b"]).map(
+    (key) => parseKey(key),
+  );
   expect(keys).toEqual([
     "a",
     "backspace",

@@ -28,7 +28,11 @@ test("long output keeps its tail, and names a private file with all of it", asyn
   onTestFinished(() => fs.rmSync(details.fullOutputPath));
   const note = `[This is the end of 100000 lines of output. All of it is in ${details.fullOutputPath}.]`;
   expect(text).toBe(`${numbered(98_001, 100_000)}\n${note}`);
-  expect(details.truncation).toMatchObject({ truncatedBy: "lines", totalLines: 100_000, outputLines: 2000 });
+  expect(details.truncation).toMatchObject({
+    truncatedBy: "lines",
+    totalLines: 100_000,
+    outputLines: 2000,
+  });
   expect(fs.readFileSync(details.fullOutputPath, "utf8")).toBe(numbered(1, 100_000));
   expect(fs.statSync(details.fullOutputPath).mode & 0o777).toBe(0o600);
 });
@@ -48,7 +52,10 @@ test.each([
   const controller = new AbortController();
   const onUpdate = ({ content }) => !timeout && content[0] && controller.abort();
   const input = { command: `${WITH_CHILD}; echo so far; wait`, timeout };
-  expect(await box.use("bash", input, controller.signal, onUpdate)).toMatchObject({ text, isError: true });
+  expect(await box.use("bash", input, controller.signal, onUpdate)).toMatchObject({
+    text,
+    isError: true,
+  });
   const pid = await childOf(box);
   await waitFor(() => !isRunning(pid));
 });
@@ -68,7 +75,9 @@ test.each([
 });
 
 test("a background child holds nothing up, serves later commands, and ends with the program", async () => {
-  const box = await sandbox({ script: [bash(WITH_CHILD), bash("kill -0 $(cat pid) && echo alive"), "ok"] });
+  const box = await sandbox({
+    script: [bash(WITH_CHILD), bash("kill -0 $(cat pid) && echo alive"), "ok"],
+  });
   await box.run(["-p", "go"]);
   expect(saidBy("tool", box.sent())).toEqual(["(no output)", "alive\n"]);
   const pid = await childOf(box);

@@ -23,6 +23,9 @@ test("a finished command leaves no timer behind", async () => {
   vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout"] });
   onTestFinished(vi.useRealTimers);
   await execCommand("true", [], { timeout: 100_000 });
-  await runCommand("true", ".", { timeout: 100, operations: { exec: async () => ({ exitCode: 0 }) } });
+  await runCommand("true", ".", {
+    timeout: 100,
+    operations: { exec: async () => ({ exitCode: 0 }) },
+  });
   expect(vi.getTimerCount()).toBe(0);
 });

@@ -12,7 +12,12 @@ test.each([
   ["CRLF, which new lines take too", "a\r\nb\r\nc", ["a\nb", "x\ny\nz"], "x\r\ny\r\nz\r\nc"],
   ["mixed line ends", "a\r\nb\nc\r\nd\n", ["a\nb\nc", "A\nB\nC"], "A\r\nB\nC\r\nd\n"],
   ["replacement patterns as plain text", "a b", ["a", "$& $1 $$"], "$& $1 $$ b"],
-  ["typography outside a loose match", "it’s ok — “kept” ½", ["it's ok", "fine"], "fine — “kept” ½"],
+  [
+    "typography outside a loose match",
+    "it’s ok — “kept” ½",
+    ["it's ok", "fine"],
+    "fine — “kept” ½",
+  ],
   ["trailing blanks outside a loose match", "a  \nb\nc  \n", ["a\nb", "x"], "x\nc  \n"],
   ["a lookalike beside an exact match", "'a' ‘a’", ["'a'", "b"], "b ‘a’"],
 ])("an edit keeps %s", async (_, before, pair, after) => {
@@ -22,7 +27,12 @@ test.each([
 });
 
 test.each([
-  ["text that is not there", "a\n", edits(["a", "b"], ["z", "y"]), /edits\[1\]\.oldText was not found/],
+  [
+    "text that is not there",
+    "a\n",
+    edits(["a", "b"], ["z", "y"]),
+    /edits\[1\]\.oldText was not found/,
+  ],
   ["text that is there twice", "a\nb\na\n", edits(["a", "b"]), /more than once \(lines 1 and 3\)/],
   ["overlapping spans", "abc", edits(["ab", "x"], ["bc", "y"]), /overlaps/],
   ["empty text", "a", edits(["", "x"]), /is empty/],
@@ -48,11 +58,19 @@ test("edits match the original in any order, and the details show them", async (
 });
 
 test("whatever bytes lie around the span stay as they are", () => {
-  const piece = fc.oneof(fc.constantFrom("\r\n", " \n", "\t", "’", "\u00a0", "—"), fc.uint8Array({ min: 128 }));
-  const bytes = fc.array(piece).map((pieces) => Buffer.concat(pieces.map((one) => Buffer.from(one))));
+  const piece = fc.oneof(
+    fc.constantFrom("\r\n", " \n", "\t", "’", "\u00a0", "—"),
+    fc.uint8Array({ min: 128 }),
+  );
+  const bytes = fc
+    .array(piece)
+    .map((pieces) => Buffer.concat(pieces.map((one) => Buffer.from(one))));
   const holds = (head, tail, span) =>
     applyEdits(Buffer.concat([head, Buffer.from(span), tail]), edits(["<it's>", "<new>"])).equals(
       Buffer.concat([head, Buffer.from("<new>"), tail]),
     );
-  fc.assert(fc.property(bytes, bytes, fc.constantFrom("<it's>", "<it’s>"), holds), { seed: 5, numRuns: 500 });
+  fc.assert(fc.property(bytes, bytes, fc.constantFrom("<it's>", "<it’s>"), holds), {
+    seed: 5,
+    numRuns: 500,
+  });
 });

@@ -7,13 +7,16 @@ export async function workshop(files) {
   const box = await sandbox({ files });
   const tools = createBuiltinTools(box.cwd, { images: { autoResize: true } });
   async function use(name, input, signal, onUpdate) {
-    const result = await tools.find((tool) => tool.name === name).execute("id", input, signal, onUpdate);
+    const result = await tools
+      .find((tool) => tool.name === name)
+      .execute("id", input, signal, onUpdate);
     return { ...result, text: textOf(result.content) };
   }
   return { ...box, use };
 }
 
-export const numbered = (from, to) => Array.from({ length: to - from + 1 }, (_, at) => `${from + at}\n`).join("");
+export const numbered = (from, to) =>
+  Array.from({ length: to - from + 1 }, (_, at) => `${from + at}\n`).join("");
 
 /** The most memory that the program held, in MB, while the model made one call. */
 export async function peakMemory(call, prepare = () => {}) {

@@ -5,7 +5,8 @@ import { expect, test } from "vitest";
 import { numbered, peakMemory, workshop } from "./helpers.js";
 
 const WIDE = `${"x".repeat(1023)}\n`;
-const more = (from, to, total) => `\n[Lines ${from}-${to} of ${total}. Continue with offset=${to + 1}.]`;
+const more = (from, to, total) =>
+  `\n[Lines ${from}-${to} of ${total}. Continue with offset=${to + 1}.]`;
 
 test.each([
   ["a small file whole", "\ufeffa\r\nb", {}, "a\r\nb"],
@@ -15,7 +16,12 @@ test.each([
   ["the last lines", numbered(1, 9), { offset: 8, limit: 2 }, "8\n9\n"],
   ["2,000 lines at most", numbered(1, 2001), {}, numbered(1, 2000) + more(1, 2000, 2001)],
   ["50 KB at most", WIDE.repeat(60), {}, WIDE.repeat(50) + more(1, 50, 60)],
-  ["the start of an endless line", "x".repeat(60_000), {}, expect.stringMatching(/^x+\n\n\[Line 1 is over 50KB/)],
+  [
+    "the start of an endless line",
+    "x".repeat(60_000),
+    {},
+    expect.stringMatching(/^x+\n\n\[Line 1 is over 50KB/),
+  ],
 ])("read shows %s", async (_, content, range, text) => {
   const { use } = await workshop({ f: content });
   expect((await use("read", { path: "f", ...range })).text).toEqual(text);
@@ -36,7 +42,8 @@ test("read names what it cannot show, and waits on nothing", async () => {
     gone: /no such file/,
     "broken.png": /damaged/,
   };
-  for (const [path, why] of Object.entries(reasons)) await expect(use("read", { path })).rejects.toThrow(why);
+  for (const [path, why] of Object.entries(reasons))
+    await expect(use("read", { path })).rejects.toThrow(why);
   await expect(use("read", { path: "short", offset: 5 })).rejects.toThrow(/past its last line, 1/);
 });
 
@@ -47,7 +54,10 @@ test("read knows an image by its content, and fits a large one into 2,000 pixels
   const { use } = await workshop({ picture: png });
   const [, image] = (await use("read", { path: "picture" })).content;
   expect(image.mimeType).toBe("image/png");
-  expect(await sharp(Buffer.from(image.data, "base64")).metadata()).toMatchObject({ width: 2000, height: 20 });
+  expect(await sharp(Buffer.from(image.data, "base64")).metadata()).toMatchObject({
+    width: 2000,
+    height: 20,
+  });
 });
 
 test("read reaches the end of a 300 MB file without holding it", async () => {

@@ -12,7 +12,11 @@ const FILES = {
 
 test.each([
   ["grep", { pattern: "ne+dle" }, "src/a.ts:2: needle"],
-  ["grep", { pattern: "needle", path: "src/a.ts", context: 1 }, "a.ts-1- before\na.ts:2: needle\na.ts-3- after"],
+  [
+    "grep",
+    { pattern: "needle", path: "src/a.ts", context: 1 },
+    "a.ts-1- before\na.ts:2: needle\na.ts-3- after",
+  ],
   [
     "grep",
     { pattern: "needle", glob: "*.md", ignoreCase: true },
@@ -31,9 +35,19 @@ test.each([
   ["find", { pattern: "*" }, ".gitignore\n.hidden\nsrc/B.md\nsrc/a.ts"],
   ["find", { pattern: "src/**/*.{ts,js}" }, "src/a.ts"],
   ["find", { pattern: "*.ts", path: "src" }, "a.ts"],
-  ["find", { pattern: "*", limit: 2 }, expect.stringContaining("limit of 2"), { resultLimitReached: 2 }],
+  [
+    "find",
+    { pattern: "*", limit: 2 },
+    expect.stringContaining("limit of 2"),
+    { resultLimitReached: 2 },
+  ],
   ["ls", {}, ".git/\n.gitignore\n.hidden\nbuilt/\nsrc/"],
-  ["ls", { path: "src", limit: 1 }, expect.stringMatching(/^a.ts\n\n\[Stopped/), { entryLimitReached: 1 }],
+  [
+    "ls",
+    { path: "src", limit: 1 },
+    expect.stringMatching(/^a.ts\n\n\[Stopped/),
+    { entryLimitReached: 1 },
+  ],
 ])("%s %j", async (tool, input, text, details = undefined) => {
   const { use } = await workshop(FILES);
   const result = await use(tool, input);

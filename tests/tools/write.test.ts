@@ -20,7 +20,11 @@ test.each([
   fs.symlinkSync("target", locate("link"));
   fs.linkSync(locate("first"), locate("second"));
   for (const path of ["link", "second"]) await use(tool, { path, ...input });
-  expect([read("target"), read("first"), fs.readlinkSync(locate("link"))]).toEqual(["new", "new", "target"]);
+  expect([read("target"), read("first"), fs.readlinkSync(locate("link"))]).toEqual([
+    "new",
+    "new",
+    "target",
+  ]);
   expect(fs.statSync(locate("target")).mode & 0o777).toBe(0o751);
 });
 
@@ -29,7 +33,9 @@ test("write refuses a file that has changed since the model saw it, until it is 
   await use("read", { path: "f" });
   write("f", "a, and the user's work");
   await use("edit", { path: "f", edits: [{ oldText: "a,", newText: "b," }] });
-  await expect(use("write", { path: "f", content: "x" })).rejects.toThrow(/changed since you last saw it/);
+  await expect(use("write", { path: "f", content: "x" })).rejects.toThrow(
+    /changed since you last saw it/,
+  );
   await use("read", { path: "f" });
   for (const content of ["x", "y"]) await use("write", { path: "f", content });
   expect(read("f")).toBe("y");
@@ -50,10 +56,24 @@ test("what the model has seen outlasts a restart", async () => {
 });
 
 test("a write that runs out of room leaves the original, and nothing beside it", async () => {
-  const calls = ["plain", "linked"].map((path) => ["write", { path, content: "x".repeat(100_000) }]);
-  const box = await sandbox({ script: [{ calls, size: 50_000 }, "ok"], files: { plain: "whole", other: "whole" } });
+  const calls = ["plain", "linked"].map((path) => [
+    "write",
+    { path, content: "x".repeat(100_000) },
+  ]);
+  const box = await sandbox({
+    script: [{ calls, size: 50_000 }, "ok"],
+    files: { plain: "whole", other: "whole" },
+  });
   fs.linkSync(box.locate("other"), box.locate("linked"));
-  await box.run(["--no-session", "-p", "go"], { wrapper: ["bash", "-c", 'ulimit -f 32; exec "$@"', "bash"] });
-  expect(saidBy("tool", box.sent())).toEqual(calls.map(() => expect.stringMatching(/^Cannot write/)));
-  expect(fs.readdirSync(box.cwd).map((name) => box.read(name))).toEqual(["whole", "whole", "whole"]);
+  await box.run(["--no-session", "-p", "go"], {
+    wrapper: ["bash", "-c", 'ulimit -f 32; exec "$@"', "bash"],
+  });
+  expect(saidBy("tool", box.sent())).toEqual(
+    calls.map(() => expect.stringMatching(/^Cannot write/)),
+  );
+  expect(fs.readdirSync(box.cwd).map((name) => box.read(name))).toEqual([
+    "whole",
+    "whole",
+    "whole",
+  ]);
 });

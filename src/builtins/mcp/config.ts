@@ -24,7 +24,13 @@ const Entry = Type.Partial(
     url: Type.String({ pattern: WEB_ADDRESS }),
     headers: Texts,
     oauth: Type.Partial(
-      Type.Object({ clientId: Text, clientSecret: Text, clientName: Text, callbackPort: Type.Integer(), scope: Text }),
+      Type.Object({
+        clientId: Text,
+        clientSecret: Text,
+        clientName: Text,
+        callbackPort: Type.Integer(),
+        scope: Text,
+      }),
     ),
     timeout: Type.Number({ exclusiveMinimum: 0 }),
     enabled: Type.Boolean(),
@@ -35,7 +41,9 @@ const Entry = Type.Partial(
   }),
 );
 
-const McpFile = Type.Partial(Type.Object({ mcpServers: Type.Record(Type.String(), Type.Unknown()) }));
+const McpFile = Type.Partial(
+  Type.Object({ mcpServers: Type.Record(Type.String(), Type.Unknown()) }),
+);
 
 export type ServerEntry = Static<typeof Entry>;
 export type ServerConfig = ServerEntry & { name: string; file: string };
@@ -46,12 +54,16 @@ export interface Place {
   isTrusted: boolean;
 }
 
-export function configFile({ cwd, agentDir }: Omit<Place, "isTrusted">, isProject: boolean): string {
+export function configFile(
+  { cwd, agentDir }: Omit<Place, "isTrusted">,
+  isProject: boolean,
+): string {
   return path.join(isProject ? path.join(cwd, CONFIG_DIR_NAME) : agentDir, "mcp.json");
 }
 
 /** A tool's name as the model gets it. Without `tool`, what all of a server's names start with. */
-export const toolName = (server: string, tool = ""): string => `mcp__${server}__${tool}`.replace(/\W/g, "_");
+export const toolName = (server: string, tool = ""): string =>
+  `mcp__${server}__${tool}`.replace(/\W/g, "_");
 
 /** What is wrong with an entry, if anything. */
 export function faultOf(name: string, entry: unknown): string | undefined {
@@ -63,13 +75,18 @@ export function faultOf(name: string, entry: unknown): string | undefined {
   return Boolean(command) === Boolean(url) ? "it needs either a command or a url" : undefined;
 }
 
-const isServer = (value: unknown): boolean => isRecord(value) && Boolean(value.command || value.url);
+const isServer = (value: unknown): boolean =>
+  isRecord(value) && Boolean(value.command || value.url);
 
 /** A faulty server is left out whole, as a part of its settings could run the wrong thing. */
 export function readServers(place: Place, diagnostics: Diagnostic[]): ServerConfig[] {
   const servers = new Map<string, ServerConfig>();
-  for (const file of [configFile(place, false), ...(place.isTrusted ? [configFile(place, true)] : [])]) {
-    const report = (text: string): number => diagnostics.push({ type: "warning", message: `${file}: ${text}.` });
+  for (const file of [
+    configFile(place, false),
+    ...(place.isTrusted ? [configFile(place, true)] : []),
+  ]) {
+    const report = (text: string): number =>
+      diagnostics.push({ type: "warning", message: `${file}: ${text}.` });
     const { mcpServers = {}, ...others } = readChecked(file, McpFile, diagnostics);
     for (const [key, value] of Object.entries(others))
       if (isServer(value) || (isRecord(value) && Object.values(value).some(isServer)))
@@ -79,10 +96,14 @@ export function readServers(place: Place, diagnostics: Diagnostic[]): ServerConf
       // A project's entry without a way to connect only adjusts the user's server.
       const base = isRecord(own) && !isServer(own) ? servers.get(key) : undefined;
       const { enabled, exposure, toolExposure } = { ...base, ...(own as ServerEntry) };
-      const entry = base ? JSON.parse(JSON.stringify({ ...base, enabled, exposure, toolExposure })) : own;
+      const entry = base
+        ? JSON.parse(JSON.stringify({ ...base, enabled, exposure, toolExposure }))
+        : own;
       const rival = servers.get(key);
       const fault =
-        rival?.file === file ? `its tools would be named like those of "${rival.name}"` : faultOf(name, entry);
+        rival?.file === file
+          ? `its tools would be named like those of "${rival.name}"`
+          : faultOf(name, entry);
       if (fault) report(`the server "${name}" is left out: ${fault}`);
       else servers.set(key, { enabled: !entry.disabled, ...entry, name, file });
     }
@@ -91,7 +112,10 @@ export function readServers(place: Place, diagnostics: Diagnostic[]): ServerConf
 }
 
 /** pink has no code mode, so such tools are found by searching too. */
-export function exposureOf({ exposure, toolExposure = {} }: ServerEntry, tool?: string): ToolExposure {
+export function exposureOf(
+  { exposure, toolExposure = {} }: ServerEntry,
+  tool?: string,
+): ToolExposure {
   const rule =
     tool === undefined
       ? undefined
@@ -103,5 +127,7 @@ export function exposureOf({ exposure, toolExposure = {} }: ServerEntry, tool?: 
 }
 
 export function mayExpose(config: ServerEntry, exposure: ToolExposure): boolean {
-  return [undefined, ...Object.keys(config.toolExposure ?? {})].some((tool) => exposureOf(config, tool) === exposure);
+  return [undefined, ...Object.keys(config.toolExposure ?? {})].some(
+    (tool) => exposureOf(config, tool) === exposure,
+  );
 }

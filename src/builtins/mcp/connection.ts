@@ -49,18 +49,36 @@ export class Connection {
   }
 
   get description(): string {
-    return this.config.description ?? this.client?.getInstructions()?.trim().split("\n", 1)[0]?.slice(0, 200) ?? "";
+    return (
+      this.config.description ??
+      this.client?.getInstructions()?.trim().split("\n", 1)[0]?.slice(0, 200) ??
+      ""
+    );
   }
 
-  get status(): { name: string; state: ServerState; error?: string; exposure: ToolExposure; tools: string[] } {
+  get status(): {
+    name: string;
+    state: ServerState;
+    error?: string;
+    exposure: ToolExposure;
+    tools: string[];
+  } {
     const { config, state, error, tools } = this;
-    return { name: config.name, state, error, exposure: exposureOf(config), tools: tools.map(({ name }) => name) };
+    return {
+      name: config.name,
+      state,
+      error,
+      exposure: exposureOf(config),
+      tools: tools.map(({ name }) => name),
+    };
   }
 
   get summary(): string {
     const { name } = this.config;
-    if (this.state === "connected") return `${name}: connected, ${plural(this.tools.length, "tool")}`;
-    if (this.state === "needs sign-in") return `${name}: needs sign-in. Run \`pink mcp login ${name}\` (or /mcp).`;
+    if (this.state === "connected")
+      return `${name}: connected, ${plural(this.tools.length, "tool")}`;
+    if (this.state === "needs sign-in")
+      return `${name}: needs sign-in. Run \`pink mcp login ${name}\` (or /mcp).`;
     return `${name}: ${this.state}${this.error ? ` (${inert(this.error)})` : ""}`;
   }
 
@@ -78,7 +96,8 @@ export class Connection {
     if (!client) throw new Error(`The MCP server ${this.summary}`);
     return send(client).catch((error: unknown) => {
       // Over HTTP, a lost session or sign-in shows only as a failed request.
-      if ([SdkHttpError, UnauthorizedError, TypeError].some((kind) => error instanceof kind)) this.fail(client, error);
+      if ([SdkHttpError, UnauthorizedError, TypeError].some((kind) => error instanceof kind))
+        this.fail(client, error);
       throw this.error ? new Error(`The MCP server ${this.summary}`) : error;
     });
   }
@@ -95,7 +114,10 @@ export class Connection {
   private fail(client: Client, error: unknown): void {
     if (this.client !== client) return;
     const said = this.link instanceof GroupTransport ? this.link.lastWords : "";
-    const cause = errorCode(error) === "ENOENT" ? `there is no program "${this.config.command}"` : rootCause(error);
+    const cause =
+      errorCode(error) === "ENOENT"
+        ? `there is no program "${this.config.command}"`
+        : rootCause(error);
     const status = error instanceof SdkHttpError ? `HTTP ${error.status}: ` : "";
     void this.close();
     this.state = error instanceof UnauthorizedError ? "needs sign-in" : "failed";
@@ -131,7 +153,8 @@ export class Connection {
 
   private async transport(): Promise<Transport> {
     const { name, command, args = [], env, cwd = ".", url = "" } = this.config;
-    const expand = (text: string): string => (text.startsWith("~/") ? resolvePath(".", text) : text);
+    const expand = (text: string): string =>
+      text.startsWith("~/") ? resolvePath(".", text) : text;
     if (command) {
       const options = {
         cwd: resolvePath(this.place.cwd, cwd),
@@ -141,10 +164,17 @@ export class Connection {
       return new GroupTransport(expand(command), args.map(expand), options);
     }
     const headers = await resolveValues(this.config.headers, name);
-    const broken = Object.keys(headers).find((header) => /[^\t -~\x80-\xff]/.test(headers[header]?.trim() ?? ""));
+    const broken = Object.keys(headers).find((header) =>
+      /[^\t -~\x80-\xff]/.test(headers[header]?.trim() ?? ""),
+    );
     // The error that fetch would throw quotes the value, which may be a secret.
-    if (broken) throw new Error(`the header ${broken} holds a line break or another character that cannot be sent`);
-    const hasOwnAuth = Object.keys(headers).some((header) => header.toLowerCase() === "authorization");
+    if (broken)
+      throw new Error(
+        `the header ${broken} holds a line break or another character that cannot be sent`,
+      );
+    const hasOwnAuth = Object.keys(headers).some(
+      (header) => header.toLowerCase() === "authorization",
+    );
     const authProvider = hasOwnAuth ? undefined : this.signIn.bearer();
     return new StreamableHTTPClientTransport(new URL(url), {
       requestInit: { headers },

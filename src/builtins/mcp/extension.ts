@@ -35,8 +35,12 @@ export function mcp(pi: ExtensionAPI): void {
     for (const { message, type } of diagnostics) ctx.ui.notify(inert(message), type);
     if (configs.length === 0) return;
     const loadedBefore = new Set(ctx.sessionManager.getContext().declared.tools.keys());
-    servers = import("./servers.ts").then(({ Servers }) => new Servers(pi, ctx, configs, place, loadedBefore));
-    const searchable = configs.filter((config) => config.enabled !== false && mayExpose(config, "deferred"));
+    servers = import("./servers.ts").then(
+      ({ Servers }) => new Servers(pi, ctx, configs, place, loadedBefore),
+    );
+    const searchable = configs.filter(
+      (config) => config.enabled !== false && mayExpose(config, "deferred"),
+    );
     if (searchable.length > 0) pi.setActiveTools([...pi.getActiveTools(), "tool_search"]);
     // A resumed conversation may call the tools that it found earlier at once.
     const hadSearched = [...loadedBefore].some((tool) =>
@@ -44,13 +48,18 @@ export function mcp(pi: ExtensionAPI): void {
     );
     let hasWaited = false;
     pi.on("before_agent_start", async ({ systemPromptOptions }, { signal }) => {
-      if (!hasWaited) await Promise.all([waitFor("direct", signal), hadSearched && waitFor("deferred", signal)]);
+      if (!hasWaited)
+        await Promise.all([waitFor("direct", signal), hadSearched && waitFor("deferred", signal)]);
       hasWaited = true;
-      const lines = searchable.map(({ name, description }) => `- ${name}${description ? `: ${description}` : ""}`);
+      const lines = searchable.map(
+        ({ name, description }) => `- ${name}${description ? `: ${description}` : ""}`,
+      );
       if (lines.length > 0)
         systemPromptOptions.sections.mcp_servers = `Find these servers' tools with tool_search:\n${lines.join("\n")}`;
     });
-    pi.events.on(BEFORE_SEARCH, (pending) => (pending as Promise<void>[]).push(waitFor("deferred")));
+    pi.events.on(BEFORE_SEARCH, (pending) =>
+      (pending as Promise<void>[]).push(waitFor("deferred")),
+    );
   });
 
   pi.on("session_shutdown", async () => {
@@ -69,9 +78,14 @@ export function mcp(pi: ExtensionAPI): void {
     const server = all[summaries.indexOf((await ui.select("MCP servers", summaries)) ?? "")];
     if (!server) return [];
     const { config, tools } = server;
-    const signIn = server.state === "needs sign-in" ? ["login", "reconnect"] : ["reconnect", "login", "logout"];
-    const actions = config.enabled === false ? ["enable"] : [...(config.url ? signIn : ["reconnect"]), "disable"];
-    const preview = { kind: "text" as const, text: `From ${config.file}\n${tools.map(({ name }) => name).join(", ")}` };
+    const signIn =
+      server.state === "needs sign-in" ? ["login", "reconnect"] : ["reconnect", "login", "logout"];
+    const actions =
+      config.enabled === false ? ["enable"] : [...(config.url ? signIn : ["reconnect"]), "disable"];
+    const preview = {
+      kind: "text" as const,
+      text: `From ${config.file}\n${tools.map(({ name }) => name).join(", ")}`,
+    };
     return [(await ui.select(server.summary, actions, { preview })) ?? "", config.name];
   }
 
@@ -80,13 +94,22 @@ export function mcp(pi: ExtensionAPI): void {
     argumentHint: "[action server]",
     async handler(args, ctx) {
       const own = await servers;
-      if (!own) return ctx.ui.notify("No MCP servers. Add one with `pink mcp add`, or in mcp.json, then /reload.");
+      if (!own)
+        return ctx.ui.notify(
+          "No MCP servers. Add one with `pink mcp add`, or in mcp.json, then /reload.",
+        );
       const { ACTIONS } = await import("./servers.ts");
       const [verb, name = ""] = args.trim() ? args.trim().split(/\s+/) : await choose(ctx, own.all);
       const action = ACTIONS.find((one) => one === verb);
       if (action)
-        await own.act(action, name).then(ctx.ui.notify, (error) => ctx.ui.notify(inert(errorText(error)), "error"));
-      else if (verb) ctx.ui.notify(`/mcp has no action "${inert(verb)}". It has: ${ACTIONS.join(", ")}.`, "error");
+        await own
+          .act(action, name)
+          .then(ctx.ui.notify, (error) => ctx.ui.notify(inert(errorText(error)), "error"));
+      else if (verb)
+        ctx.ui.notify(
+          `/mcp has no action "${inert(verb)}". It has: ${ACTIONS.join(", ")}.`,
+          "error",
+        );
     },
   });
 }

@@ -103,20 +103,30 @@ export class McpSignIn implements OAuthClientProvider {
           if (!this.tokens()) throw new UnauthorizedError();
           if (this.tokens()?.access_token !== sent) return;
           const { resourceMetadataUrl, scope } = extractWWWAuthenticateParams(response);
-          if ((await auth(this, { serverUrl, resourceMetadataUrl, scope, fetchFn })) === "AUTHORIZED") return;
+          if (
+            (await auth(this, { serverUrl, resourceMetadataUrl, scope, fetchFn })) === "AUTHORIZED"
+          )
+            return;
           if (!this.tokens()?.refresh_token) throw new UnauthorizedError();
-          throw new Error(`its sign-in could not be renewed. Try again, or run \`pink mcp login ${this.config.name}\``);
+          throw new Error(
+            `its sign-in could not be renewed. Try again, or run \`pink mcp login ${this.config.name}\``,
+          );
         }),
     };
   }
 
   signOut(): Promise<void> {
-    return updateJsonFile(this.file, (all) => (this.key in all ? [[[this.key], undefined]] : []), 0o600);
+    return updateJsonFile(
+      this.file,
+      (all) => (this.key in all ? [[[this.key], undefined]] : []),
+      0o600,
+    );
   }
 
   async signIn(interaction: Interaction): Promise<void> {
     const { url: serverUrl, oauth, name } = this.config;
-    if (!serverUrl) throw new Error(`${name} runs on this machine, so there is nothing to sign in to.`);
+    if (!serverUrl)
+      throw new Error(`${name} runs on this machine, so there is nothing to sign in to.`);
     const listener = await listenForRedirect("/callback", oauth?.callbackPort);
     const attempt: McpSignIn["attempt"] = { state: randomUUID(), redirectUrl: listener.url };
     const options = { serverUrl, scope: oauth?.scope, fetchFn: httpFetch };
@@ -124,11 +134,17 @@ export class McpSignIn implements OAuthClientProvider {
     try {
       await auth(this, options).catch((error: unknown) => {
         if (!/dynamic client registration/.test(errorText(error))) throw error;
-        throw new Error(`${name} needs a client id of your own. Add it again with --oauth-client-id.`);
+        throw new Error(
+          `${name} needs a client id of your own. Add it again with --oauth-client-id.`,
+        );
       });
       if (!attempt.url) throw new Error(`${name} offers no page to sign in at.`);
       const query = await listener.authorize(attempt.url, attempt.state, interaction);
-      await auth(this, { ...options, authorizationCode: query.get("code") ?? "", iss: query.get("iss") ?? undefined });
+      await auth(this, {
+        ...options,
+        authorizationCode: query.get("code") ?? "",
+        iss: query.get("iss") ?? undefined,
+      });
     } finally {
       this.attempt = undefined;
       listener.close();

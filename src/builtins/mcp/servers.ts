@@ -24,7 +24,9 @@ export class Servers {
     this.all = configs.map((config) => new Connection(config, place));
     for (const server of this.all) {
       server.onTools = () => this.offer(server);
-      void server.connect().then(() => server.error && ctx.ui.notify(`The MCP server ${server.summary}`, "warning"));
+      void server
+        .connect()
+        .then(() => server.error && ctx.ui.notify(`The MCP server ${server.summary}`, "warning"));
     }
   }
 
@@ -38,7 +40,9 @@ export class Servers {
     if (action === "logout") await server.signIn.signOut();
     if (action === "enable" || action === "disable") {
       server.config.enabled = action === "enable";
-      await updateJsonFile(server.config.file, () => [[["mcpServers", name, "enabled"], server.config.enabled]]);
+      await updateJsonFile(server.config.file, () => [
+        [["mcpServers", name, "enabled"], server.config.enabled],
+      ]);
     }
     await server.connect();
     this.offer(server);
@@ -48,15 +52,23 @@ export class Servers {
   private offer(server: Connection): void {
     const { pi } = this;
     const tools = server.state === "connected" ? toolsOf(server) : [];
-    const gone = (this.offered.get(server) ?? []).filter((old) => !tools.some(({ name }) => name === old.name));
+    const gone = (this.offered.get(server) ?? []).filter(
+      (old) => !tools.some(({ name }) => name === old.name),
+    );
     for (const tool of [...gone.map((old) => ({ ...old, exposure: "hidden" as const })), ...tools])
       pi.registerTool(tool);
     this.offered.set(server, tools);
-    const holders = this.all.filter((one) => one.hasResources && exposureOf(one.config) !== "hidden");
+    const holders = this.all.filter(
+      (one) => one.hasResources && exposureOf(one.config) !== "hidden",
+    );
     const isDirect = holders.some(({ config }) => exposureOf(config) === "direct");
     if (holders.length > 0) registerResourceTools(pi, holders, isDirect ? "direct" : "deferred");
     const resumed = tools.map(({ name }) => name).filter((name) => this.loadedBefore.has(name));
     const needsSearch = tools.some(({ exposure }) => exposure === "deferred");
-    pi.setActiveTools([...pi.getActiveTools(), ...resumed, ...(needsSearch ? ["tool_search"] : [])]);
+    pi.setActiveTools([
+      ...pi.getActiveTools(),
+      ...resumed,
+      ...(needsSearch ? ["tool_search"] : []),
+    ]);
   }
 }

@@ -1,6 +1,11 @@
 import type { ChildProcessWithoutNullStreams } from "node:child_process";
 import { once } from "node:events";
-import { type JSONRPCMessage, ReadBuffer, serializeMessage, type Transport } from "@modelcontextprotocol/client";
+import {
+  type JSONRPCMessage,
+  ReadBuffer,
+  serializeMessage,
+  type Transport,
+} from "@modelcontextprotocol/client";
 import { withDeadline } from "../../support/abort.ts";
 import { killGroup, spawnGroup } from "../../support/processes.ts";
 
@@ -23,7 +28,10 @@ export class GroupTransport implements Transport {
   /** The line of the server's stderr that best says why it ended. A runtime's crash report goes on after that. */
   get lastWords(): string {
     const lines = this.stderr.trim().split("\n");
-    return (lines.findLast((line) => /^\S*error\b/i.test(line)) ?? lines.at(-1) ?? "").slice(0, 300);
+    return (lines.findLast((line) => /^\S*error\b/i.test(line)) ?? lines.at(-1) ?? "").slice(
+      0,
+      300,
+    );
   }
 
   async start(): Promise<void> {
@@ -37,7 +45,8 @@ export class GroupTransport implements Transport {
     child.stdout.on("data", (chunk: Buffer) => {
       try {
         buffer.append(chunk);
-        for (let message = buffer.readMessage(); message; message = buffer.readMessage()) this.onmessage?.(message);
+        for (let message = buffer.readMessage(); message; message = buffer.readMessage())
+          this.onmessage?.(message);
       } catch (error) {
         this.onerror?.(error as Error);
       }
@@ -55,6 +64,8 @@ export class GroupTransport implements Transport {
     if (!child?.pid || child.exitCode !== null || child.signalCode !== null) return;
     child.stdin.end();
     child.kill("SIGTERM");
-    await once(child, "exit", { signal: withDeadline(undefined, PARTING_MS) }).catch(() => killGroup(child.pid));
+    await once(child, "exit", { signal: withDeadline(undefined, PARTING_MS) }).catch(() =>
+      killGroup(child.pid),
+    );
   }
 }

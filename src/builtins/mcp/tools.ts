@@ -30,22 +30,32 @@ async function fromBinary(base64: string, mimeType = "binary"): Promise<UserCont
   return image || fromText(`[${mimeType} content, saved in ${writeScratchFile("content", bytes)}]`);
 }
 
-async function fromResource(resource: ReadResourceResult["contents"][number]): Promise<UserContent> {
-  return "text" in resource ? fromText(resource.text) : fromBinary(resource.blob, resource.mimeType);
+async function fromResource(
+  resource: ReadResourceResult["contents"][number],
+): Promise<UserContent> {
+  return "text" in resource
+    ? fromText(resource.text)
+    : fromBinary(resource.blob, resource.mimeType);
 }
 
 async function fromBlock(block: ContentBlock, server: string): Promise<UserContent> {
   if (block.type === "text") return fromText(block.text);
   if (block.type === "resource") return fromResource(block.resource);
   if (block.type !== "resource_link") return fromBinary(block.data, block.mimeType);
-  return fromText(`[${block.name}: read ${block.uri} from the server ${server} with read_mcp_resource]`);
+  return fromText(
+    `[${block.name}: read ${block.uri} from the server ${server} with read_mcp_resource]`,
+  );
 }
 
 /** Names that collide once cleaned, or run too long, end in a digest of the original. */
 function nameOf({ config, tools }: Connection, tool: Tool): string {
   const clean = ({ name }: Tool): string => toolName(config.name, name);
   const name = clean(tool);
-  if (name.length <= LONGEST_NAME && !tools.some((other) => other !== tool && clean(other) === name)) return name;
+  if (
+    name.length <= LONGEST_NAME &&
+    !tools.some((other) => other !== tool && clean(other) === name)
+  )
+    return name;
   return `${name.slice(0, LONGEST_NAME - 9)}_${digest(`${config.name}/${tool.name}`, 8)}`;
 }
 
@@ -60,19 +70,36 @@ export function toolsOf(server: Connection): ToolDefinition[] {
     annotations: tool.annotations,
     namespace: { name: config.name, description: server.description },
     async execute(_id, input, signal) {
-      const options = { signal, timeout: server.timeout, resetTimeoutOnProgress: true, onprogress() {} };
+      const options = {
+        signal,
+        timeout: server.timeout,
+        resetTimeoutOnProgress: true,
+        onprogress() {},
+      };
       const result = await server.request((client) =>
         client.callTool({ name: tool.name, arguments: input as Record<string, unknown> }, options),
       );
       const { structuredContent, isError } = result;
-      const content = await Promise.all((result.content ?? []).map((block) => fromBlock(block, config.name)));
-      if (content.length === 0 && structuredContent) content.push(fromText(JSON.stringify(structuredContent)));
-      return { content, structuredContent, isError, details: { server: config.name, tool: tool.name } };
+      const content = await Promise.all(
+        (result.content ?? []).map((block) => fromBlock(block, config.name)),
+      );
+      if (content.length === 0 && structuredContent)
+        content.push(fromText(JSON.stringify(structuredContent)));
+      return {
+        content,
+        structuredContent,
+        isError,
+        details: { server: config.name, tool: tool.name },
+      };
     },
   }));
 }
 
-export function registerResourceTools(pi: ExtensionAPI, servers: Connection[], exposure: ToolExposure): void {
+export function registerResourceTools(
+  pi: ExtensionAPI,
+  servers: Connection[],
+  exposure: ToolExposure,
+): void {
   const shared = { exposure, annotations: { readOnlyHint: true } };
   const find = (name: string): Connection => {
     const server = servers.find(({ config }) => config.name === name);
@@ -83,14 +110,21 @@ export function registerResourceTools(pi: ExtensionAPI, servers: Connection[], e
   };
   const lists = [
     ["list_mcp_resources", "listResources", "List the resources of MCP servers."],
-    ["list_mcp_resource_templates", "listResourceTemplates", "List the URI templates of MCP servers' resources."],
+    [
+      "list_mcp_resource_templates",
+      "listResourceTemplates",
+      "List the URI templates of MCP servers' resources.",
+    ],
   ] as const;
   for (const [name, method, description] of lists) {
     pi.registerTool({
       ...shared,
       name,
       description,
-      parameters: Type.Object({ server: Type.Optional(Type.String()), cursor: Type.Optional(Type.String()) }),
+      parameters: Type.Object({
+        server: Type.Optional(Type.String()),
+        cursor: Type.Optional(Type.String()),
+      }),
       async execute(_id, { server, cursor }, signal) {
         const pages = (server ? [find(server)] : servers).map(async (one) => {
           const page = await one.request<object>((client) =>

@@ -31,7 +31,8 @@ export function permissions(pi: ExtensionAPI): void {
   /** A faulty deny or ask rule protects nothing, so the user is asked instead. */
   function current(): Permissions {
     const own = pi.getSettings().permissions;
-    const usual = own.mode === "allow" && [...own.ask, ...own.deny].some(faultOf) ? "ask" : own.mode;
+    const usual =
+      own.mode === "allow" && [...own.ask, ...own.deny].some(faultOf) ? "ask" : own.mode;
     return { ...own, mode: PERMISSION_MODES.find((mode) => mode === pi.getFlag(FLAG)) ?? usual };
   }
 
@@ -52,13 +53,19 @@ export function permissions(pi: ExtensionAPI): void {
 
   pi.on("tool_gate", async ({ toolName, input, isReadOnly }, ctx) => {
     const settings = current();
-    if (settings.mode === "allow" && settings.ask.length + settings.deny.length + settings.allow.length === 0)
+    if (
+      settings.mode === "allow" &&
+      settings.ask.length + settings.deny.length + settings.allow.length === 0
+    )
       return undefined;
     const call = { toolName, input, cwd: ctx.cwd, isReadOnly };
     const verdict = (await import("./rules.ts")).judge(call, settings);
     if (verdict.action === "allow") return undefined;
     if (verdict.action === "deny")
-      return { block: true, reason: `This call was blocked: ${verdict.reason}. Do not try it another way.` };
+      return {
+        block: true,
+        reason: `This call was blocked: ${verdict.reason}. Do not try it another way.`,
+      };
     const reason = await (await import("./question.ts")).askUser(call, verdict.reason, ctx);
     return { block: reason !== undefined, reason };
   });
@@ -81,19 +88,24 @@ export function permissions(pi: ExtensionAPI): void {
       const lists = Object.entries(rules).flatMap(([kind, list]) =>
         list.length > 0 ? [`${kind}: ${list.join(", ")}`] : [],
       );
-      const text = inert(lists.join("\n")) || 'No rules. Add some under "permissions" in settings.json.';
+      const text =
+        inert(lists.join("\n")) || 'No rules. Add some under "permissions" in settings.json.';
       const options = [
         ...Object.entries(MODES).map(([mode, does]) => `${mode}: ${does}`),
         'forget: drop my "always" answers here',
       ];
       if (!args && !ctx.hasUI) return ctx.ui.notify(`Permission mode: ${now}\n${text}`);
       const look = { preview: { kind: "text" as const, text }, initial: `${now}: ${MODES[now]}` };
-      const chosen = args.trim() || (await ctx.ui.select(`Permission mode: ${now}`, options, look))?.split(":")[0];
+      const chosen =
+        args.trim() ||
+        (await ctx.ui.select(`Permission mode: ${now}`, options, look))?.split(":")[0];
       const mode = PERMISSION_MODES.find((one) => one === chosen);
       if (mode) setMode(mode, ctx);
       if (mode) return ctx.ui.notify(`Until you quit, pink will ${MODES[mode]}.`);
       if (chosen === "forget")
-        return (await import("./question.ts")).forgetGrants(ctx).then(() => ctx.ui.notify("Forgotten."));
+        return (await import("./question.ts"))
+          .forgetGrants(ctx)
+          .then(() => ctx.ui.notify("Forgotten."));
       if (chosen)
         ctx.ui.notify(
           `"${inert(chosen)}" is not a permission mode. Use ${PERMISSION_MODES.join(", ")} or forget.`,

@@ -12,7 +12,8 @@ import { toolPath } from "../../tools/files.ts";
 import { applyEdits, type Edit } from "../../tools/replace.ts";
 import type { Call } from "./rules.ts";
 
-const grantsFile = ({ agentDir }: ExtensionContext): string => path.join(agentDir, "pink", "allowed.json");
+const grantsFile = ({ agentDir }: ExtensionContext): string =>
+  path.join(agentDir, "pink", "allowed.json");
 
 function grantsOf(ctx: ExtensionContext): unknown[] {
   const grants = readJsonFile(grantsFile(ctx))[ctx.cwd];
@@ -33,14 +34,24 @@ function describe({ toolName, input, cwd }: Call): {
   if (toolName === "bash") {
     const text = String(input.command);
     const grant = `bash:${digest(text)}`;
-    return { title: "Run this command?", always: "this command", grant, preview: { kind: "command", text } };
+    return {
+      title: "Run this command?",
+      always: "this command",
+      grant,
+      preview: { kind: "command", text },
+    };
   }
   const isChange = toolName === "edit" || toolName === "write";
   const file = typeof input.path === "string" ? toolPath(cwd, input.path) : undefined;
   const grant = `${isChange ? "write" : toolName}:${file ? realTarget(file) : ""}`;
   const plain = { kind: "text" as const, text: JSON.stringify(input, null, 2) };
   if (!isChange || !file)
-    return { title: `Call ${toolName}?`, always: file ? "it for this path" : toolName, grant, preview: plain };
+    return {
+      title: `Call ${toolName}?`,
+      always: file ? "it for this path" : toolName,
+      grant,
+      preview: plain,
+    };
   const title = `${fs.existsSync(file) ? "Change" : "Create"} ${input.path}?`;
   try {
     const before = fs.existsSync(file) ? readEditable(file) : Buffer.alloc(0);
@@ -58,14 +69,19 @@ function describe({ toolName, input, cwd }: Call): {
 }
 
 /** Returns why the call must not run, or `undefined` when it may. */
-export async function askUser(call: Call, reason: string, ctx: ExtensionContext): Promise<string | undefined> {
+export async function askUser(
+  call: Call,
+  reason: string,
+  ctx: ExtensionContext,
+): Promise<string | undefined> {
   const { title, always, grant, preview } = describe(call);
   const { ui, signal } = ctx;
   if (grantsOf(ctx).includes(grant)) return undefined;
   if (!ctx.hasUI) return `This call was blocked: ${reason}, and nobody is here to approve it.`;
   const options = ["Allow once", `Always allow ${always} here`, "No", "No, and say why"];
   const choice = options.indexOf((await ui.select(title, options, { preview, signal })) ?? "No");
-  if (choice === 1) await updateJsonFile(grantsFile(ctx), () => [[[ctx.cwd], [...grantsOf(ctx), grant]]], 0o600);
+  if (choice === 1)
+    await updateJsonFile(grantsFile(ctx), () => [[[ctx.cwd], [...grantsOf(ctx), grant]]], 0o600);
   if (choice <= 1) return undefined;
   const why = choice === 3 && (await ui.input("What should the model do instead?", "", { signal }));
   return why

@@ -27,7 +27,8 @@ interface Act {
 
 const REDIRECT = ["bash", "write"];
 
-const isInside = (file: string, folder: string): boolean => path.relative(folder, file).split(path.sep)[0] !== "..";
+const isInside = (file: string, folder: string): boolean =>
+  path.relative(folder, file).split(path.sep)[0] !== "..";
 
 function pathAct(tools: string[], cwd: string, typed: string): Act {
   const literal = toolPath(cwd, typed);
@@ -50,15 +51,22 @@ function pathAct(tools: string[], cwd: string, typed: string): Act {
 }
 
 function commandAct(forms: string[]): Act {
-  const fits = (pattern: string, form: string): boolean => matchesWildcard(pattern, form) || pattern === `${form} *`;
+  const fits = (pattern: string, form: string): boolean =>
+    matchesWildcard(pattern, form) || pattern === `${form} *`;
   return {
     tools: ["bash"],
     matches: (pattern, loosely) =>
-      forms.slice(0, loosely ? undefined : 1).some((form) => fits(pattern.replace(/:\*$/, " *"), form)),
+      forms
+        .slice(0, loosely ? undefined : 1)
+        .some((form) => fits(pattern.replace(/:\*$/, " *"), form)),
   };
 }
 
-function actsOf({ toolName, input, cwd }: Call): { acts: Act[]; isOpaque?: boolean; writesBlindly?: boolean } {
+function actsOf({ toolName, input, cwd }: Call): {
+  acts: Act[];
+  isOpaque?: boolean;
+  writesBlindly?: boolean;
+} {
   const family = PATH_TOOLS.get(toolName);
   if (family) return { acts: [pathAct([toolName, family], cwd, String(input.path ?? "."))] };
   const whole: Act = { tools: [toolName], matches: () => false };
@@ -66,28 +74,44 @@ function actsOf({ toolName, input, cwd }: Call): { acts: Act[]; isOpaque?: boole
   const { commands, written, isOpaque } = readScript(String(input.command));
   const writes = written.map(({ file, isKnown }): Act => {
     const act = pathAct(REDIRECT, cwd, file);
-    return { ...act, matches: (pattern, loosely) => (isKnown || loosely) && act.matches(pattern, loosely) };
+    return {
+      ...act,
+      matches: (pattern, loosely) => (isKnown || loosely) && act.matches(pattern, loosely),
+    };
   });
   const acts = [...commands.map(commandAct), ...writes];
-  return { acts: acts.length > 0 ? acts : [whole], isOpaque, writesBlindly: written.some(({ isKnown }) => !isKnown) };
+  return {
+    acts: acts.length > 0 ? acts : [whole],
+    isOpaque,
+    writesBlindly: written.some(({ isKnown }) => !isKnown),
+  };
 }
 
 function ruleFor(rules: string[], act: Act, loosely: boolean): string | undefined {
   return rules.find((text) => {
     const rule = parseRule(text);
-    const names = (tool: string | undefined): boolean => matchesWildcard(rule?.tool ?? "", plainName(tool ?? ""));
+    const names = (tool: string | undefined): boolean =>
+      matchesWildcard(rule?.tool ?? "", plainName(tool ?? ""));
     if (rule?.pattern === undefined) return names(act.tools[0]);
-    return (act.tools === REDIRECT ? names("write") : act.tools.some(names)) && act.matches(rule.pattern, loosely);
+    return (
+      (act.tools === REDIRECT ? names("write") : act.tools.some(names)) &&
+      act.matches(rule.pattern, loosely)
+    );
   });
 }
 
 /** Deny beats ask, which beats allow, which beats the mode. To be allowed, every act of a call must be. */
-export function judge(call: Call, { mode, allow, ask, deny }: ResolvedSettings["permissions"]): Verdict {
+export function judge(
+  call: Call,
+  { mode, allow, ask, deny }: ResolvedSettings["permissions"],
+): Verdict {
   const { acts, isOpaque, writesBlindly } = actsOf(call);
-  const firstHit = (rules: string[]): string | undefined => acts.map((act) => ruleFor(rules, act, true)).find(Boolean);
+  const firstHit = (rules: string[]): string | undefined =>
+    acts.map((act) => ruleFor(rules, act, true)).find(Boolean);
   const denied = firstHit(deny);
   if (denied) return { action: "deny", reason: `the user's rule ${denied} forbids it` };
-  const isAllowed = call.isReadOnly || (!isOpaque && acts.every((act) => ruleFor(allow, act, false)));
+  const isAllowed =
+    call.isReadOnly || (!isOpaque && acts.every((act) => ruleFor(allow, act, false)));
   const writes = acts.some(({ tools }) => tools.includes("write"));
   if (mode === "read-only" && (writes || !isAllowed))
     return { action: "deny", reason: "the session is in read-only mode" };
@@ -96,7 +120,12 @@ export function judge(call: Call, { mode, allow, ask, deny }: ResolvedSettings["
   const mention = (tool: string, rules: string[]): boolean =>
     rules.some((rule) => matchesWildcard(parseRule(rule)?.tool ?? "", tool));
   const limits = [...ask, ...deny];
-  if ((isOpaque && mention("bash", [...allow, ...limits])) || (writesBlindly && mention("write", limits)))
+  if (
+    (isOpaque && mention("bash", [...allow, ...limits])) ||
+    (writesBlindly && mention("write", limits))
+  )
     return { action: "ask", reason: "the command cannot be checked against the rules" };
-  return mode === "ask" && !isAllowed ? { action: "ask", reason: "the permission mode is ask" } : { action: "allow" };
+  return mode === "ask" && !isAllowed
+    ? { action: "ask", reason: "the permission mode is ask" }
+    : { action: "allow" };
 }

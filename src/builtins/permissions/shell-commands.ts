@@ -20,7 +20,8 @@ const DEEPEST = 8;
 
 function isLiteral(word: { parts?: readonly { type: string }[] | undefined }): boolean {
   return (word.parts ?? []).every(
-    (part) => LITERAL_PARTS.has(part.type) || (part.type === "DoubleQuoted" && isLiteral(part as object)),
+    (part) =>
+      LITERAL_PARTS.has(part.type) || (part.type === "DoubleQuoted" && isLiteral(part as object)),
   );
 }
 
@@ -57,7 +58,9 @@ function addCommand({ name, suffix }: Command, script: Script, depth: number): v
   if (!name) return;
   if (!isLiteral(name) && name.value !== "[") script.isOpaque = true;
   const words = [name, ...suffix.filter((item) => item.type === "Word")].map(({ value }) => value);
-  const starts = WRAPPERS.test(path.basename(name.value)) ? [...words.keys()].slice(0, MOST_WRAPPED_WORDS) : [0];
+  const starts = WRAPPERS.test(path.basename(name.value))
+    ? [...words.keys()].slice(0, MOST_WRAPPED_WORDS)
+    : [0];
   const forms = starts.map((at) => [path.basename(words[at] ?? ""), ...words.slice(at + 1)]);
   script.commands.push([words, ...forms].map((form) => form.join(" ")));
   for (const [program = "", ...args] of forms) {
@@ -65,6 +68,7 @@ function addCommand({ name, suffix }: Command, script: Script, depth: number): v
     if (program === "eval") readScript(args.join(" "), script, depth + 1);
     else if (SHELLS.test(program) && flag >= 0) readScript(args[flag + 1] ?? "", script, depth + 1);
     // A shell without a file to run takes its commands from input that we cannot see.
-    else if (SHELLS.test(program) && args.every((arg) => arg.startsWith("-"))) script.isOpaque = true;
+    else if (SHELLS.test(program) && args.every((arg) => arg.startsWith("-")))
+      script.isOpaque = true;
   }
 }

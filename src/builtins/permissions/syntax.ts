@@ -1,6 +1,13 @@
 /** The tools that take a path, each with the tool whose path rules cover it too. */
 export const PATH_TOOLS = new Map(
-  Object.entries({ read: "read", grep: "read", find: "read", ls: "read", write: "write", edit: "write" }),
+  Object.entries({
+    read: "read",
+    grep: "read",
+    find: "read",
+    ls: "read",
+    write: "write",
+    edit: "write",
+  }),
 );
 
 /** An MCP server's name may have hyphens, which its tools' names do not. */

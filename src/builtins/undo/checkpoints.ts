@@ -27,7 +27,8 @@ const KEPT_MS = 30 * 24 * 60 * 60 * 1000;
 const PRUNE_EVERY_MS = 24 * 60 * 60 * 1000;
 
 /** A fork copies entries whole, so it finds the checkpoints of the session that it came from. */
-const keyOf = (prompt: SessionEntry): string => `${Date.parse(prompt.timestamp)}-${prompt.id.replace(/\W/g, "_")}`;
+const keyOf = (prompt: SessionEntry): string =>
+  `${Date.parse(prompt.timestamp)}-${prompt.id.replace(/\W/g, "_")}`;
 
 /** The checkpoints of one project, by prompt. */
 export class Checkpoints {
@@ -53,7 +54,9 @@ export class Checkpoints {
   /** What taking back `left`, newest first, and then doing `entered` again would do to each file. */
   plan(left: SessionEntry[], entered: SessionEntry[]): Promise<Move[]> {
     const stepsOf = (prompts: SessionEntry[], isBackward: boolean) =>
-      prompts.flatMap((prompt) => this.load(keyOf(prompt))).map((checkpoint) => ({ ...checkpoint, isBackward }));
+      prompts
+        .flatMap((prompt) => this.load(keyOf(prompt)))
+        .map((checkpoint) => ({ ...checkpoint, isBackward }));
     const steps = [...stepsOf(left, true).reverse(), ...stepsOf(entered, false)];
     if (steps.length === 0) return Promise.resolve([]);
     return this.shadow.exclusively(async () => {
@@ -61,7 +64,8 @@ export class Checkpoints {
       for (const { before, after, isBackward } of steps) {
         const unseen = new Set(before.skipped);
         const wasUnseen = (name: string): boolean =>
-          unseen.has(name) || [...name.matchAll(/\//g)].some(({ index }) => unseen.has(name.slice(0, index + 1)));
+          unseen.has(name) ||
+          [...name.matchAll(/\//g)].some(({ index }) => unseen.has(name.slice(0, index + 1)));
         for (const [name, versions] of await this.shadow.compare(
           before.tree,
           after ?? (await this.shadow.snapshot()).tree,
@@ -70,7 +74,8 @@ export class Checkpoints {
           if (!versions[0] && wasUnseen(name)) continue;
           const [from, to] = isBackward ? versions.toReversed() : versions;
           const earlier = moves.get(name);
-          const isDoubtful = !after || (earlier !== undefined && (earlier.isDoubtful || earlier.to !== from));
+          const isDoubtful =
+            !after || (earlier !== undefined && (earlier.isDoubtful || earlier.to !== from));
           moves.set(name, { name, from: earlier ? earlier.from : from, to, isDoubtful });
         }
       }
@@ -84,7 +89,9 @@ export class Checkpoints {
     if (moves.length === 0) return { safe: [], conflicts: [] };
     const now = await shadow.exclusively(() => shadow.snapshot().then(() => shadow.versions()));
     const due = moves.filter(({ name, to }) => now.get(name) !== to);
-    const vacated = new Set(due.filter(({ to, from, name }) => !to && now.get(name) === from).map(({ name }) => name));
+    const vacated = new Set(
+      due.filter(({ to, from, name }) => !to && now.get(name) === from).map(({ name }) => name),
+    );
     const isInTheWay = (name: string): boolean => {
       const file = path.join(shadow.root, name);
       const stat = lstat(file);
@@ -102,7 +109,9 @@ export class Checkpoints {
 
   async apply(moves: Move[]): Promise<void> {
     if (moves.length > 0)
-      await this.shadow.exclusively(() => this.shadow.checkOut(moves.map(({ name, to }) => [name, to])));
+      await this.shadow.exclusively(() =>
+        this.shadow.checkOut(moves.map(({ name, to }) => [name, to])),
+      );
   }
 
   private fileOf(key: string): string {
@@ -126,7 +135,9 @@ export class Checkpoints {
     if (Date.now() - fs.statSync(stamp).mtimeMs < PRUNE_EVERY_MS) return;
     fs.utimesSync(stamp, new Date(), new Date());
     const keys = fs.readdirSync(this.fileOf("")).sort().reverse();
-    const kept = keys.slice(0, KEPT_PROMPTS).filter((key) => Date.now() - Number.parseInt(key, 10) < KEPT_MS);
+    const kept = keys
+      .slice(0, KEPT_PROMPTS)
+      .filter((key) => Date.now() - Number.parseInt(key, 10) < KEPT_MS);
     for (const key of keys) if (!kept.includes(key)) fs.rmSync(this.fileOf(key));
     const runs = kept.flatMap((key) => this.load(key));
     const trees = runs.flatMap(({ before, after = before.tree }) => [before.tree, after]);

@@ -9,7 +9,8 @@ const Consent = Type.Object({ force: Type.Optional(Type.Boolean()) });
 const TREE_CHOICES = ["Conversation and files", "Conversation only", "Files only"];
 
 function summary({ restored, conflicts }: Restoration): string {
-  const some = (names: string[]): string => `${inert(names.slice(0, 8).join(", "))}${names.length > 8 ? ", …" : ""}`;
+  const some = (names: string[]): string =>
+    `${inert(names.slice(0, 8).join(", "))}${names.length > 8 ? ", …" : ""}`;
   const done =
     restored.length > 0
       ? `Changed ${plural(restored.length, "file")} back: ${some(restored)}.`
@@ -40,7 +41,10 @@ export function undo(pi: ExtensionAPI): void {
       })
       .catch((error: unknown) => {
         isOff = true;
-        ctx.ui.notify(`Undo will not restore files in this session: ${inert(errorText(error))}.`, "warning");
+        ctx.ui.notify(
+          `Undo will not restore files in this session: ${inert(errorText(error))}.`,
+          "warning",
+        );
       });
     return marking;
   }
@@ -91,7 +95,8 @@ export function undo(pi: ExtensionAPI): void {
     pi.registerCommand(name, {
       description: descriptions[name],
       async handler(_, ctx) {
-        if (!ctx.isIdle()) return ctx.ui.notify(`The agent is working. Stop it first, then /${name}.`, "warning");
+        if (!ctx.isIdle())
+          return ctx.ui.notify(`The agent is working. Stop it first, then /${name}.`, "warning");
         const result = await (await upToDate(ctx))
           [name](ctx, "ask")
           .catch((error) => ctx.ui.notify(inert(errorText(error)), "warning"));
@@ -105,13 +110,17 @@ export function undo(pi: ExtensionAPI): void {
     });
   }
 
-  pi.registerOperation("get_diff", { input: Type.Object({}), run: async (_, ctx) => (await upToDate(ctx)).diff() });
+  pi.registerOperation("get_diff", {
+    input: Type.Object({}),
+    run: async (_, ctx) => (await upToDate(ctx)).diff(),
+  });
   pi.registerCommand("diff", {
     description: "Show what the agent has changed",
     async handler(_, ctx) {
       const { files } = await (await upToDate(ctx)).diff();
       if (files.length === 0) ctx.ui.notify("The agent has changed no files.");
-      for (const { path, status, diff } of files) ctx.ui.notify(inert(`${path} (${status})\n${diff}`), "info", "diff");
+      for (const { path, status, diff } of files)
+        ctx.ui.notify(inert(`${path} (${status})\n${diff}`), "info", "diff");
     },
   });
 }

@@ -47,7 +47,9 @@ export class ShadowRepository {
   ) {
     const here = realTarget(cwd);
     this.root =
-      ancestors(here).find((folder) => folder !== homedir() && fs.existsSync(path.join(folder, ".git"))) ?? here;
+      ancestors(here).find(
+        (folder) => folder !== homedir() && fs.existsSync(path.join(folder, ".git")),
+      ) ?? here;
     this.directory = path.join(agentDir, "pink", "undo", digest(this.root, 16));
   }
 
@@ -60,10 +62,18 @@ export class ShadowRepository {
       GIT_CONFIG_NOSYSTEM: "1",
     };
     const env = { ...Object.fromEntries(inherited), ...own };
-    const result = await execCommand("git", args, { cwd: this.root, env, input, encoding, timeout: TIME_LIMIT_MS });
+    const result = await execCommand("git", args, {
+      cwd: this.root,
+      env,
+      input,
+      encoding,
+      timeout: TIME_LIMIT_MS,
+    });
     if (result.code === 127) throw new Error("git is not installed");
-    if (result.killed || result.truncated) throw new Error("the folder is too large for a snapshot");
-    if (result.code !== 0) throw new Error(`git ${args[0]} failed (${result.stderr.trim().split("\n").at(-1)})`);
+    if (result.killed || result.truncated)
+      throw new Error("the folder is too large for a snapshot");
+    if (result.code !== 0)
+      throw new Error(`git ${args[0]} failed (${result.stderr.trim().split("\n").at(-1)})`);
     return result.stdout;
   }
 
@@ -104,9 +114,13 @@ export class ShadowRepository {
       (fits && !own.some((one) => `${file}/`.startsWith(one)) ? kept : dropped).push(name);
       if (stat && !stat.isDirectory() && kept.at(-1) !== name) skipped.push(name);
     }
-    if (dropped.length > 0) await this.git(["update-index", "-z", "--force-remove", "--stdin"], list(dropped));
+    if (dropped.length > 0)
+      await this.git(["update-index", "-z", "--force-remove", "--stdin"], list(dropped));
     if (kept.length > 0)
-      await this.git(["update-index", "-z", "--add", "--remove", "--replace", "--stdin"], list(kept));
+      await this.git(
+        ["update-index", "-z", "--add", "--remove", "--replace", "--stdin"],
+        list(kept),
+      );
     return { tree: (await this.git(["write-tree"])).trim(), skipped };
   }
 
@@ -116,7 +130,8 @@ export class ShadowRepository {
     const changes = new Map<string, [Version, Version]>();
     for (let at = 0; at < fields.length; at += 2) {
       const [oldMode, newMode, oldHash, newHash] = (fields[at] ?? "").slice(1).split(" ");
-      const version = (mode?: string, hash?: string): Version => (Number(mode) ? `${mode} ${hash}` : undefined);
+      const version = (mode?: string, hash?: string): Version =>
+        Number(mode) ? `${mode} ${hash}` : undefined;
       changes.set(fields[at + 1] ?? "", [version(oldMode, oldHash), version(newMode, newHash)]);
     }
     return changes;
@@ -125,7 +140,9 @@ export class ShadowRepository {
   /** Every file of the latest snapshot. */
   async versions(): Promise<Map<string, Version>> {
     const rows = names(await this.git(["ls-files", "-z", "--stage"]));
-    return new Map(rows.map((row) => [row.slice(row.indexOf("\t") + 1), row.split(" ", 2).join(" ")]));
+    return new Map(
+      rows.map((row) => [row.slice(row.indexOf("\t") + 1), row.split(" ", 2).join(" ")]),
+    );
   }
 
   async read(version: Version): Promise<string> {
@@ -142,17 +159,28 @@ export class ShadowRepository {
       ["update-index", "-z", "--add", "--replace", "--index-info"],
       list(written.map(([name, version]) => `${version}\t${name}`)),
     );
-    await this.git(["checkout-index", "-z", "--force", "-u", "--stdin"], list(written.map(([name]) => name)));
+    await this.git(
+      ["checkout-index", "-z", "--force", "-u", "--stdin"],
+      list(written.map(([name]) => name)),
+    );
     for (const [at, [name, version]] of written.entries()) {
-      const mode = modes[at]?.isFile() && version?.startsWith("100") ? modes[at].mode & 0o666 : undefined;
+      const mode =
+        modes[at]?.isFile() && version?.startsWith("100") ? modes[at].mode & 0o666 : undefined;
       if (mode)
-        fs.chmodSync(path.join(this.root, name), version?.startsWith("100755") ? mode | ((mode & 0o444) >> 2) : mode);
+        fs.chmodSync(
+          path.join(this.root, name),
+          version?.startsWith("100755") ? mode | ((mode & 0o444) >> 2) : mode,
+        );
     }
   }
 
   private remove(name: string): void {
     fs.rmSync(path.join(this.root, name), { force: true });
-    for (let folder = path.dirname(path.join(this.root, name)); folder !== this.root; folder = path.dirname(folder)) {
+    for (
+      let folder = path.dirname(path.join(this.root, name));
+      folder !== this.root;
+      folder = path.dirname(folder)
+    ) {
       if (folder === process.cwd() || fs.readdirSync(folder).length > 0) return;
       fs.rmdirSync(folder);
     }
@@ -161,8 +189,11 @@ export class ShadowRepository {
   /** git looks inside a nested repository only once it tracks a file there, so each gets a stand-in for a moment. */
   private async untracked(command: string[], depth = 0): Promise<string[]> {
     const found = names(await this.git(command));
-    const standIns = found.filter((name) => name.endsWith("/")).map((folder) => `${folder}.pink-stand-in`);
-    if (standIns.length === 0 || depth === NESTED_REPOSITORIES) return found.filter((name) => !name.endsWith("/"));
+    const standIns = found
+      .filter((name) => name.endsWith("/"))
+      .map((folder) => `${folder}.pink-stand-in`);
+    if (standIns.length === 0 || depth === NESTED_REPOSITORIES)
+      return found.filter((name) => !name.endsWith("/"));
     await this.git(
       ["update-index", "-z", "--add", "--index-info"],
       list(standIns.map((name) => `${EMPTY_FILE}\t${name}`)),
@@ -175,7 +206,8 @@ export class ShadowRepository {
     const at = (name: string): string => path.join(this.directory, name);
     fs.rmSync(at("index.lock"), { force: true });
     if (fs.existsSync(at("HEAD"))) return;
-    for (const folder of ["objects", "refs", "info"]) fs.mkdirSync(at(folder), { recursive: true, mode: 0o700 });
+    for (const folder of ["objects", "refs", "info"])
+      fs.mkdirSync(at(folder), { recursive: true, mode: 0o700 });
     fs.writeFileSync(at("config"), CONFIG);
     fs.writeFileSync(at("info/exclude"), ALWAYS_IGNORED.join("\n"));
     fs.writeFileSync(at("info/attributes"), "* -text -filter -ident -working-tree-encoding\n");

@@ -30,7 +30,8 @@ const UNDONE = "pink.undo";
 const PLACE = "pink.place";
 const MOST_DIFFED_FILES = 200;
 
-const isPrompt = (entry: SessionEntry): boolean => entry.type === "message" && entry.message.role === "user";
+const isPrompt = (entry: SessionEntry): boolean =>
+  entry.type === "message" && entry.message.role === "user";
 
 /** Moves the conversation and the files together. */
 export class Travel {
@@ -45,11 +46,15 @@ export class Travel {
     const log = ctx.sessionManager;
     const ours = (): string[] => {
       const sessionDir = log.getCustomSessionDir();
-      return [ctx.agentDir, log.getSessionFile(), sessionDir === ctx.cwd ? undefined : sessionDir].flatMap(
-        (one) => one ?? [],
-      );
+      return [
+        ctx.agentDir,
+        log.getSessionFile(),
+        sessionDir === ctx.cwd ? undefined : sessionDir,
+      ].flatMap((one) => one ?? []);
     };
-    this.checkpoints = new Checkpoints(new ShadowRepository(ctx.cwd, ctx.agentDir, pi.getSettings().undo, ours));
+    this.checkpoints = new Checkpoints(
+      new ShadowRepository(ctx.cwd, ctx.agentDir, pi.getSettings().undo, ours),
+    );
   }
 
   lastPrompt(): SessionEntry | undefined {
@@ -62,7 +67,10 @@ export class Travel {
   /** What going from the leaf to another entry means for the files. */
   planTo(leafId: string | null): Promise<Move[]> {
     const log = this.ctx.sessionManager;
-    const [here, there] = [new Set(log.getBranch().filter(isPrompt)), new Set(log.getBranch(leafId).filter(isPrompt))];
+    const [here, there] = [
+      new Set(log.getBranch().filter(isPrompt)),
+      new Set(log.getBranch(leafId).filter(isPrompt)),
+    ];
     return this.checkpoints.plan(
       [...here].filter((one) => !there.has(one)),
       [...there].filter((one) => !here.has(one)),
@@ -70,7 +78,10 @@ export class Travel {
   }
 
   /** Settles conflicts, and returns the step that restores the files; `undefined` when the user backs out. */
-  async prepare(moves: Move[], onConflict: OnConflict): Promise<(() => Promise<Restoration>) | undefined> {
+  async prepare(
+    moves: Move[],
+    onConflict: OnConflict,
+  ): Promise<(() => Promise<Restoration>) | undefined> {
     const { safe, conflicts } = await this.checkpoints.check(moves);
     let overwrite = onConflict === "overwrite";
     if (conflicts.length > 0 && onConflict === "ask" && this.ctx.hasUI) {
@@ -87,7 +98,10 @@ export class Travel {
     const chosen = overwrite ? [...safe, ...conflicts] : safe;
     return async () => {
       await this.checkpoints.apply(chosen);
-      return { restored: this.namesOf(chosen), conflicts: overwrite ? [] : this.namesOf(conflicts) };
+      return {
+        restored: this.namesOf(chosen),
+        conflicts: overwrite ? [] : this.namesOf(conflicts),
+      };
     };
   }
 
@@ -100,9 +114,13 @@ export class Travel {
   async redo(ctx: ExtensionCommandContext, onConflict: OnConflict): Promise<UndoResult> {
     const last = ctx.sessionManager
       .getBranch()
-      .findLast((entry) => isPrompt(entry) || (entry.type === "custom" && entry.customType === UNDONE));
+      .findLast(
+        (entry) => isPrompt(entry) || (entry.type === "custom" && entry.customType === UNDONE),
+      );
     const target =
-      last?.type === "custom" && isRecord(last.data) ? ctx.sessionManager.getEntry(String(last.data.from)) : undefined;
+      last?.type === "custom" && isRecord(last.data)
+        ? ctx.sessionManager.getEntry(String(last.data.from))
+        : undefined;
     if (!target) throw new Error("There is nothing to redo.");
     return this.go(ctx, target.id, await this.planTo(target.id), onConflict, PLACE);
   }
@@ -112,13 +130,21 @@ export class Travel {
     const { diffTexts } = await import("../../tools/diff.ts");
     const { shadow } = this.checkpoints;
     const files: ChangedFile[] = [];
-    for (const move of await this.checkpoints.plan([], this.ctx.sessionManager.getBranch().filter(isPrompt))) {
+    for (const move of await this.checkpoints.plan(
+      [],
+      this.ctx.sessionManager.getBranch().filter(isPrompt),
+    )) {
       const [name = ""] = this.namesOf([move]);
       const status = !move.from ? "created" : move.to ? "changed" : "deleted";
       const [before, after]: string[] =
-        files.length < MOST_DIFFED_FILES ? await Promise.all([shadow.read(move.from), shadow.read(move.to)]) : [];
-      const isText = before !== undefined && after !== undefined && !(before + after).includes("\0");
-      const { diff, patch } = isText ? diffTexts(name, before, after) : { diff: " (not shown)", patch: "" };
+        files.length < MOST_DIFFED_FILES
+          ? await Promise.all([shadow.read(move.from), shadow.read(move.to)])
+          : [];
+      const isText =
+        before !== undefined && after !== undefined && !(before + after).includes("\0");
+      const { diff, patch } = isText
+        ? diffTexts(name, before, after)
+        : { diff: " (not shown)", patch: "" };
       files.push({ path: name, status, diff, patch });
     }
     return { files };
@@ -147,6 +173,8 @@ export class Travel {
   }
 
   private namesOf(moves: Move[]): string[] {
-    return moves.map(({ name }) => path.relative(this.ctx.cwd, path.join(this.checkpoints.shadow.root, name)));
+    return moves.map(({ name }) =>
+      path.relative(this.ctx.cwd, path.join(this.checkpoints.shadow.root, name)),
+    );
   }
 }

@@ -26,7 +26,9 @@ export class Completion {
   /** The list stays up while the next one is on its way, but it must not be acted on. */
   isCurrent(draft: Draft): boolean {
     return (
-      this.suggestions !== undefined && this.shownFor?.text === draft.text && this.shownFor.cursor === draft.cursor
+      this.suggestions !== undefined &&
+      this.shownFor?.text === draft.text &&
+      this.shownFor.cursor === draft.cursor
     );
   }
 
@@ -34,9 +36,9 @@ export class Completion {
     this.request.abort();
     this.request = new AbortController();
     const { signal } = this.request;
-    const found = await Promise.resolve(this.provider?.getSuggestions(...linesOf(draft), { signal, force })).catch(
-      () => null,
-    );
+    const found = await Promise.resolve(
+      this.provider?.getSuggestions(...linesOf(draft), { signal, force }),
+    ).catch(() => null);
     if (!signal.aborted)
       Object.assign(this, {
         suggestions: found?.items.length ? found : undefined,

@@ -104,7 +104,10 @@ export class Editor {
       "tui.editor.pageDown": () => this.#moveRows(page),
     });
     const action = own ? undefined : actionOf(data);
-    this.#seeking = keybindings.lookUp<1 | -1>(data, { "tui.editor.jumpForward": 1, "tui.editor.jumpBackward": -1 });
+    this.#seeking = keybindings.lookUp<1 | -1>(data, {
+      "tui.editor.jumpForward": 1,
+      "tui.editor.jumpBackward": -1,
+    });
     own?.();
     if (action) this.#apply(action, action.type === "insert" || action.type === "delete");
   }
@@ -115,26 +118,47 @@ export class Editor {
     this.#width = width;
     const rows = this.#rows();
     const [current, height] = [rowOf(rows, cursor), this.#height()];
-    this.#scroll = Math.max(0, current - height + 1, Math.min(this.#scroll, current, rows.length - height));
+    this.#scroll = Math.max(
+      0,
+      current - height + 1,
+      Math.min(this.#scroll, current, rows.length - height),
+    );
     const shown = rows
       .slice(this.#scroll, this.#scroll + height)
-      .map((row) => (row === rows[current] && this.focused ? withCursor(row.text, cursor - row.start) : row.text));
-    if (!text && this.placeholder) shown[0] = muted(withCursor(truncateToWidth(this.placeholder, width - 3), 0));
-    const mark = this.#scroll > 0 ? "" : text.startsWith("!") ? theme.fg("bashMode", "$") : accent("›");
+      .map((row) =>
+        row === rows[current] && this.focused ? withCursor(row.text, cursor - row.start) : row.text,
+      );
+    if (!text && this.placeholder)
+      shown[0] = muted(withCursor(truncateToWidth(this.placeholder, width - 3), 0));
+    const mark =
+      this.#scroll > 0 ? "" : text.startsWith("!") ? theme.fg("bashMode", "$") : accent("›");
     const room = Math.max(1, Math.min(this.#maxSuggestions, this.tui.terminal.rows - 6));
-    const from = Math.max(0, Math.min(selected - (room >> 1), (suggestions?.items.length ?? 0) - room));
+    const from = Math.max(
+      0,
+      Math.min(selected - (room >> 1), (suggestions?.items.length ?? 0) - room),
+    );
     const items = suggestions?.items
       .slice(from, from + room)
-      .map(({ label, value, description = "" }) => ({ label: oneLine(label ?? value), detail: oneLine(description) }));
+      .map(({ label, value, description = "" }) => ({
+        label: oneLine(label ?? value),
+        detail: oneLine(description),
+      }));
     const counter =
-      suggestions && suggestions.items.length > room ? muted(`  ${selected + 1}/${suggestions.items.length}`) : "";
+      suggestions && suggestions.items.length > room
+        ? muted(`  ${selected + 1}/${suggestions.items.length}`)
+        : "";
     return [
       this.renderTopBorder(width, this.#scroll),
       ...this.#draw.text(<EditorText rows={shown} mark={mark} />, width),
       this.renderBottomBorder(width, Math.max(0, rows.length - this.#scroll - height)),
       ...(items
         ? this.#draw.list(
-            <Suggestions items={items} selected={selected - from} counter={counter} width={width} />,
+            <Suggestions
+              items={items}
+              selected={selected - from}
+              counter={counter}
+              width={width}
+            />,
             width,
           )
         : []),
@@ -175,7 +199,8 @@ export class Editor {
     const completion = this.#completion;
     const wasShown = this.isShowingAutocomplete();
     await completion.update(this.#state, force);
-    if (force && completion.isCurrent(this.#state) && completion.suggestions?.items.length === 1) this.#accept();
+    if (force && completion.isCurrent(this.#state) && completion.suggestions?.items.length === 1)
+      this.#accept();
     if (force || wasShown || this.isShowingAutocomplete()) this.tui.requestRender();
   }
 
@@ -194,7 +219,10 @@ export class Editor {
     const step = keybindings.lookUp(data, { "tui.select.up": -1, "tui.select.down": 1 });
     if (step) completion.move(step);
     else if (keybindings.matches(data, "app.interrupt")) completion.close();
-    else if (!completion.isCurrent(this.#state) || !(isEnter || keybindings.matches(data, "tui.input.tab")))
+    else if (
+      !completion.isCurrent(this.#state) ||
+      !(isEnter || keybindings.matches(data, "tui.input.tab"))
+    )
       return false;
     else {
       const { text } = this.#state;
@@ -202,7 +230,11 @@ export class Editor {
       const isCommand = text.startsWith("/") && !/@[^ ]*$/.test(prefix);
       const isStarted = prefix !== "" && items[0]?.value.startsWith(prefix);
       // Enter sends a command as it was typed, unless it is the start of the one on offer, or that was picked.
-      if (isEnter && !completion.isChosen && (items.some(({ value }) => value === prefix) || (isCommand && !isStarted)))
+      if (
+        isEnter &&
+        !completion.isChosen &&
+        (items.some(({ value }) => value === prefix) || (isCommand && !isStarted))
+      )
         return false;
       this.#accept();
       if (isEnter && isCommand && !this.#state.text.endsWith("/")) this.#submit();
@@ -215,7 +247,8 @@ export class Editor {
     const { text, cursor } = this.#state;
     this.#seeking = undefined;
     if (!direction || !wanted) return false;
-    const found = direction > 0 ? text.indexOf(wanted, cursor + 1) : text.slice(0, cursor).lastIndexOf(wanted);
+    const found =
+      direction > 0 ? text.indexOf(wanted, cursor + 1) : text.slice(0, cursor).lastIndexOf(wanted);
     if (found >= 0) this.#apply({ type: "moveTo", cursor: found });
     return true;
   }
@@ -254,7 +287,10 @@ export class Editor {
   }
 }
 
-function Suggestions({ counter, ...list }: Parameters<typeof List>[0] & { counter: string }): ReactNode {
+function Suggestions({
+  counter,
+  ...list
+}: Parameters<typeof List>[0] & { counter: string }): ReactNode {
   return (
     <Box flexDirection="column">
       <List {...list} />

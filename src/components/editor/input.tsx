@@ -14,7 +14,9 @@ export class Input {
   private state = BLANK;
   private readonly draw = memoized();
 
-  constructor(private readonly options: { prompt?: string; placeholder?: string; secret?: boolean } = {}) {}
+  constructor(
+    private readonly options: { prompt?: string; placeholder?: string; secret?: boolean } = {},
+  ) {}
 
   getValue(): string {
     return this.state.text;
@@ -31,7 +33,9 @@ export class Input {
     else if (action)
       this.state = edit(
         this.state,
-        action.type === "paste" ? { type: "insert", text: action.text.trim().replace(/\s*[\r\n\t]\s*/g, " ") } : action,
+        action.type === "paste"
+          ? { type: "insert", text: action.text.trim().replace(/\s*[\r\n\t]\s*/g, " ") }
+          : action,
       );
   }
 
@@ -46,7 +50,11 @@ export class Input {
     const shown = (part: string): string[] => graphemes(secret ? "•".repeat(part.length) : part);
     const before = shown(text.slice(Math.max(0, cursor - 8 * room), cursor)).slice(-room);
     while (visibleWidth(before.join("")) > room) before.shift();
-    const row = truncateToWidth([...before, ...shown(text.slice(cursor, cursor + 8 * room))].join(""), room + 2, "");
+    const row = truncateToWidth(
+      [...before, ...shown(text.slice(cursor, cursor + 8 * room))].join(""),
+      room + 2,
+      "",
+    );
     return accent(prompt) + withCursor(row, before.join("").length);
   }
 

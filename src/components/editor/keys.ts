@@ -24,5 +24,8 @@ const BOUND: Partial<Record<Action, EditorAction>> = {
 export function actionOf(data: string): EditorAction | undefined {
   const [pasted, typed] = [pastedText(data), printable(data)];
   if (pasted !== undefined) return { type: "paste", text: pasted };
-  return keybindings.lookUp(data, BOUND) ?? (typed === undefined ? undefined : { type: "insert", text: typed });
+  return (
+    keybindings.lookUp(data, BOUND) ??
+    (typed === undefined ? undefined : { type: "insert", text: typed })
+  );
 }

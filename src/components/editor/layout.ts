@@ -23,7 +23,8 @@ export function layOut(text: string, width: number): Row[] {
     });
 }
 
-export const rowOf = (rows: Row[], cursor: number): number => rows.findLastIndex(({ start }) => start <= cursor);
+export const rowOf = (rows: Row[], cursor: number): number =>
+  rows.findLastIndex(({ start }) => start <= cursor);
 
 export function columnOf(rows: Row[], cursor: number): number {
   const { start = 0, text = "" } = rows[rowOf(rows, cursor)] ?? {};

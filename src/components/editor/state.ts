@@ -43,16 +43,22 @@ export function expandedText({ text, pastes }: EditorState): string {
 function outsidePlaceholder({ text, pastes, cursor }: EditorState, position: number): number {
   const start = text.lastIndexOf("[paste #", position - 1);
   const end = text.indexOf("]", start) + 1;
-  if (start < 0 || position <= start || position >= end || !(text.slice(start, end) in pastes)) return position;
+  if (start < 0 || position <= start || position >= end || !(text.slice(start, end) in pastes))
+    return position;
   return position < cursor ? start : end;
 }
 
 function target({ text, cursor }: Draft, motion: Motion): number {
-  const [before, after] = [text.slice(Math.max(0, cursor - REACH), cursor), text.slice(cursor, cursor + REACH)];
+  const [before, after] = [
+    text.slice(Math.max(0, cursor - REACH), cursor),
+    text.slice(cursor, cursor + REACH),
+  ];
   const isWord = (grapheme: string): boolean => /[\p{L}\p{N}_]/u.test(grapheme);
   const wordLength = (ahead: string[]): number => {
     const start = ahead.findIndex((one) => one.trim());
-    const end = ahead.findIndex((one, at) => at > start && (!one.trim() || isWord(one) !== isWord(ahead[start] ?? "")));
+    const end = ahead.findIndex(
+      (one, at) => at > start && (!one.trim() || isWord(one) !== isWord(ahead[start] ?? "")),
+    );
     return ahead.slice(0, start < 0 || end < 0 ? undefined : end).join("").length;
   };
   switch (motion) {
@@ -71,8 +77,14 @@ function target({ text, cursor }: Draft, motion: Motion): number {
   }
 }
 
-function change(state: EditorState, draft: Draft, last?: EditorState["last"], isJoined = false): EditorState {
-  if (draft.text === state.text) return { ...state, ...draft, last: last === state.last ? last : undefined };
+function change(
+  state: EditorState,
+  draft: Draft,
+  last?: EditorState["last"],
+  isJoined = false,
+): EditorState {
+  if (draft.text === state.text)
+    return { ...state, ...draft, last: last === state.last ? last : undefined };
   const undo = isJoined
     ? state.undo
     : [...state.undo.slice(1 - REMEMBERED), { text: state.text, cursor: state.cursor }];
@@ -108,7 +120,10 @@ export function edit(state: EditorState, action: EditorAction): EditorState {
       if (lines <= FOLD.lines && text.length <= FOLD.characters)
         return change(state, splice(state, cursor, typeable(text)));
       const placeholder = `[paste #${Object.keys(state.pastes).length + 1} ${lines > 1 ? `${lines} lines` : `${text.length} characters`}]`;
-      return change({ ...state, pastes: { ...state.pastes, [placeholder]: text } }, splice(state, cursor, placeholder));
+      return change(
+        { ...state, pastes: { ...state.pastes, [placeholder]: text } },
+        splice(state, cursor, placeholder),
+      );
     }
     case "move":
       return edit(state, { type: "moveTo", cursor: target(state, action.motion) });
@@ -124,7 +139,8 @@ export function edit(state: EditorState, action: EditorAction): EditorState {
         edge === cursor ? target(state, /Left|Start/.test(action.motion) ? "left" : "right") : edge,
       );
       const cut = state.text.slice(Math.min(cursor, other), Math.max(cursor, other));
-      const [joined = "", ...older] = state.last === "kill" ? kills : ["", ...kills.slice(0, REMEMBERED)];
+      const [joined = "", ...older] =
+        state.last === "kill" ? kills : ["", ...kills.slice(0, REMEMBERED)];
       return cut
         ? {
             ...change(state, splice(state, other), "kill"),
@@ -137,7 +153,10 @@ export function edit(state: EditorState, action: EditorAction): EditorState {
     case "yankPop": {
       const [yanked = "", next, ...older] = kills;
       if (state.last !== "yank" || next === undefined) return state;
-      return { ...change(state, splice(state, cursor - yanked.length, next), "yank"), kills: [next, ...older, yanked] };
+      return {
+        ...change(state, splice(state, cursor - yanked.length, next), "yank"),
+        kills: [next, ...older, yanked],
+      };
     }
     case "undo":
       return { ...state, ...state.undo.at(-1), undo: state.undo.slice(0, -1), last: undefined };

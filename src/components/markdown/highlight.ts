@@ -3,7 +3,14 @@ import type { HLJSApi } from "highlight.js";
 import { theme } from "../theme.ts";
 
 const ALIASES: Record<string, string> = {
-  ...{ js: "javascript", jsx: "javascript", mjs: "javascript", cjs: "javascript", ts: "typescript", tsx: "typescript" },
+  ...{
+    js: "javascript",
+    jsx: "javascript",
+    mjs: "javascript",
+    cjs: "javascript",
+    ts: "typescript",
+    tsx: "typescript",
+  },
   ...{
     sh: "bash",
     zsh: "bash",
@@ -15,8 +22,26 @@ const ALIASES: Record<string, string> = {
     cs: "csharp",
     "c#": "csharp",
   },
-  ...{ "c++": "cpp", cc: "cpp", h: "c", hpp: "cpp", yml: "yaml", md: "markdown", html: "xml", svg: "xml", toml: "ini" },
-  ...{ jsonc: "json", jsonl: "json", golang: "go", ex: "elixir", hs: "haskell", ps1: "powershell", patch: "diff" },
+  ...{
+    "c++": "cpp",
+    cc: "cpp",
+    h: "c",
+    hpp: "cpp",
+    yml: "yaml",
+    md: "markdown",
+    html: "xml",
+    svg: "xml",
+    toml: "ini",
+  },
+  ...{
+    jsonc: "json",
+    jsonl: "json",
+    golang: "go",
+    ex: "elixir",
+    hs: "haskell",
+    ps1: "powershell",
+    patch: "diff",
+  },
 };
 const SCOPES = {
   syntaxComment: "comment quote meta",
@@ -30,9 +55,17 @@ const SCOPES = {
   toolDiffRemoved: "deletion",
 };
 const TOKENS = new Map(
-  Object.entries(SCOPES).flatMap(([token, scopes]) => scopes.split(" ").map((scope) => [scope, token])),
+  Object.entries(SCOPES).flatMap(([token, scopes]) =>
+    scopes.split(" ").map((scope) => [scope, token]),
+  ),
 );
-const ENTITIES: Record<string, string> = { "&amp;": "&", "&lt;": "<", "&gt;": ">", "&quot;": '"', "&#x27;": "'" };
+const ENTITIES: Record<string, string> = {
+  "&amp;": "&",
+  "&lt;": "<",
+  "&gt;": ">",
+  "&quot;": '"',
+  "&#x27;": "'",
+};
 const OPENER = /\/\*|"""|'''|`|<!--/g;
 const LONGEST_LINE = 1000;
 
@@ -44,7 +77,8 @@ function grammarOf(language: string): { hljs: HLJSApi; language: string } | unde
   if (!/^[\w-]+$/.test(name)) return undefined;
   const hljs: HLJSApi = load("highlight.js/lib/core");
   try {
-    if (!hljs.getLanguage(name)) hljs.registerLanguage(name, load(`highlight.js/lib/languages/${name}`));
+    if (!hljs.getLanguage(name))
+      hljs.registerLanguage(name, load(`highlight.js/lib/languages/${name}`));
     return { hljs, language: name };
   } catch {
     return undefined;
@@ -65,10 +99,15 @@ export class Highlighter {
   line(text: string, isFinished = true): string {
     if (!this.grammar || text.length > LONGEST_LINE) return theme.fg("mdCodeBlock", text);
     const { hljs, language } = this.grammar;
-    const html = hljs.highlight(`${this.carried}${text}\n\0`, { language, ignoreIllegals: true }).value;
+    const html = hljs.highlight(`${this.carried}${text}\n\0`, {
+      language,
+      ignoreIllegals: true,
+    }).value;
     const open: (string | undefined)[] = [];
     let [out, skip, endsIn] = ["", this.carried.length, "" as string | undefined];
-    for (const [whole, scope] of html.matchAll(/<span class="(?:hljs-)?([\w-]+)[^>]*>|<\/span>|[^<]+/g)) {
+    for (const [whole, scope] of html.matchAll(
+      /<span class="(?:hljs-)?([\w-]+)[^>]*>|<\/span>|[^<]+/g,
+    )) {
       if (scope) open.push(TOKENS.get(scope));
       else if (whole === "</span>") open.pop();
       else {

@@ -4,11 +4,21 @@ import { inert } from "../../support/text.ts";
 import { unstyled } from "../../terminal/text.ts";
 import { theme } from "../theme.ts";
 
-const ENTITIES: Record<string, string> = { amp: "&", lt: "<", gt: ">", quot: '"', "#39": "'", nbsp: "\u00a0" };
+const ENTITIES: Record<string, string> = {
+  amp: "&",
+  lt: "<",
+  gt: ">",
+  quot: '"',
+  "#39": "'",
+  nbsp: "\u00a0",
+};
 
 function link(label: string, href: string): string {
   const isBare = [href, href.replace(/^(mailto:|https?:\/\/)/, "")].includes(unstyled(label));
-  return theme.fg("mdLink", theme.underline(label)) + (isBare ? "" : theme.fg("mdLinkUrl", ` (${inert(href)})`));
+  return (
+    theme.fg("mdLink", theme.underline(label)) +
+    (isBare ? "" : theme.fg("mdLinkUrl", ` (${inert(href)})`))
+  );
 }
 
 const styles = {
@@ -16,7 +26,8 @@ const styles = {
   em: theme.italic,
   del: theme.strikethrough,
   // Without colour, code would look like any other word.
-  codespan: (text: string) => (theme.getFgAnsi("mdCode") ? theme.fg("mdCode", text) : `\`${text}\``),
+  codespan: (text: string) =>
+    theme.getFgAnsi("mdCode") ? theme.fg("mdCode", text) : `\`${text}\``,
   paragraph: (text: string) => text,
 };
 

@@ -1,3 +1,5 @@
 declare module "marked-terminal" {
-  export function markedTerminal(options: Record<string, unknown>): import("marked").MarkedExtension;
+  export function markedTerminal(
+    options: Record<string, unknown>,
+  ): import("marked").MarkedExtension;
 }

@@ -25,7 +25,11 @@ export class MarkdownSplitter {
 
   /** The pieces that have settled since the last call. `text` is the whole text so far. */
   advance(text: string, isWhole: boolean): Piece[] {
-    for (let end = text.indexOf("\n", this.offset); end >= 0; end = text.indexOf("\n", this.offset)) {
+    for (
+      let end = text.indexOf("\n", this.offset);
+      end >= 0;
+      end = text.indexOf("\n", this.offset)
+    ) {
       this.read(text.slice(this.offset, end));
       this.offset = end + 1;
     }
@@ -48,7 +52,8 @@ export class MarkdownSplitter {
     const [, spaces = "", mark, language = ""] = FENCE.exec(line) ?? [];
     if (this.fence) {
       const { indent } = this.fence;
-      const isClosing = mark?.startsWith(this.fence.mark) && line.trim() === mark && spaces.length < indent + 4;
+      const isClosing =
+        mark?.startsWith(this.fence.mark) && line.trim() === mark && spaces.length < indent + 4;
       this.add(
         isClosing
           ? { kind: "fence", indent, language: "", isOpening: false }
@@ -71,7 +76,10 @@ export class MarkdownSplitter {
     const [marker, text] = RULE.test(line) ? ["", line.trim()] : [bullet.trim(), rest];
     const quotes = quoting.split(">").length - 1;
     const header =
-      held?.kind === "prose" && !held.marker && held.lines.at(-1)?.includes("|") && DELIMITER_ROW.test(line);
+      held?.kind === "prose" &&
+      !held.marker &&
+      held.lines.at(-1)?.includes("|") &&
+      DELIMITER_ROW.test(line);
     if (held?.kind === "table" && line.includes("|")) held.lines.push(text);
     else if (header) {
       const lines = [...held.lines.splice(-1), line.trim()];
@@ -84,7 +92,13 @@ export class MarkdownSplitter {
     else {
       this.isInList = Boolean(marker) || (this.isInList && spaces.length > 0);
       this.add(undefined);
-      this.held = { kind: "prose", indent: this.isInList ? spaces.length : 0, quotes, marker, lines: [text] };
+      this.held = {
+        kind: "prose",
+        indent: this.isInList ? spaces.length : 0,
+        quotes,
+        marker,
+        lines: [text],
+      };
     }
   }
 
@@ -105,5 +119,7 @@ export class MarkdownSplitter {
 function continues({ lines, marker }: { lines: string[]; marker: string }, text: string): boolean {
   const standsAlone = (line = ""): boolean => !line || /^#{1,6} /.test(line) || RULE.test(line);
   const isUnderline = !marker && /^(=+|-+) *$/.test(text);
-  return lines.length < HELD_LINES && !standsAlone(lines.at(-1)) && (isUnderline || !standsAlone(text));
+  return (
+    lines.length < HELD_LINES && !standsAlone(lines.at(-1)) && (isUnderline || !standsAlone(text))
+  );
 }

@@ -9,28 +9,41 @@ const NARROWEST_COLUMN = 6;
 function share(wanted: number[], room: number): number[] {
   const widths = [...wanted];
   let left = room;
-  for (const [rank, column] of [...wanted.keys()].sort((a, b) => (wanted[a] ?? 0) - (wanted[b] ?? 0)).entries()) {
+  for (const [rank, column] of [...wanted.keys()]
+    .sort((a, b) => (wanted[a] ?? 0) - (wanted[b] ?? 0))
+    .entries()) {
     widths[column] = Math.min(wanted[column] ?? 0, Math.floor(left / (wanted.length - rank)));
     left -= widths[column];
   }
   return widths;
 }
 
-function aligned(text: string, width: number, side: Tokens.Table["align"][number] | undefined): string {
+function aligned(
+  text: string,
+  width: number,
+  side: Tokens.Table["align"][number] | undefined,
+): string {
   const spare = Math.max(0, width - visibleWidth(text));
   const before = side === "right" ? spare : side === "center" ? spare >> 1 : 0;
   return " ".repeat(before) + text + " ".repeat(spare - before);
 }
 
 export function tableRows({ header, rows, align }: Tokens.Table, width: number): string[] {
-  const cellOf = ({ tokens }: Tokens.TableCell): string => styleInline(tokens).replace(/<br ?\/?>/g, "\n");
+  const cellOf = ({ tokens }: Tokens.TableCell): string =>
+    styleInline(tokens).replace(/<br ?\/?>/g, "\n");
   const titles = header.map((cell) => theme.bold(cellOf(cell)));
   const body = rows.map((row) => row.map(cellOf));
   const wanted = titles.map((title, at) =>
-    body.reduce((widest, row) => Math.max(widest, visibleWidth(row[at] ?? "")), visibleWidth(title) || 1),
+    body.reduce(
+      (widest, row) => Math.max(widest, visibleWidth(row[at] ?? "")),
+      visibleWidth(title) || 1,
+    ),
   );
   const widths = share(wanted, width - 3 * titles.length - 1);
-  if (body.length > 0 && widths.some((given, at) => given < Math.min(NARROWEST_COLUMN, wanted[at] ?? 0))) {
+  if (
+    body.length > 0 &&
+    widths.some((given, at) => given < Math.min(NARROWEST_COLUMN, wanted[at] ?? 0))
+  ) {
     // With too many columns for the screen, each row becomes a list.
     return body.flatMap((row, index) => [
       ...(index > 0 ? [""] : []),
@@ -43,7 +56,9 @@ export function tableRows({ header, rows, align }: Tokens.Table, width: number):
   const draw = (cells: string[]): string[] => {
     const wrapped = cells.map((cell, at) => wrap(cell, widths[at] ?? 1));
     return Array.from({ length: Math.max(...wrapped.map(({ length }) => length)) }, (_, row) => {
-      const parts = wrapped.map((cell, at) => ` ${aligned(cell[row] ?? "", widths[at] ?? 0, align[at])} `);
+      const parts = wrapped.map(
+        (cell, at) => ` ${aligned(cell[row] ?? "", widths[at] ?? 0, align[at])} `,
+      );
       return line("│") + parts.join(line("│")) + line("│");
     });
   };

@@ -25,7 +25,10 @@ export interface ToolBlock {
 }
 
 /** A command that the user ran. */
-export type ShellBlock = { kind: "shell"; isRunning?: boolean } & Pick<BashExecutionMessage, "command" | "output"> &
+export type ShellBlock = { kind: "shell"; isRunning?: boolean } & Pick<
+  BashExecutionMessage,
+  "command" | "output"
+> &
   Partial<BashExecutionMessage>;
 
 export interface NoteBlock {
@@ -52,11 +55,15 @@ export const isProse = (block: Block | undefined): block is ProseBlock =>
   block?.kind === "text" || block?.kind === "thinking";
 
 export function isFinished(block: Block): boolean {
-  return block.kind === "tool" ? block.stage === "done" : !isProse(block) || block.index === undefined;
+  return block.kind === "tool"
+    ? block.stage === "done"
+    : !isProse(block) || block.index === undefined;
 }
 
 export function diffOf({ result }: ToolBlock): string | undefined {
-  return isRecord(result?.details) && typeof result.details.diff === "string" ? result.details.diff : undefined;
+  return isRecord(result?.details) && typeof result.details.diff === "string"
+    ? result.details.diff
+    : undefined;
 }
 
 /** What a search of the transcript looks through. */

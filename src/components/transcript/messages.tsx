@@ -13,12 +13,25 @@ import { type Layout, moreLines } from "./tool-call.tsx";
 
 const SHOWN_PROMPT_LINES = 30;
 
-export function UserMessage({ text, images, layout }: { text: string; images: number; layout: Layout }): ReactNode {
+export function UserMessage({
+  text,
+  images,
+  layout,
+}: {
+  text: string;
+  images: number;
+  layout: Layout;
+}): ReactNode {
   const skill = layout.isExpanded ? null : parseSkillBlock(text);
-  const lines = (skill ? `/skill:${skill.name} ${skill.userMessage ?? ""}` : text).trim().split("\n");
+  const lines = (skill ? `/skill:${skill.name} ${skill.userMessage ?? ""}` : text)
+    .trim()
+    .split("\n");
   const hidden = layout.isExpanded ? 0 : Math.max(0, lines.length - SHOWN_PROMPT_LINES);
   const shown = displayable(lines.slice(0, lines.length - hidden).join("\n"));
-  const notes = [hidden > 0 && moreLines(hidden), images > 0 && muted(`[${plural(images, "image")}]`)];
+  const notes = [
+    hidden > 0 && moreLines(hidden),
+    images > 0 && muted(`[${plural(images, "image")}]`),
+  ];
   const rows = wrap(
     [theme.fg("userMessageText", theme.bold(shown)), ...notes].filter(Boolean).join("\n"),
     layout.width - 2,
@@ -31,11 +44,19 @@ export function UserMessage({ text, images, layout }: { text: string; images: nu
 }
 
 export function styledProse(rows: string[], isThinking: boolean): string[] {
-  return isThinking ? rows.map((row) => theme.fg("thinkingText", theme.italic(unstyled(row)))) : rows;
+  return isThinking
+    ? rows.map((row) => theme.fg("thinkingText", theme.italic(unstyled(row))))
+    : rows;
 }
 
 /** Some rows of a reply or of the thinking before it, as the Markdown stream gave them. */
-export function AssistantMessage({ rows, isThinking }: { rows: string[]; isThinking: boolean }): ReactNode {
+export function AssistantMessage({
+  rows,
+  isThinking,
+}: {
+  rows: string[];
+  isThinking: boolean;
+}): ReactNode {
   return (
     <Box paddingLeft={2}>
       <Rows rows={styledProse(rows, isThinking)} />
@@ -43,8 +64,15 @@ export function AssistantMessage({ rows, isThinking }: { rows: string[]; isThink
   );
 }
 
-export function Note({ note: { level, text, format }, width }: { note: NoteBlock; width: number }): ReactNode {
-  if (format === "markdown") return <AssistantMessage rows={markdownRows(text, width - 2)} isThinking={false} />;
+export function Note({
+  note: { level, text, format },
+  width,
+}: {
+  note: NoteBlock;
+  width: number;
+}): ReactNode {
+  if (format === "markdown")
+    return <AssistantMessage rows={markdownRows(text, width - 2)} isThinking={false} />;
   if (format === "diff") {
     const [title = "", diff = ""] = text.split(/\n(.*)/s);
     return (
@@ -75,10 +103,13 @@ export function Aside({
   width: number;
 }): ReactNode {
   const heading =
-    theme.fg("customMessageLabel", oneLine(title)) + (isFolded ? muted(` (${keyText("app.tools.expand")})`) : "");
+    theme.fg("customMessageLabel", oneLine(title)) +
+    (isFolded ? muted(` (${keyText("app.tools.expand")})`) : "");
   return (
     <Gutter mark={theme.fg("customMessageLabel", "◆")}>
-      <Rows rows={[...wrap(heading, width - 2), ...(isFolded ? [] : markdownRows(text, width - 2))]} />
+      <Rows
+        rows={[...wrap(heading, width - 2), ...(isFolded ? [] : markdownRows(text, width - 2))]}
+      />
     </Gutter>
   );
 }

@@ -63,14 +63,16 @@ export class Painter {
     const layout = { width, isExpanded, cwd: this.cwd, elapsedMs: this.elapsed(block) };
     const look = `${width} ${isExpanded} ${theme.version} ${layout.elapsedMs}`;
     const known = this.cache.get(block);
-    const rows = known?.look === look ? known.rows : (this.custom(block, layout) ?? this.draw(block, layout));
+    const rows =
+      known?.look === look ? known.rows : (this.custom(block, layout) ?? this.draw(block, layout));
     this.cache.set(block, { look, rows });
     return rows;
   }
 
   private elapsed(block: Block): number | undefined {
     const key = block.kind === "tool" ? block.id : block.kind;
-    const isRunning = block.kind === "tool" ? block.stage === "running" : block.kind === "shell" && block.isRunning;
+    const isRunning =
+      block.kind === "tool" ? block.stage === "running" : block.kind === "shell" && block.isRunning;
     if (!isRunning) return void this.startedAt.delete(key);
     if (!this.startedAt.has(key)) this.startedAt.set(key, Date.now());
     return Math.floor((Date.now() - (this.startedAt.get(key) ?? 0)) / 1000) * 1000;
@@ -94,11 +96,17 @@ export class Painter {
         return rowsOf(<ShellCommand block={block} layout={layout} />);
       case "note": {
         // An address on a line of its own is left for the terminal to wrap, so that it can be clicked and copied.
-        const [, text = block.text, address] = (!block.format && /^(.*)\n(https?:\/\/\S+)$/s.exec(block.text)) || [];
-        return [...rowsOf(<Note note={{ ...block, text }} width={width} />), ...(address ? [address] : [])];
+        const [, text = block.text, address] =
+          (!block.format && /^(.*)\n(https?:\/\/\S+)$/s.exec(block.text)) || [];
+        return [
+          ...rowsOf(<Note note={{ ...block, text }} width={width} />),
+          ...(address ? [address] : []),
+        ];
       }
       case "summary":
-        return rowsOf(<Aside title={block.title} text={block.text} isFolded={!isExpanded} width={width} />);
+        return rowsOf(
+          <Aside title={block.title} text={block.text} isFolded={!isExpanded} width={width} />,
+        );
       case "custom":
         return rowsOf(
           <Aside
@@ -117,7 +125,10 @@ export class Painter {
 }
 
 /** A blank row comes before each block, except within a run of notes or of one-row calls. */
-export function needsGap(previous: { block: Block; height: number } | undefined, block: Block): boolean {
+export function needsGap(
+  previous: { block: Block; height: number } | undefined,
+  block: Block,
+): boolean {
   if (previous?.block.kind !== block.kind) return true;
   return block.kind === "note"
     ? Boolean(block.format || (previous.block as typeof block).format)

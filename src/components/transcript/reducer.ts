@@ -31,7 +31,11 @@ export const EMPTY: TranscriptState = { open: [], parts: 0 };
 const DRAFT_CHARACTERS = 300;
 const SHELL_CHARACTERS = 20_000;
 
-const note = (level: NoticeLevel, text: string): Block => ({ kind: "note", level, text: inert(text) });
+const note = (level: NoticeLevel, text: string): Block => ({
+  kind: "note",
+  level,
+  text: inert(text),
+});
 const add = (state: TranscriptState, ...blocks: Block[]): TranscriptState => ({
   ...state,
   open: [...state.open, ...blocks],
@@ -40,11 +44,17 @@ const add = (state: TranscriptState, ...blocks: Block[]): TranscriptState => ({
 /** A failure reads "who (cause). Advice.", and the advice is for when pink has given up. */
 export const withoutAdvice = (message: string): string => message.replace(/\)\. [^)]*$/, ").");
 
-export function reduce(state: TranscriptState, event: TranscriptEvent): { state: TranscriptState; finished: Block[] } {
+export function reduce(
+  state: TranscriptState,
+  event: TranscriptEvent,
+): { state: TranscriptState; finished: Block[] } {
   const next = step(state, event);
   const unfinished = next.open.findIndex((block) => !isFinished(block));
   const count = unfinished < 0 ? next.open.length : unfinished;
-  return { state: count ? { ...next, open: next.open.slice(count) } : next, finished: next.open.slice(0, count) };
+  return {
+    state: count ? { ...next, open: next.open.slice(count) } : next,
+    finished: next.open.slice(0, count),
+  };
 }
 
 function step(state: TranscriptState, event: TranscriptEvent): TranscriptState {
@@ -64,9 +74,12 @@ function step(state: TranscriptState, event: TranscriptEvent): TranscriptState {
     case "entry_appended":
       if (event.entry.type === "context_edit")
         return { ...state, failure: state.failure && withoutAdvice(state.failure) };
-      return event.entry.type === "custom" ? add(state, { kind: "entry", entry: event.entry }) : state;
+      return event.entry.type === "custom"
+        ? add(state, { kind: "entry", entry: event.entry })
+        : state;
     case "compaction_end":
-      if (event.result) return addMessage(state, { role: "compactionSummary", ...event.result, timestamp: 0 });
+      if (event.result)
+        return addMessage(state, { role: "compactionSummary", ...event.result, timestamp: 0 });
       return event.errorMessage && event.reason === "threshold"
         ? add(state, note("warning", `Compaction failed: ${event.errorMessage}`))
         : state;
@@ -76,7 +89,13 @@ function step(state: TranscriptState, event: TranscriptEvent): TranscriptState {
       return { ...state, shell: { ...event, kind: "shell", output: "", isRunning: true } };
     case "bash_execution_update":
       return state.shell
-        ? { ...state, shell: { ...state.shell, output: (state.shell.output + event.delta).slice(-SHELL_CHARACTERS) } }
+        ? {
+            ...state,
+            shell: {
+              ...state.shell,
+              output: (state.shell.output + event.delta).slice(-SHELL_CHARACTERS),
+            },
+          }
         : state;
     case "bash_execution_end":
       return { ...state, shell: undefined };
@@ -107,21 +126,31 @@ function stream(state: TranscriptState, event: ContentEvent): TranscriptState {
   }
   const open = state.open.map((block): Block => {
     if (isProse(block) && block.index === index)
-      return "delta" in event ? { ...block, text: block.text + event.delta } : { kind: block.kind, text: block.text };
+      return "delta" in event
+        ? { ...block, text: block.text + event.delta }
+        : { kind: block.kind, text: block.text };
     if (block.kind !== "tool" || block.draft?.index !== index) return block;
     if (!("delta" in event)) return "toolCall" in event ? blockOf(event.toolCall) : block;
     const { start, length } = block.draft;
     return {
       ...block,
-      draft: { index, start: (start + event.delta).slice(0, DRAFT_CHARACTERS), length: length + event.delta.length },
+      draft: {
+        index,
+        start: (start + event.delta).slice(0, DRAFT_CHARACTERS),
+        length: length + event.delta.length,
+      },
     };
   });
   return { ...state, open };
 }
 
 function withCall(state: TranscriptState, id: string, change: Partial<ToolBlock>): TranscriptState {
-  const at = state.open.findIndex((block) => block.kind === "tool" && block.id === id && block.stage !== "done");
-  return at < 0 ? state : { ...state, open: state.open.with(at, { ...(state.open[at] as ToolBlock), ...change }) };
+  const at = state.open.findIndex(
+    (block) => block.kind === "tool" && block.id === id && block.stage !== "done",
+  );
+  return at < 0
+    ? state
+    : { ...state, open: state.open.with(at, { ...(state.open[at] as ToolBlock), ...change }) };
 }
 
 function finishCall(
@@ -137,16 +166,27 @@ function finishCall(
 function settle(state: TranscriptState, error = state.failure): TranscriptState {
   const open = state.open.map((block): Block => {
     if (block.kind === "tool")
-      return block.stage === "done" ? block : { ...block, stage: "done", draft: undefined, result: undefined };
+      return block.stage === "done"
+        ? block
+        : { ...block, stage: "done", draft: undefined, result: undefined };
     return isProse(block) ? { kind: block.kind, text: block.text } : block;
   });
-  return { ...state, parts: 0, failure: undefined, open: error ? [...open, note("error", error)] : open };
+  return {
+    ...state,
+    parts: 0,
+    failure: undefined,
+    open: error ? [...open, note("error", error)] : open,
+  };
 }
 
 function addReply(state: TranscriptState, message: AssistantMessage): TranscriptState {
-  const whole = add({ ...state, parts: 0, failure: undefined }, ...message.content.slice(state.parts).map(blockOf));
+  const whole = add(
+    { ...state, parts: 0, failure: undefined },
+    ...message.content.slice(state.parts).map(blockOf),
+  );
   const isEmpty = message.content.every((part) => part.type === "text" && !part.text.trim());
-  if (!isUnfinished(message)) return isEmpty ? add(whole, note("info", "The model's reply was empty.")) : whole;
+  if (!isUnfinished(message))
+    return isEmpty ? add(whole, note("info", "The model's reply was empty.")) : whole;
   if (message.stopReason === "aborted") return add(settle(whole), note("info", "Stopped."));
   const said = message.content.length > 0 ? [note("info", "That reply broke off.")] : [];
   return { ...add(settle(whole), ...said), failure: message.errorMessage ?? "The request failed." };
@@ -173,7 +213,11 @@ function addMessage(state: TranscriptState, message: AgentMessage): TranscriptSt
         text: message.summary,
       });
     case "branchSummary":
-      return add(state, { kind: "summary", title: "Summary of the branch that was left", text: message.summary });
+      return add(state, {
+        kind: "summary",
+        title: "Summary of the branch that was left",
+        text: message.summary,
+      });
     default:
       return state;
   }

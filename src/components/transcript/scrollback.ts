@@ -17,11 +17,16 @@ export class Scrollback {
   /** Prints the transcript's first block, which is its heading, and then only about the last `rows` of it. */
   static fromEnd(transcript: Transcript, width: number, rows: number): Scrollback {
     const { finished, painter, isExpanded } = transcript;
-    const rowsOf = (index: number): readonly string[] => painter.rows(finished[index] as Block, width, isExpanded);
+    const rowsOf = (index: number): readonly string[] =>
+      painter.rows(finished[index] as Block, width, isExpanded);
     let printed = finished.length;
-    for (let left = rows; printed > 1 && left > 0; printed--) left -= rowsOf(printed - 1).length + 1;
+    for (let left = rows; printed > 1 && left > 0; printed--)
+      left -= rowsOf(printed - 1).length + 1;
     const earlier = muted(`  … earlier messages: ${keyText("app.tools.expand")}`);
-    const queued = [...(rowsOf(0).length > 0 ? ["", ...rowsOf(0)] : []), ...(printed > 1 ? ["", earlier] : [])];
+    const queued = [
+      ...(rowsOf(0).length > 0 ? ["", ...rowsOf(0)] : []),
+      ...(printed > 1 ? ["", earlier] : []),
+    ];
     const scrollback = new Scrollback(transcript);
     Object.assign(scrollback, { printed, queued });
     return scrollback;
@@ -34,13 +39,15 @@ export class Scrollback {
     const settled = [this.queued.splice(0)] as (readonly string[])[];
     for (let block = transcript.at(this.printed); block; block = transcript.at(++this.printed)) {
       const isOpen = this.printed >= transcript.finished.length;
-      if (isOpen && painter.streams(block)) this.prose ??= { painter: new ProsePainter(), hasBegun: false };
+      if (isOpen && painter.streams(block))
+        this.prose ??= { painter: new ProsePainter(), hasBegun: false };
       if (isOpen && !this.prose) break;
       const rows =
         this.prose && isProse(block)
           ? this.prose.painter.advance(block, width)
           : painter.rows(block, width, isExpanded);
-      if (rows.length > 0 && !this.prose?.hasBegun && needsGap(this.previous, block)) settled.push([""]);
+      if (rows.length > 0 && !this.prose?.hasBegun && needsGap(this.previous, block))
+        settled.push([""]);
       if (rows.length > 0) this.previous = { block, height: rows.length };
       if (rows.length > 0 && this.prose) this.prose.hasBegun = true;
       settled.push(rows);

@@ -36,7 +36,11 @@ export function formatDuration(ms: number): string {
 export const moreLines = (count: number, where = "more"): string =>
   muted(`… ${plural(count, `${where} line`)} (${keyText("app.tools.expand")})`);
 
-export function callMark({ stage, isError, result }: Pick<ToolBlock, "stage" | "isError" | "result">): string {
+export function callMark({
+  stage,
+  isError,
+  result,
+}: Pick<ToolBlock, "stage" | "isError" | "result">): string {
   if (stage !== "done") return accent("○");
   return isError ? theme.fg("error", "✗") : result ? theme.fg("success", "●") : muted("○");
 }
@@ -44,7 +48,9 @@ export function callMark({ stage, isError, result }: Pick<ToolBlock, "stage" | "
 /** A progress bar redraws its line with CR, and only its last state counts. */
 function outputLines(text: string): string[] {
   const lines = stripVTControlCharacters(text).trimEnd().split(/\r?\n/);
-  return lines.length === 1 && !lines[0] ? [] : lines.map((line) => line.slice(line.trimEnd().lastIndexOf("\r") + 1));
+  return lines.length === 1 && !lines[0]
+    ? []
+    : lines.map((line) => line.slice(line.trimEnd().lastIndexOf("\r") + 1));
 }
 
 function excerpt(
@@ -55,10 +61,13 @@ function excerpt(
   paint: (line: string) => string,
 ): string[] {
   const width = layout.width - 2;
-  if (layout.isExpanded) return lines.flatMap((line) => wrap(paint(displayable(line)), width, false));
+  if (layout.isExpanded)
+    return lines.flatMap((line) => wrap(paint(displayable(line)), width, false));
   const hidden = lines.length > count + 1 ? lines.length - count : 0;
   const shown = end === "head" ? lines.slice(0, lines.length - hidden) : lines.slice(hidden);
-  const rows = shown.map((line) => truncateToWidth(paint(displayable(line.slice(0, 4 * width))), width));
+  const rows = shown.map((line) =>
+    truncateToWidth(paint(displayable(line.slice(0, 4 * width))), width),
+  );
   if (!hidden) return rows;
   return end === "head"
     ? [...rows, truncateToWidth(moreLines(hidden), width)]
@@ -89,7 +98,10 @@ function Call({
 
 function commandTitle(sign: string, command: string, { isExpanded, width }: Layout): string {
   const rows = wrap(displayable(command.trim().slice(0, isExpanded ? undefined : 2000)), width - 4);
-  const shown = isExpanded || rows.length <= SHOWN.command ? rows : [...rows.slice(0, SHOWN.command - 1), muted("…")];
+  const shown =
+    isExpanded || rows.length <= SHOWN.command
+      ? rows
+      : [...rows.slice(0, SHOWN.command - 1), muted("…")];
   return `${theme.bold(sign)} ${shown.join("\n  ")}`;
 }
 
@@ -100,9 +112,14 @@ function timeOf(ms: number | undefined): string | false {
 const dimOutput = (line: string): string => theme.fg("toolOutput", line);
 
 export function ShellCommand({ block, layout }: { block: ShellBlock; layout: Layout }): ReactNode {
-  const { command, output, exitCode, cancelled, excludeFromContext, isRunning, fullOutputPath } = block;
+  const { command, output, exitCode, cancelled, excludeFromContext, isRunning, fullOutputPath } =
+    block;
   const trouble = cancelled ? "stopped" : exitCode && `exit ${exitCode}`;
-  const mark = callMark({ stage: isRunning ? "running" : "done", isError: Boolean(trouble), result: { content: [] } });
+  const mark = callMark({
+    stage: isRunning ? "running" : "done",
+    isError: Boolean(trouble),
+    result: { content: [] },
+  });
   const facts = [
     timeOf(layout.elapsedMs),
     trouble && theme.fg("error", trouble),
@@ -112,7 +129,13 @@ export function ShellCommand({ block, layout }: { block: ShellBlock; layout: Lay
   return (
     <Call mark={mark} title={commandTitle("!", command, layout)} facts={facts} layout={layout}>
       <Rows
-        rows={excerpt(outputLines(output), "tail", isRunning ? SHOWN.output : SHOWN.diff, layout, (line) => line)}
+        rows={excerpt(
+          outputLines(output),
+          "tail",
+          isRunning ? SHOWN.output : SHOWN.diff,
+          layout,
+          (line) => line,
+        )}
       />
     </Call>
   );
@@ -146,9 +169,20 @@ function BashCall({ block, layout }: { block: ToolBlock; layout: Layout }): Reac
   ];
   const command = block.draft ? subjectOf(block, layout) : String(block.args.command ?? "");
   return (
-    <Call mark={callMark(block)} title={commandTitle("$", command, layout)} facts={facts} layout={layout}>
+    <Call
+      mark={callMark(block)}
+      title={commandTitle("$", command, layout)}
+      facts={facts}
+      layout={layout}
+    >
       <Rows
-        rows={excerpt(outputLines(text.slice(0, text.length - notes.length)), "tail", SHOWN.output, layout, dimOutput)}
+        rows={excerpt(
+          outputLines(text.slice(0, text.length - notes.length)),
+          "tail",
+          SHOWN.output,
+          layout,
+          dimOutput,
+        )}
       />
     </Call>
   );
@@ -164,15 +198,23 @@ function bodyOf(block: ToolBlock, layout: Layout): { fact?: string; body?: React
     return {
       body: (
         <Rows
-          rows={wrap(theme.fg("error", displayable(layout.isExpanded ? text : text.slice(0, 600))), layout.width - 2)}
+          rows={wrap(
+            theme.fg("error", displayable(layout.isExpanded ? text : text.slice(0, 600))),
+            layout.width - 2,
+          )}
         />
       ),
     };
   if (diff) {
     const lines = diff.split("\n");
-    const hidden = layout.isExpanded || lines.length <= SHOWN.diff + 1 ? 0 : lines.length - SHOWN.diff;
+    const hidden =
+      layout.isExpanded || lines.length <= SHOWN.diff + 1 ? 0 : lines.length - SHOWN.diff;
     const body = [
-      <Diff key="diff" diff={lines.slice(0, lines.length - hidden).join("\n")} width={layout.width - 2} />,
+      <Diff
+        key="diff"
+        diff={lines.slice(0, lines.length - hidden).join("\n")}
+        width={layout.width - 2}
+      />,
       <Rows key="more" rows={hidden ? [moreLines(hidden)] : []} />,
     ];
     return { fact: diffTotals(diff), body };
@@ -181,22 +223,33 @@ function bodyOf(block: ToolBlock, layout: Layout): { fact?: string; body?: React
     const highlighter = new Highlighter(path.extname(String(args.path)).slice(1));
     return (
       <Rows
-        rows={excerpt(source.trimEnd().split(/\r?\n/), "head", SHOWN.content, layout, (line) => highlighter.line(line))}
+        rows={excerpt(source.trimEnd().split(/\r?\n/), "head", SHOWN.content, layout, (line) =>
+          highlighter.line(line),
+        )}
       />
     );
   };
   if (name === "write")
-    return { fact: muted(plural(outputLines(String(args.content)).length, "line")), body: code(String(args.content)) };
+    return {
+      fact: muted(plural(outputLines(String(args.content)).length, "line")),
+      body: code(String(args.content)),
+    };
   const images = imagesOf(result.content).length;
   const fact = images ? muted(plural(images, "image")) : undefined;
   if (name !== "read")
-    return { fact, body: <Rows rows={excerpt(outputLines(text), "head", SHOWN.output, layout, dimOutput)} /> };
+    return {
+      fact,
+      body: <Rows rows={excerpt(outputLines(text), "head", SHOWN.output, layout, dimOutput)} />,
+    };
   const {
     from = args.offset ?? 1,
     to = Number(from) + outputLines(text).length - 1,
     total = to,
   } = isRecord(result.details) && isRecord(result.details.lines) ? result.details.lines : {};
-  const range = from === 1 && to === total ? plural(Number(total), "line") : oneLine(`lines ${from}-${to} of ${total}`);
+  const range =
+    from === 1 && to === total
+      ? plural(Number(total), "line")
+      : oneLine(`lines ${from}-${to} of ${total}`);
   return { fact: fact ?? muted(range), body: layout.isExpanded && !images ? code(text) : null };
 }
 
@@ -210,7 +263,8 @@ export function ToolCall({ block, layout }: { block: ToolBlock; layout: Layout }
       title={title}
       facts={[
         fact,
-        Number(block.durationMs ?? layout.elapsedMs) >= 1000 && timeOf(block.durationMs ?? layout.elapsedMs),
+        Number(block.durationMs ?? layout.elapsedMs) >= 1000 &&
+          timeOf(block.durationMs ?? layout.elapsedMs),
       ]}
       layout={layout}
     >

@@ -34,11 +34,13 @@ export class Viewer {
     const wanted = this.query.getValue().toLowerCase();
     const rows = this.viewport.view(width, height - 1).map(({ text, block }, at, all) => {
       const plain = unstyled(text);
-      const isHead = block === this.picked && text && !(all[at - 1]?.block === block && all[at - 1]?.text);
+      const isHead =
+        block === this.picked && text && !(all[at - 1]?.block === block && all[at - 1]?.text);
       if (isHead) return theme.inverse(plain);
       return wanted && plain.toLowerCase().includes(wanted) ? highlighted(plain, wanted) : text;
     });
-    const count = wanted && (this.matches.length > 0 ? `${this.match + 1}/${this.matches.length}` : "no match");
+    const count =
+      wanted && (this.matches.length > 0 ? `${this.match + 1}/${this.matches.length}` : "no match");
     const place = this.viewport.top
       ? `${Math.floor((100 * this.viewport.top.block) / this.transcript.length)}%`
       : "end";
@@ -47,7 +49,8 @@ export class Viewer {
     const [hints = ""] = hintRowsOf(wanted ? ["n N next, previous", ...HINTS] : HINTS, room, 1);
     return [
       ...rows,
-      truncateToWidth(this.isTyping ? (this.query.render(room)[0] ?? "") : hints, room, "…", true) + right,
+      truncateToWidth(this.isTyping ? (this.query.render(room)[0] ?? "") : hints, room, "…", true) +
+        right,
     ];
   }
 
@@ -67,7 +70,10 @@ export class Viewer {
         down: () => this.viewport.scroll(1),
         j: () => this.viewport.scroll(1),
       },
-      ...{ space: () => this.viewport.handleInput("\x1b[6~"), b: () => this.viewport.handleInput("\x1b[5~") },
+      ...{
+        space: () => this.viewport.handleInput("\x1b[6~"),
+        b: () => this.viewport.handleInput("\x1b[5~"),
+      },
       ...{
         g: () => this.goTo(0),
         home: () => this.goTo(0),
@@ -96,7 +102,11 @@ export class Viewer {
 
   private type(data: string): void {
     const isDone = keybindings.matches(data, "tui.altScreen.searchNext");
-    if (isDone || keybindings.matches(data, "tui.altScreen.searchClose") || parseKey(data) === "ctrl+c") {
+    if (
+      isDone ||
+      keybindings.matches(data, "tui.altScreen.searchClose") ||
+      parseKey(data) === "ctrl+c"
+    ) {
       this.isTyping = false;
       if (!isDone) this.query.setValue("");
       return;
@@ -123,7 +133,10 @@ export class Viewer {
     const hits = viewport
       .rowsOf(block)
       .flatMap((row, at) => (unstyled(row).toLowerCase().includes(wanted) ? [at] : []));
-    viewport.top = { block, row: (hits[this.match - matches.indexOf(block)] ?? hits.at(-1) ?? 0) - 2 };
+    viewport.top = {
+      block,
+      row: (hits[this.match - matches.indexOf(block)] ?? hits.at(-1) ?? 0) - 2,
+    };
   }
 
   private goTo(block: number | undefined): void {
@@ -134,9 +147,14 @@ export class Viewer {
     const { viewport } = this;
     const from =
       this.picked ??
-      (viewport.top ? viewport.top.block - step : step > 0 ? viewport.first.block - 1 : this.transcript.length);
+      (viewport.top
+        ? viewport.top.block - step
+        : step > 0
+          ? viewport.first.block - 1
+          : this.transcript.length);
     this.picked = (
-      viewport.nextOf(step, from, canFold) ?? viewport.nextOf(step > 0 ? -1 : 1, from + step, canFold)
+      viewport.nextOf(step, from, canFold) ??
+      viewport.nextOf(step > 0 ? -1 : 1, from + step, canFold)
     )?.block;
     if (this.picked !== undefined) viewport.top = { block: this.picked, row: -2 };
   }

@@ -37,12 +37,20 @@ export class Viewport {
   /** With the gap before it, if it has one. */
   rowsOf(index: number): readonly string[] {
     const { width } = this.size;
-    const [before, block] = [index > 0 ? this.transcript.at(index - 1) : undefined, this.transcript.at(index)];
+    const [before, block] = [
+      index > 0 ? this.transcript.at(index - 1) : undefined,
+      this.transcript.at(index),
+    ];
     const own = block ? this.paint(block, index) : [];
-    const height = before?.kind === "tool" && block?.kind === "tool" ? this.paint(before, index - 1).length : 1;
+    const height =
+      before?.kind === "tool" && block?.kind === "tool" ? this.paint(before, index - 1).length : 1;
     const rows =
-      block?.kind === "note" ? own.flatMap((row) => (visibleWidth(row) > width ? wrap(row, width, false) : row)) : own;
-    return block && rows.length > 0 && before && needsGap({ block: before, height }, block) ? ["", ...rows] : rows;
+      block?.kind === "note"
+        ? own.flatMap((row) => (visibleWidth(row) > width ? wrap(row, width, false) : row))
+        : own;
+    return block && rows.length > 0 && before && needsGap({ block: before, height }, block)
+      ? ["", ...rows]
+      : rows;
   }
 
   /** Exactly `height` rows, each with the index of its block. */
@@ -50,10 +58,18 @@ export class Viewport {
     this.size = { width, height };
     if (this.top) this.scroll(0);
     const shown: { text: string; block: number }[] = [];
-    for (let { block, row } = this.first; block < this.transcript.length && shown.length < height; block++, row = 0) {
-      for (const text of this.rowsOf(block).slice(row, row + height - shown.length)) shown.push({ text, block });
+    for (
+      let { block, row } = this.first;
+      block < this.transcript.length && shown.length < height;
+      block++, row = 0
+    ) {
+      for (const text of this.rowsOf(block).slice(row, row + height - shown.length))
+        shown.push({ text, block });
     }
-    return [...shown, ...Array.from({ length: height - shown.length }, () => ({ text: "", block: -1 }))];
+    return [
+      ...shown,
+      ...Array.from({ length: height - shown.length }, () => ({ text: "", block: -1 })),
+    ];
   }
 
   scroll(rows: number): void {
@@ -63,7 +79,8 @@ export class Viewport {
       row -= this.rowsOf(block).length;
     const end = this.lastPage();
     row = Math.max(0, row);
-    this.top = block > end.block || (block === end.block && row >= end.row) ? undefined : { block, row };
+    this.top =
+      block > end.block || (block === end.block && row >= end.row) ? undefined : { block, row };
   }
 
   /** Moves for the keys that scroll, and says whether this was one. */
@@ -83,7 +100,8 @@ export class Viewport {
       "tui.altScreen.bottom": () => undefined,
       "tui.altScreen.previousPrompt": () =>
         this.nextOf(-1, this.first.block, ({ kind }) => kind === "user") ?? { block: 0, row: 0 },
-      "tui.altScreen.nextPrompt": () => this.nextOf(1, this.first.block, ({ kind }) => kind === "user"),
+      "tui.altScreen.nextPrompt": () =>
+        this.nextOf(1, this.first.block, ({ kind }) => kind === "user"),
     });
     if (rows !== undefined) this.scroll(rows);
     else if (jump) this.top = jump();
@@ -109,11 +127,15 @@ export class Viewport {
     if (isFinished(block) || !painter.streams(block, this.expands(index)))
       return painter.rows(block, width, this.expands(index));
     const key = `${index} ${width}`;
-    if (this.streaming?.key !== key) this.streaming = { key, painter: new ProsePainter(), rows: [] };
+    if (this.streaming?.key !== key)
+      this.streaming = { key, painter: new ProsePainter(), rows: [] };
     const own = this.streaming;
     if (own.block !== block) {
       own.rows = own.rows.concat(own.painter.advance(block, width));
-      Object.assign(own, { block, whole: own.rows.concat(own.painter.preview(block, width, height)) });
+      Object.assign(own, {
+        block,
+        whole: own.rows.concat(own.painter.preview(block, width, height)),
+      });
     }
     return own.whole ?? [];
   }

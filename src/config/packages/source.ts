@@ -11,10 +11,12 @@ export type PackageSource = { text: string; identity: string; root: string } & (
   | { kind: "local" }
 );
 
-export const sourceText = (entry: PackageEntry): string => (typeof entry === "string" ? entry : entry.source);
+export const sourceText = (entry: PackageEntry): string =>
+  typeof entry === "string" ? entry : entry.source;
 
 /** Text that may quote an address, without the name and password in it. */
-export const withoutCredentials = (text: string): string => text.replace(/(https?:\/\/)[^/@\s]+@/g, "$1");
+export const withoutCredentials = (text: string): string =>
+  text.replace(/(https?:\/\/)[^/@\s]+@/g, "$1");
 
 export const isRemote = (text: string): boolean => /^(npm:|git:|(https?|ssh|file):\/\/)/.test(text);
 
@@ -22,7 +24,13 @@ export const isRemote = (text: string): boolean => /^(npm:|git:|(https?|ssh|file
 export function parseSource(text: string, base: string): PackageSource {
   const refuse = (example: string): Error =>
     new Error(`"${withoutCredentials(text)}" is not a package source. Write it like ${example}.`);
-  if (!isRemote(text)) return { kind: "local", text, identity: resolvePath(base, text), root: resolvePath(base, text) };
+  if (!isRemote(text))
+    return {
+      kind: "local",
+      text,
+      identity: resolvePath(base, text),
+      root: resolvePath(base, text),
+    };
   if (text.startsWith("npm:")) {
     const [, name, version] = /^npm:((?:@\w[\w.-]*\/)?\w[\w.-]*)(?:@(\S+))?$/.exec(text) ?? [];
     if (!name) throw refuse("npm:name or npm:@scope/name@1.2.3");
@@ -38,8 +46,9 @@ export function parseSource(text: string, base: string): PackageSource {
     };
   }
   const [, origin = "", rest = "", ref] =
-    /^(\w+:\/\/[^/]*\/|[\w.-]+@[\w.-]+:|[\w.-]+\/)([^@#]+)(?:[@#](\w\S*))?$/.exec(text.replace(/^git:(?!\/\/)/, "")) ??
-    [];
+    /^(\w+:\/\/[^/]*\/|[\w.-]+@[\w.-]+:|[\w.-]+\/)([^@#]+)(?:[@#](\w\S*))?$/.exec(
+      text.replace(/^git:(?!\/\/)/, ""),
+    ) ?? [];
   const isScp = origin.endsWith(":");
   const url = origin.includes("://") || isScp ? origin + rest : `https://${origin}${rest}`;
   const parsed = URL.parse(isScp ? `ssh://${origin.slice(0, -1)}/${rest}` : url);
@@ -58,9 +67,14 @@ export function isInstalled(source: PackageSource): boolean {
   if (!existsSync(source.root)) return false;
   if (source.kind === "git")
     return (readJsonFile(recordFile(source.root)).ref ?? source.ref ?? "") === (source.ref ?? "");
-  return !isExactVersion(source) || readJsonFile(path.join(source.root, "package.json")).version === source.version;
+  return (
+    !isExactVersion(source) ||
+    readJsonFile(path.join(source.root, "package.json")).version === source.version
+  );
 }
 
-export function isExactVersion(source: PackageSource): source is PackageSource & { version: string } {
+export function isExactVersion(
+  source: PackageSource,
+): source is PackageSource & { version: string } {
   return source.kind === "npm" && /^\d+\.\d+\.\d+(-\S+)?$/.test(source.version ?? "");
 }

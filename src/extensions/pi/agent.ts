@@ -22,8 +22,10 @@ const ink =
   (text: string): string =>
     theme.fg(token, text);
 
-export const rawKeyHint = (key: string, description: string): string => muted(`${key} ${description}`);
-export const keyHint = (action: string, description: string): string => rawKeyHint(keyText(action), description);
+export const rawKeyHint = (key: string, description: string): string =>
+  muted(`${key} ${description}`);
+export const keyHint = (action: string, description: string): string =>
+  rawKeyHint(keyText(action), description);
 
 export function highlightCode(code: string, language = ""): string[] {
   const highlighter = new Highlighter(language);
@@ -55,13 +57,22 @@ export function getMarkdownTheme(): object {
     "Hr",
     "ListBullet",
   ];
-  const inks = parts.map((part) => [part.charAt(0).toLowerCase() + part.slice(1), ink(`md${part}`)]);
+  const inks = parts.map((part) => [
+    part.charAt(0).toLowerCase() + part.slice(1),
+    ink(`md${part}`),
+  ]);
   const { bold, italic, underline, strikethrough } = theme;
   return { ...Object.fromEntries(inks), bold, italic, underline, strikethrough, highlightCode };
 }
 
 export function getSelectListTheme(): object {
-  return { selectedPrefix: accent, selectedText: accent, description: muted, scrollInfo: muted, noMatch: muted };
+  return {
+    selectedPrefix: accent,
+    selectedText: accent,
+    description: muted,
+    scrollInfo: muted,
+    noMatch: muted,
+  };
 }
 
 export function getSettingsListTheme(): object {

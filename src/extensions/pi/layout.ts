@@ -48,9 +48,13 @@ export class Box extends Container {
 
   override render(width: number): string[] {
     const { paddingX, paddingY, background } = this;
-    const rows = this.content(Math.max(1, width - 2 * paddingX)).map((row) => " ".repeat(paddingX) + row);
+    const rows = this.content(Math.max(1, width - 2 * paddingX)).map(
+      (row) => " ".repeat(paddingX) + row,
+    );
     const blank = Array<string>(rows.length > 0 ? paddingY : 0).fill("");
-    return [...blank, ...rows, ...blank].map((row) => (background ? background(padToWidth(row, width)) : row));
+    return [...blank, ...rows, ...blank].map((row) =>
+      background ? background(padToWidth(row, width)) : row,
+    );
   }
 
   protected content(width: number): string[] {

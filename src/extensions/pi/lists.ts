@@ -53,7 +53,8 @@ export class SelectList implements Component {
   handleInput(data: string): void {
     const before = this.selector.value;
     this.selector.handleInput(data);
-    if (this.selector.value && this.selector.value !== before) this.onSelectionChange?.(this.selector.value);
+    if (this.selector.value && this.selector.value !== before)
+      this.onSelectionChange?.(this.selector.value);
   }
 
   invalidate(): void {}
@@ -89,8 +90,13 @@ export class SettingsList implements Component {
       {
         ...{ title: "", isBare: true, visible, search },
         choices: () =>
-          items.map((value) => ({ value, label: singleRow(value.label), detail: singleRow(value.currentValue) })),
-        preview: ({ description }, width) => (description ? wrap(muted(styledOnly(description)), width) : []),
+          items.map((value) => ({
+            value,
+            label: singleRow(value.label),
+            detail: singleRow(value.currentValue),
+          })),
+        preview: ({ description }, width) =>
+          description ? wrap(muted(styledOnly(description)), width) : [],
         keys: { "tui.select.confirm": ["change", change], space: ["", change] },
       },
       onCancel,

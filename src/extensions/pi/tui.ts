@@ -11,8 +11,21 @@ export {
   printable as decodePrintableKey,
   printable as decodeKittyPrintable,
 } from "../../terminal/keys.ts";
-export { CURSOR_MARKER, sliceByColumn, visibleWidth, wrap as wrapTextWithAnsi } from "../../terminal/text.ts";
-export { Box, Container, Loader, Loader as CancellableLoader, Markdown, Spacer, Text } from "./layout.ts";
+export {
+  CURSOR_MARKER,
+  sliceByColumn,
+  visibleWidth,
+  wrap as wrapTextWithAnsi,
+} from "../../terminal/text.ts";
+export {
+  Box,
+  Container,
+  Loader,
+  Loader as CancellableLoader,
+  Markdown,
+  Spacer,
+  Text,
+} from "./layout.ts";
 export { SelectList, SettingsList } from "./lists.ts";
 
 const PUNCTUATION: Record<string, string> = {
@@ -42,5 +55,9 @@ export const isKeyRelease = (): boolean => false;
 export const isKeyRepeat = (): boolean => false;
 export const getKeybindings = (): typeof keybindings => keybindings;
 export const renderFakeCursor = theme.inverse;
-export const truncateToWidth = (text: string, width: number, ellipsis = "...", pad = false): string =>
-  truncate(text, width, ellipsis, pad);
+export const truncateToWidth = (
+  text: string,
+  width: number,
+  ellipsis = "...",
+  pad = false,
+): string => truncate(text, width, ellipsis, pad);

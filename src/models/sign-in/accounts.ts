@@ -20,7 +20,10 @@ const SERVICES: Record<string, Partial<OAuthService>> = {
     scope: `openid profile email offline_access resource.invoke ${PLAN_SCOPE}`,
     resource: "https://api.openai.com/v1",
   },
-  openrouter: { authorizeUrl: "https://openrouter.ai/auth", tokenUrl: "https://openrouter.ai/api/v1/auth/keys" },
+  openrouter: {
+    authorizeUrl: "https://openrouter.ai/auth",
+    tokenUrl: "https://openrouter.ai/api/v1/auth/keys",
+  },
   "github-copilot": {
     deviceUrl: "https://github.com/login/device/code",
     tokenUrl: "https://github.com/login/oauth/access_token",
@@ -32,7 +35,10 @@ const SERVICES: Record<string, Partial<OAuthService>> = {
 
 const configFile = (agentDir: string): string => path.join(agentDir, "sign-in.json");
 
-function serviceOf(agentDir: string, provider: string): (Partial<OAuthService> & { hostId?: string }) | undefined {
+function serviceOf(
+  agentDir: string,
+  provider: string,
+): (Partial<OAuthService> & { hostId?: string }) | undefined {
   const own = readJsonFile(configFile(agentDir))[provider];
   return isRecord(own) ? { ...SERVICES[provider], ...own } : SERVICES[provider];
 }
@@ -56,11 +62,14 @@ export async function signInWithAccount(
   }
   try {
     if (!clientId) return await openRouterKey(service, interaction);
-    if (provider === "openai") return await chatGptPlan(agentDir, { ...service, clientId }, interaction);
+    if (provider === "openai")
+      return await chatGptPlan(agentDir, { ...service, clientId }, interaction);
     return await signIn({ ...service, clientId }, interaction);
   } catch (error) {
     if (interaction.signal?.aborted) throw new Error("The sign-in was cancelled.");
-    throw new Error(`Signing in to ${provider} failed: ${describeOAuthError(error).replace(/\.$/, "")}.`);
+    throw new Error(
+      `Signing in to ${provider} failed: ${describeOAuthError(error).replace(/\.$/, "")}.`,
+    );
   }
 }
 
@@ -79,7 +88,9 @@ async function chatGptPlan(
   const credential = await signIn({ ...service, parameters }, interaction);
   await remember("clientId", credential.pink?.clientId);
   if (credential.scope && !credential.scope.split(" ").includes(PLAN_SCOPE))
-    throw new Error("use of the ChatGPT plan was not granted. Allow it when asked, or use an API key");
+    throw new Error(
+      "use of the ChatGPT plan was not granted. Allow it when asked, or use an API key",
+    );
   return credential;
 }
 

@@ -18,7 +18,8 @@ export interface LoginRequest {
 /** Stands for any other OpenAI-compatible server. It is saved in models.json under this id. */
 export const OTHER_SERVER = "local";
 
-const CLAUDE_PLANS = "Claude Pro and Max sign-in is open only to Anthropic's own apps, so pink needs an API key.";
+const CLAUDE_PLANS =
+  "Claude Pro and Max sign-in is open only to Anthropic's own apps, so pink needs an API key.";
 
 export type LoginMethod = "account" | "key" | "server";
 
@@ -28,27 +29,43 @@ export function loginMethods(runtime: ModelRuntime, provider: string): LoginMeth
 }
 
 /** Gets a credential and saves it. Returns false when the user backed out. */
-export async function login(runtime: ModelRuntime, request: LoginRequest, interaction: Interaction): Promise<boolean> {
+export async function login(
+  runtime: ModelRuntime,
+  request: LoginRequest,
+  interaction: Interaction,
+): Promise<boolean> {
   const { provider } = request;
   const { dialogs, signal } = interaction;
-  const isOther = provider === OTHER_SERVER && request.method !== "key" && (request.baseUrl || !request.key);
-  if (isOther || PROVIDERS[provider]?.addressVariable) return connectServer(runtime, request, interaction);
+  const isOther =
+    provider === OTHER_SERVER && request.method !== "key" && (request.baseUrl || !request.key);
+  if (isOther || PROVIDERS[provider]?.addressVariable)
+    return connectServer(runtime, request, interaction);
   const name = requireProvider(runtime, provider);
-  let method = request.method ?? (request.key || !hasAccountSignIn(runtime.agentDir, provider) ? "key" : undefined);
+  let method =
+    request.method ??
+    (request.key || !hasAccountSignIn(runtime.agentDir, provider) ? "key" : undefined);
   if (provider === "anthropic" && !request.key) {
     dialogs.notify(CLAUDE_PLANS);
     method = "key";
   }
   if (!method) {
-    const account = provider === "openai" ? "Sign in with ChatGPT" : `Sign in with my ${name} account`;
-    const choice = await dialogs.select(`Connect to ${name}`, [account, "Paste an API key"], { signal });
+    const account =
+      provider === "openai" ? "Sign in with ChatGPT" : `Sign in with my ${name} account`;
+    const choice = await dialogs.select(`Connect to ${name}`, [account, "Paste an API key"], {
+      signal,
+    });
     if (!choice) return false;
     method = choice === account ? "account" : "key";
   }
   if (method === "account") {
-    await runtime.credentials.set(provider, await signInWithAccount(runtime.agentDir, provider, interaction));
+    await runtime.credentials.set(
+      provider,
+      await signInWithAccount(runtime.agentDir, provider, interaction),
+    );
   } else {
-    const key = (request.key ?? (await dialogs.input(`API key for ${name}`, "", { secret: true, signal })))?.trim();
+    const key = (
+      request.key ?? (await dialogs.input(`API key for ${name}`, "", { secret: true, signal }))
+    )?.trim();
     if (!key) return false;
     if (/[^!-~]|["']|^\w+_(KEY|TOKEN)=/.test(key))
       throw new Error(
@@ -80,7 +97,9 @@ async function connectServer(
   const served = await listServed({ baseUrl, apiKey: key }, signal).catch(
     async (error: Error & { status?: number }) => {
       if (error.status === 404 || error.status === 200)
-        throw new Error(`There is no list of models at ${baseUrl}/models. Check the address, with its port and path.`);
+        throw new Error(
+          `There is no list of models at ${baseUrl}/models. Check the address, with its port and path.`,
+        );
       if (key || error.status !== 401) throw error;
       key = (await dialogs.input(`API key for ${name}`, "", { secret: true, signal }))?.trim();
       return key ? listServed({ baseUrl, apiKey: key }, signal) : undefined;
@@ -94,9 +113,12 @@ async function connectServer(
       env: { [addressVariable]: baseUrl.slice(0, -3) },
     });
   } else {
-    if (served.length === 0) throw new Error(`The server at ${baseUrl} has no models. Load one, and try again.`);
+    if (served.length === 0)
+      throw new Error(`The server at ${baseUrl} has no models. Load one, and try again.`);
     if (runtime.getProviders().some(({ id, baseUrl: own }) => id === provider && own !== baseUrl))
-      throw new Error(`${runtime.modelsPath} already has a provider "${provider}". Add this server there by hand.`);
+      throw new Error(
+        `${runtime.modelsPath} already has a provider "${provider}". Add this server there by hand.`,
+      );
     // pi lists a provider only when it has a key, so one that needs none gets a stand-in.
     const config = { baseUrl, api: "openai-completions", apiKey: "none" };
     const known = runtime.getModels(provider).map(({ id }) => id);

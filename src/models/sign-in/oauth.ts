@@ -31,7 +31,9 @@ function transport(url = "") {
 }
 
 export function describeOAuthError(error: unknown): string {
-  return error instanceof oauth.ResponseBodyError ? (error.error_description ?? error.error) : rootCause(error);
+  return error instanceof oauth.ResponseBodyError
+    ? (error.error_description ?? error.error)
+    : rootCause(error);
 }
 
 async function serverOf({
@@ -41,19 +43,36 @@ async function serverOf({
   tokenUrl,
 }: OAuthService): Promise<oauth.AuthorizationServer> {
   if (tokenUrl) {
-    const endpoints = { authorization_endpoint: authorizeUrl, device_authorization_endpoint: deviceUrl };
+    const endpoints = {
+      authorization_endpoint: authorizeUrl,
+      device_authorization_endpoint: deviceUrl,
+    };
     return { issuer: issuer ?? new URL(tokenUrl).origin, token_endpoint: tokenUrl, ...endpoints };
   }
   if (!issuer) throw new Error("sign-in.json needs an issuer or a tokenUrl for it");
   const ask = (algorithm: "oidc" | "oauth2"): Promise<Response> =>
     oauth.discoveryRequest(new URL(issuer), { algorithm, ...transport(issuer) });
   const response = await ask("oidc");
-  return oauth.processDiscoveryResponse(new URL(issuer), response.ok ? response : await ask("oauth2"));
+  return oauth.processDiscoveryResponse(
+    new URL(issuer),
+    response.ok ? response : await ask("oauth2"),
+  );
 }
 
-function credentialOf(tokens: oauth.TokenEndpointResponse, pink: TokenCredential["pink"]): TokenCredential {
-  const expires = tokens.expires_in ? Date.now() + tokens.expires_in * 1000 : Number.MAX_SAFE_INTEGER;
-  return { type: "oauth", access: tokens.access_token, refresh: tokens.refresh_token ?? "", expires, pink };
+function credentialOf(
+  tokens: oauth.TokenEndpointResponse,
+  pink: TokenCredential["pink"],
+): TokenCredential {
+  const expires = tokens.expires_in
+    ? Date.now() + tokens.expires_in * 1000
+    : Number.MAX_SAFE_INTEGER;
+  return {
+    type: "oauth",
+    access: tokens.access_token,
+    refresh: tokens.refresh_token ?? "",
+    expires,
+    pink,
+  };
 }
 
 /** Signs in by browser (PKCE) where the service allows it and one is wanted, or else by device code. */
@@ -63,8 +82,13 @@ export async function signIn(
 ): Promise<TokenCredential & { scope?: string }> {
   const server = await serverOf(service);
   const byDevice =
-    server.device_authorization_endpoint && (!server.authorization_endpoint || interaction.browser === false);
-  const { tokens, clientId } = await (byDevice ? deviceFlow : browserFlow)(server, service, interaction);
+    server.device_authorization_endpoint &&
+    (!server.authorization_endpoint || interaction.browser === false);
+  const { tokens, clientId } = await (byDevice ? deviceFlow : browserFlow)(
+    server,
+    service,
+    interaction,
+  );
   const renewal = { clientId, tokenUrl: server.token_endpoint ?? "", resource: service.resource };
   return { ...credentialOf(tokens, renewal), scope: tokens.scope };
 }
@@ -75,7 +99,11 @@ type Flow = (
   interaction: Interaction,
 ) => Promise<{ tokens: oauth.TokenEndpointResponse; clientId: string }>;
 
-const browserFlow: Flow = async (server, { clientId, scope, resource, redirectPort, parameters }, interaction) => {
+const browserFlow: Flow = async (
+  server,
+  { clientId, scope, resource, redirectPort, parameters },
+  interaction,
+) => {
   const listener = await listenForRedirect("/auth/callback", redirectPort);
   try {
     const [verifier, state] = [oauth.generateRandomCodeVerifier(), oauth.generateRandomState()];
@@ -100,7 +128,10 @@ const browserFlow: Flow = async (server, { clientId, scope, resource, redirectPo
     // A service that registers clients on the fly sends the new id back with the code.
     const client = { client_id: query.get("client_id") ?? clientId };
     const grant = oauth.validateAuthResponse(server, client, query, state);
-    const options = { ...transport(server.token_endpoint), additionalParameters: resource ? { resource } : undefined };
+    const options = {
+      ...transport(server.token_endpoint),
+      additionalParameters: resource ? { resource } : undefined,
+    };
     const response = await oauth.authorizationCodeGrantRequest(
       server,
       client,
@@ -110,7 +141,9 @@ const browserFlow: Flow = async (server, { clientId, scope, resource, redirectPo
       verifier,
       options,
     );
-    const tokens = await oauth.processAuthorizationCodeResponse(server, client, response, { expectedNonce: nonce });
+    const tokens = await oauth.processAuthorizationCodeResponse(server, client, response, {
+      expectedNonce: nonce,
+    });
     return { tokens, clientId: client.client_id };
   } finally {
     listener.close();
@@ -128,7 +161,11 @@ const deviceFlow: Flow = async (server, { clientId, scope }, interaction) => {
     transport(deviceUrl),
   );
   const device = await oauth.processDeviceAuthorizationResponse(server, client, asked);
-  await showAddress(device.verification_uri, `Enter the code ${device.user_code} at this address:`, interaction);
+  await showAddress(
+    device.verification_uri,
+    `Enter the code ${device.user_code} at this address:`,
+    interaction,
+  );
   let interval = device.interval ?? 5;
   for (const deadline = Date.now() + device.expires_in * 1000; Date.now() < deadline; ) {
     await sleep(interval * 1000, undefined, { signal: interaction.signal });
@@ -141,25 +178,40 @@ const deviceFlow: Flow = async (server, { clientId, scope }, interaction) => {
     );
     // GitHub reports these with status 200, which the library would take for a malformed token.
     const { error } = (await response.clone().json()) as { error?: string };
-    if (!error) return { tokens: await oauth.processDeviceCodeResponse(server, client, response), clientId };
+    if (!error)
+      return { tokens: await oauth.processDeviceCodeResponse(server, client, response), clientId };
     if (error === "slow_down") interval += 5;
     else if (error === "expired_token") break;
-    else if (error !== "authorization_pending") throw new Error(error === "access_denied" ? "it was refused" : error);
+    else if (error !== "authorization_pending")
+      throw new Error(error === "access_denied" ? "it was refused" : error);
   }
   throw new Error("the code expired. Try again");
 };
 
-export async function renew(provider: string, { refresh, pink }: TokenCredential): Promise<TokenCredential> {
+export async function renew(
+  provider: string,
+  { refresh, pink }: TokenCredential,
+): Promise<TokenCredential> {
   let isRefused = true;
   try {
     if (!refresh || !pink) throw new Error("it has expired");
     const { clientId, tokenUrl, resource } = pink;
     const server = { issuer: new URL(tokenUrl).origin, token_endpoint: tokenUrl };
     const client = { client_id: clientId };
-    const options = { ...transport(tokenUrl), additionalParameters: resource ? { resource } : undefined };
+    const options = {
+      ...transport(tokenUrl),
+      additionalParameters: resource ? { resource } : undefined,
+    };
     isRefused = false;
-    const response = await oauth.refreshTokenGrantRequest(server, client, oauth.None(), refresh, options);
-    if (response.status >= 500 || response.status === 429) throw new Error(`HTTP ${response.status}`);
+    const response = await oauth.refreshTokenGrantRequest(
+      server,
+      client,
+      oauth.None(),
+      refresh,
+      options,
+    );
+    if (response.status >= 500 || response.status === 429)
+      throw new Error(`HTTP ${response.status}`);
     isRefused = true;
     // We never use an ID token, so a fault in one must not cost the rotated refresh token beside it.
     const { id_token: _, ...body } = (await response.json()) as Record<string, unknown>;

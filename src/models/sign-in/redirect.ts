@@ -19,8 +19,13 @@ export interface RedirectListener {
 
 const SIGN_IN_LIMIT_MS = 10 * 60 * 1000;
 
-export async function showAddress(url: string, instruction: string, { dialogs, browser }: Interaction): Promise<void> {
-  if (!/^https?:\/\//.test(url)) throw new Error("The service gave a sign-in address that is not a web page.");
+export async function showAddress(
+  url: string,
+  instruction: string,
+  { dialogs, browser }: Interaction,
+): Promise<void> {
+  if (!/^https?:\/\//.test(url))
+    throw new Error("The service gave a sign-in address that is not a web page.");
   dialogs.notify(`${instruction}\n${url}`);
   if (browser === false || process.env.SSH_CONNECTION) return;
   const { default: open } = await import("open");
@@ -41,7 +46,10 @@ export async function listenForRedirect(route: string, port = 0): Promise<Redire
       server.on("request", (request, response) => {
         const called = URL.parse(request.url ?? "", url);
         const isOurs = called?.pathname === route && called.searchParams.get("state") === state;
-        response.writeHead(isOurs ? 200 : 400, { "content-type": "text/plain; charset=utf-8", connection: "close" });
+        response.writeHead(isOurs ? 200 : 400, {
+          "content-type": "text/plain; charset=utf-8",
+          connection: "close",
+        });
         const outcome = called?.searchParams.has("error") ? "The sign-in was refused. " : "";
         const text = isOurs
           ? `${outcome}Go back to pink. You can close this tab.`
@@ -51,9 +59,14 @@ export async function listenForRedirect(route: string, port = 0): Promise<Redire
     });
   }
 
-  async function fromPaste(state: string, dialogs: Dialogs, signal: AbortSignal): Promise<URLSearchParams> {
+  async function fromPaste(
+    state: string,
+    dialogs: Dialogs,
+    signal: AbortSignal,
+  ): Promise<URLSearchParams> {
     for (;;) {
-      const title = "Waiting for the browser. On another machine? Paste the address that it ends at";
+      const title =
+        "Waiting for the browser. On another machine? Paste the address that it ends at";
       const pasted = await dialogs.input(title, `${url}?code=…`, { signal, secret: true });
       if (pasted === undefined) throw new Error("The sign-in was cancelled, or took too long.");
       const query = URL.parse(pasted.trim())?.searchParams;

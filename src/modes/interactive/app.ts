@@ -90,7 +90,8 @@ export class App {
     const stopListening = onTermination(this.quit);
     process.stdin.once("end", () => this.quit(0));
     this.host = host;
-    if ((this.options.useTheme ?? this.settings.theme).includes("/")) await this.themes.senseBackground();
+    if ((this.options.useTheme ?? this.settings.theme).includes("/"))
+      await this.themes.senseBackground();
     const started = host.attach((session) => this.bind(session));
     display.attach({
       rows: (width, panel) => dock.rows(this.session, composer.editor, panel, width),
@@ -104,7 +105,8 @@ export class App {
     this.resetExtensionUi();
     const { sessionFile } = this.session;
     display.stop(!display.isFullscreen || this.settings.fullscreenExitOutput === "transcript");
-    if (sessionFile && existsSync(sessionFile)) display.terminal.write(`\n${muted(resumeHint(this.session))}\n`);
+    if (sessionFile && existsSync(sessionFile))
+      display.terminal.write(`\n${muted(resumeHint(this.session))}\n`);
     stopListening();
     return exitCode;
   }
@@ -120,7 +122,11 @@ export class App {
     return (await import("./pickers/resume.ts")).pickSession(this.questions, place);
   }
 
-  operate<Name extends OperationName>(name: Name, input: InputOf<Name>, signal?: AbortSignal): Promise<DataOf<Name>> {
+  operate<Name extends OperationName>(
+    name: Name,
+    input: InputOf<Name>,
+    signal?: AbortSignal,
+  ): Promise<DataOf<Name>> {
     return operate(this.host, name, input, { source: "interactive", signal });
   }
 
@@ -135,7 +141,10 @@ export class App {
   }
 
   /** Work that has the working line while it lasts, and that Esc stops. */
-  async task<Result>(label: string, work: (signal: AbortSignal) => Promise<Result>): Promise<Result> {
+  async task<Result>(
+    label: string,
+    work: (signal: AbortSignal) => Promise<Result>,
+  ): Promise<Result> {
     const controller = new AbortController();
     this.working.task = { label, controller };
     this.display.drawSoon();
@@ -166,7 +175,9 @@ export class App {
         ? (session.sessionName ?? "Another session")
         : "New session";
     const welcome = (width: number) =>
-      this.header ? hostedRows(this.header, width) : welcomeRows(session, Boolean(this.options.verbose), width);
+      this.header
+        ? hostedRows(this.header, width)
+        : welcomeRows(session, Boolean(this.options.verbose), width);
     this.showBranch(hasBegun ? (width) => dividerRows(title, width) : welcome, SCREENS.opened);
     this.configure();
     this.stopWatching();
@@ -190,7 +201,9 @@ export class App {
   private configure(): void {
     const { session, display } = this;
     this.resetExtensionUi();
-    for (const { message, type } of keybindings.load(path.join(session.agentDir, "keybindings.json")))
+    for (const { message, type } of keybindings.load(
+      path.join(session.agentDir, "keybindings.json"),
+    ))
       display.note(message, type);
     this.themes.load(session.resourceLoader.getThemes().themes.map((source) => source.path));
     Object.assign(display.transcript.painter, {
@@ -213,7 +226,9 @@ export class App {
 
   private showTitle(): void {
     this.dialogs.setTitle(
-      ["pink", this.session.sessionName, path.basename(this.session.cwd)].filter(Boolean).join(" · "),
+      ["pink", this.session.sessionName, path.basename(this.session.cwd)]
+        .filter(Boolean)
+        .join(" · "),
     );
   }
 
@@ -221,7 +236,10 @@ export class App {
     this.display.transcript.take(event);
     this.working.hear(event);
     if (event.type === "branch_changed")
-      this.showBranch((width) => dividerRows("The conversation goes on from here", width), SCREENS.moved);
+      this.showBranch(
+        (width) => dividerRows("The conversation goes on from here", width),
+        SCREENS.moved,
+      );
     if (event.type === "resources_changed") this.configure();
     if (event.type === "session_info_changed") this.showTitle();
     if (event.type === "agent_settled" && !event.aborted)
@@ -233,7 +251,10 @@ export class App {
 
   /** After a long run the user may be looking elsewhere. */
   private callUser(message: string): void {
-    if (Date.now() - (this.runStartedAt ?? Date.now()) >= LONG_RUN_MS && this.settings.notifyWhenDone)
+    if (
+      Date.now() - (this.runStartedAt ?? Date.now()) >= LONG_RUN_MS &&
+      this.settings.notifyWhenDone
+    )
       this.display.terminal.write(`\x1b]9;${message}\x07\x07`);
   }
 }

@@ -23,7 +23,9 @@ export function loadedResources(session: AgentSession, isVerbose: boolean): stri
   return [
     ...loader.getAgentsFiles().agentsFiles.map((file) => shown(file.path)),
     ...Object.entries(kinds).flatMap(([kind, names]) =>
-      names.length > 0 ? [plural(names.length, kind) + (isVerbose ? `: ${names.join(", ")}` : "")] : [],
+      names.length > 0
+        ? [plural(names.length, kind) + (isVerbose ? `: ${names.join(", ")}` : "")]
+        : [],
     ),
   ];
 }
@@ -44,4 +46,5 @@ export function welcomeRows(session: AgentSession, isVerbose: boolean, width: nu
 }
 
 /** Marks where the transcript starts again, as the scrollback above it is never erased. */
-export const dividerRows = (title: string, width: number): string[] => titleRows(oneLine(title), "", width);
+export const dividerRows = (title: string, width: number): string[] =>
+  titleRows(oneLine(title), "", width);

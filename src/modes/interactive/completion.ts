@@ -1,5 +1,9 @@
 import { fuzzyFilter } from "../../components/selector.tsx";
-import type { ArgumentCompleter, AutocompleteItem, AutocompleteProvider } from "../../protocol/completion.ts";
+import type {
+  ArgumentCompleter,
+  AutocompleteItem,
+  AutocompleteProvider,
+} from "../../protocol/completion.ts";
 import { completePath, FileSearch } from "./file-search.ts";
 
 export interface CommandOffer {
@@ -11,12 +15,14 @@ export interface CommandOffer {
 
 function pathItems(paths: string[], mark: string): AutocompleteItem[] {
   // A folder's quote stays open, so that the path can go on.
-  const quoted = (path: string): string => (/\s/.test(path) ? `"${path}${path.endsWith("/") ? "" : '"'}` : path);
+  const quoted = (path: string): string =>
+    /\s/.test(path) ? `"${path}${path.endsWith("/") ? "" : '"'}` : path;
   return paths.map((path) => ({ value: mark + quoted(path), label: path }));
 }
 
 function commandItems(commands: CommandOffer[], typed: string): AutocompleteItem[] {
-  const isStarted = ({ name }: CommandOffer): number => Number(name.startsWith(typed)) + Number(name === typed);
+  const isStarted = ({ name }: CommandOffer): number =>
+    Number(name.startsWith(typed)) + Number(name === typed);
   return fuzzyFilter(commands, typed, ({ name }) => name)
     .sort((a, b) => isStarted(b) - isStarted(a))
     .map(({ name, description, argumentHint }) => ({
@@ -32,12 +38,16 @@ export function createCompleter(cwd: string, commands: () => CommandOffer[]): Au
   return {
     async getSuggestions(lines, line, column, { force }) {
       const before = lines[line]?.slice(0, column) ?? "";
-      const [, word = "", mark = ""] = /(?:^|\s)((@?)(?:"[^"]*|\S*))$/.exec(before.slice(-1000)) ?? [];
+      const [, word = "", mark = ""] =
+        /(?:^|\s)((@?)(?:"[^"]*|\S*))$/.exec(before.slice(-1000)) ?? [];
       const typed = word.slice(mark.length).replace(/^"/, "");
       if (mark)
         return {
           prefix: word,
-          items: pathItems(/^(\.\.?|~)?\//.test(typed) ? completePath(cwd, typed) : await files.find(typed), mark),
+          items: pathItems(
+            /^(\.\.?|~)?\//.test(typed) ? completePath(cwd, typed) : await files.find(typed),
+            mark,
+          ),
         };
       const [, name, argument] = (line === 0 && /^\/([^\s/]*)(?: +(.*))?$/.exec(before)) || [];
       if (name !== undefined && argument === undefined) {
@@ -56,7 +66,8 @@ export function createCompleter(cwd: string, commands: () => CommandOffer[]): Au
 
     applyCompletion(lines, cursorLine, column, { value }, prefix) {
       const line = lines[cursorLine] ?? "";
-      const start = line.slice(0, column - prefix.length) + value + (value.endsWith("/") ? "" : " ");
+      const start =
+        line.slice(0, column - prefix.length) + value + (value.endsWith("/") ? "" : " ");
       return {
         lines: lines.with(cursorLine, start + line.slice(column).replace(/^ /, "")),
         cursorLine,

@@ -43,7 +43,9 @@ export class Composer {
   /** For a session that is new or was reloaded. */
   reset(): void {
     const { session } = this.app;
-    const said = session.sessionManager.getContext().messages.filter((message) => message.role === "user");
+    const said = session.sessionManager
+      .getContext()
+      .messages.filter((message) => message.role === "user");
     const own = said.slice(-RECALLED_FROM_SESSION).map(({ content }) => textOf(content));
     this.prompts = [...new Set([...this.history().read(), ...own].reverse())].reverse();
     this.completer = createCompleter(session.cwd, () => commandOffers(this.app));
@@ -54,10 +56,16 @@ export class Composer {
     const { draft, app } = this;
     const borderColor = (text: string): string =>
       theme.fg(this.editor.getText().startsWith("!") ? "bashMode" : "border", text);
-    const editor = factory?.(app.display.tui, { borderColor }, keybindings) ?? new Editor(app.display.tui);
+    const editor =
+      factory?.(app.display.tui, { borderColor }, keybindings) ?? new Editor(app.display.tui);
     this.editor.dispose?.();
     Object.assign(this, { editor, factory });
-    Object.assign(editor, { borderColor, onAppKey: this.onAppKey, placeholder: PLACEHOLDER, focused: true });
+    Object.assign(editor, {
+      borderColor,
+      onAppKey: this.onAppKey,
+      placeholder: PLACEHOLDER,
+      focused: true,
+    });
     editor.onSubmit = (text) => void this.submit(text, "steer");
     editor.setText(draft);
     editor.setAutocompleteMaxVisible?.(app.settings.autocompleteMaxVisible);
@@ -78,7 +86,8 @@ export class Composer {
 
   paste(text: string): void {
     const files = droppedFiles(text);
-    for (const file of files ?? []) if (/\.(png|jpe?g|gif|webp)$/i.test(file)) this.images.add(file);
+    for (const file of files ?? [])
+      if (/\.(png|jpe?g|gif|webp)$/i.test(file)) this.images.add(file);
     const named = files?.map((file) => (/\s/.test(file) ? `"${file}" ` : `${file} `)).join("");
     this.editor.handleInput?.(PASTE_START + (named ?? text) + PASTE_END);
   }
@@ -87,7 +96,11 @@ export class Composer {
     const { session } = this.app;
     const { steering, followUp } = session.queue.texts();
     if (steering.length + followUp.length > 0) session.clearQueue();
-    this.restore(...steering, ...(steering.length > 0 && followUp.length > 0 ? [DIVIDER] : []), ...followUp);
+    this.restore(
+      ...steering,
+      ...(steering.length > 0 && followUp.length > 0 ? [DIVIDER] : []),
+      ...followUp,
+    );
   }
 
   /** Puts text ahead of whatever has been typed since. */
@@ -107,16 +120,22 @@ export class Composer {
     for (const part of later) await app.attempt(() => this.dispatch(part, "followUp", []));
   }
 
-  private async dispatch(text: string, delivery: Delivery, images: ImageContent[]): Promise<unknown> {
+  private async dispatch(
+    text: string,
+    delivery: Delivery,
+    images: ImageContent[],
+  ): Promise<unknown> {
     const { app } = this;
     const [, marks, command] = /^(!!?)\s*(.*)$/s.exec(text) ?? [];
     if (marks && app.isShellRunning)
       throw this.refuse(text, "A command is running already. Wait for it, or stop it first.");
-    if (marks) return command && app.operate("bash", { command, excludeFromContext: marks === "!!" });
+    if (marks)
+      return command && app.operate("bash", { command, excludeFromContext: marks === "!!" });
     const [, name = "", argument = ""] = /^\/([^\s/]+)(?:\s+(.*))?$/s.exec(text) ?? [];
     const isTheirs = name !== "" && app.session.getCommands().some((one) => one.name === name);
     // pi has no /help, so a user may have made their own.
-    if (Object.hasOwn(COMMANDS, name) && !(isTheirs && name === "help")) return COMMANDS[name]?.run(app, argument);
+    if (Object.hasOwn(COMMANDS, name) && !(isTheirs && name === "help"))
+      return COMMANDS[name]?.run(app, argument);
     if (name && !isTheirs && !existsSync(`/${name}`)) {
       const [close] = nearest(
         name,
@@ -138,7 +157,11 @@ export class Composer {
     return new Error(reason);
   }
 
-  private async send(message: string, streamingBehavior: Delivery, given: ImageContent[]): Promise<void> {
+  private async send(
+    message: string,
+    streamingBehavior: Delivery,
+    given: ImageContent[],
+  ): Promise<void> {
     const { session, dock, settings } = this.app;
     const images = [...given];
     for (const file of [...this.images].filter((one) => message.includes(one))) {
@@ -151,7 +174,9 @@ export class Composer {
     }
     const isHeld = session.phase === "compacting";
     if (isHeld) dock.held.push(message);
-    await this.app.operate("prompt", { message, images, streamingBehavior }).finally(() => isHeld && dock.held.shift());
+    await this.app
+      .operate("prompt", { message, images, streamingBehavior })
+      .finally(() => isHeld && dock.held.shift());
   }
 
   private history(): PromptHistory {

@@ -139,7 +139,10 @@ export class Display {
     const bottom = (this.bottom?.rows(width, panel) ?? panel ?? []).slice(1 - height);
     if (this.viewer) screen.drawFull(this.viewer.render(width, height));
     else if (this.isFullscreen || overlays.isShowing) {
-      const rows = [...viewport.view(width, height - bottom.length).map(({ text }) => text), ...bottom];
+      const rows = [
+        ...viewport.view(width, height - bottom.length).map(({ text }) => text),
+        ...bottom,
+      ];
       if (viewport.top)
         rows[height - bottom.length - 1] = truncateToWidth(
           accent(`  ↓ ${keyText("tui.altScreen.bottom")} for the latest`),
@@ -148,7 +151,10 @@ export class Display {
       screen.drawFull(overlays.cover(rows, width));
     } else {
       // Live rows that a resize pushes off the screen can no longer be erased, so there are few of them.
-      const { settled, live } = this.scrollback.take(width, Math.min(height >> 1, height - 1 - bottom.length));
+      const { settled, live } = this.scrollback.take(
+        width,
+        Math.min(height >> 1, height - 1 - bottom.length),
+      );
       screen.draw(settled, [...live, ...bottom]);
     }
   };
@@ -156,7 +162,8 @@ export class Display {
   /** Left until a frame needs it, so that an extension's header is in time for the heading. */
   private restart(): void {
     const { columns, rows } = this.terminal;
-    if (this.backlog !== undefined) this.scrollback = Scrollback.fromEnd(this.transcript, columns, rows * this.backlog);
+    if (this.backlog !== undefined)
+      this.scrollback = Scrollback.fromEnd(this.transcript, columns, rows * this.backlog);
     this.backlog = undefined;
   }
 
@@ -183,9 +190,11 @@ export class Display {
   private route(data: string): void {
     const { typing, bottom } = this;
     typing.goesOn &&= performance.now() - typing.at < TYPING_PAUSE_MS && /^[^\x03\x1b]/.test(data);
-    const target = this.viewer ?? this.overlays.focused ?? (typing.goesOn ? undefined : this.panels.at(-1));
+    const target =
+      this.viewer ?? this.overlays.focused ?? (typing.goesOn ? undefined : this.panels.at(-1));
     typing.at = !target && printable(data) ? performance.now() : Number.NEGATIVE_INFINITY;
-    const mayScroll = this.isFullscreen && !this.viewer && (!target || wheelRows(data) !== undefined);
+    const mayScroll =
+      this.isFullscreen && !this.viewer && (!target || wheelRows(data) !== undefined);
     if (mayScroll && this.viewport.handleInput(data)) return;
     if (target) target.handleInput?.(data);
     else if (bottom) bottom.handleInput(data);

@@ -22,7 +22,12 @@ export class Dock {
 
   constructor(private readonly working: Working) {}
 
-  rows(session: AgentSession, editor: Component, panel: readonly string[] | undefined, width: number): string[] {
+  rows(
+    session: AgentSession,
+    editor: Component,
+    panel: readonly string[] | undefined,
+    width: number,
+  ): string[] {
     const working = this.working.rows(session, width);
     const footer = this.footer ? hostedRows(this.footer, width) : this.footerRows(session, width);
     if (panel) return ["", ...panel, ...footer];
@@ -49,11 +54,23 @@ export class Dock {
 
   private footerRows(session: AgentSession, width: number): string[] {
     const { model, sessionManager: log } = session;
-    const key = [session.sessionId, log.getEntryCount(), log.getLeafId(), model?.contextWindow].join();
+    const key = [
+      session.sessionId,
+      log.getEntryCount(),
+      log.getLeafId(),
+      model?.contextWindow,
+    ].join();
     if (this.counted?.key !== key) this.counted = { key, stats: session.getSessionStats() };
     const { tokens, cost, contextUsage } = this.counted.stats;
     const props = {
-      ...{ width, tokens, cost, context: contextUsage, branch: this.branch, name: session.sessionName },
+      ...{
+        width,
+        tokens,
+        cost,
+        context: contextUsage,
+        branch: this.branch,
+        name: session.sessionName,
+      },
       directory: abbreviateHome(session.cwd),
       model: model?.id,
       thinkingLevel: model?.reasoning ? session.thinkingLevel : undefined,

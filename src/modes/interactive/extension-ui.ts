@@ -1,5 +1,10 @@
 import { theme } from "../../components/theme.ts";
-import type { Component, ExtensionUIContext, FooterData, InputListener } from "../../extensions/ui-types.ts";
+import type {
+  Component,
+  ExtensionUIContext,
+  FooterData,
+  InputListener,
+} from "../../extensions/ui-types.ts";
 import { keybindings } from "../../terminal/keybindings.ts";
 import { oneLine, styledOnly, wrap } from "../../terminal/text.ts";
 import type { App } from "./app.ts";
@@ -43,14 +48,23 @@ export function createExtensionUi(app: App): { ui: ExtensionUIContext; reset(): 
       display.add({ kind: "note", level, format, text: format ? text : styledOnly(text) }),
     custom(factory, { overlay, overlayOptions, onHandle } = {}) {
       const float = (component: Component & { width?: number }): (() => void) => {
-        const handle = display.overlays.show(component, overlayOptions ?? { width: component.width });
+        const handle = display.overlays.show(
+          component,
+          overlayOptions ?? { width: component.width },
+        );
         onHandle?.(handle);
         return handle.hide;
       };
-      return questions.ask((done) => factory(tui, theme, keybindings, done), {}, overlay ? float : undefined);
+      return questions.ask(
+        (done) => factory(tui, theme, keybindings, done),
+        {},
+        overlay ? float : undefined,
+      );
     },
     setTitle: (title) => display.terminal.write(`\x1b]0;${oneLine(title)}\x07`),
-    setStatus: redrawn((key, text) => (text ? dock.statuses.set(key, text) : dock.statuses.delete(key))),
+    setStatus: redrawn((key, text) =>
+      text ? dock.statuses.set(key, text) : dock.statuses.delete(key),
+    ),
     setWidget: redrawn<Parameters<ExtensionUIContext["setWidget"]>>(
       (key, content, { placement = "aboveEditor" } = {}) => {
         dock.widgets.get(key)?.component.dispose?.();
@@ -83,7 +97,9 @@ export function createExtensionUi(app: App): { ui: ExtensionUIContext; reset(): 
       return () => void display.listeners.delete(listener);
     },
     setWorkingMessage: redrawn((message) => Object.assign(working.custom, { message })),
-    setWorkingVisible: redrawn((isVisible) => Object.assign(working.custom, { isHidden: !isVisible })),
+    setWorkingVisible: redrawn((isVisible) =>
+      Object.assign(working.custom, { isHidden: !isVisible }),
+    ),
     setWorkingIndicator: redrawn((indicator) => Object.assign(working.custom, { indicator })),
     setHiddenThinkingLabel: redrawn((label) => {
       transcript.painter.hiddenThinkingLabel = label ?? "Thinking…";

@@ -33,7 +33,10 @@ export class FileSearch {
     const all = await this.index;
     const wanted = query.toLowerCase();
     const candidates = new Set<string>();
-    for (const fits of [(text: string) => text.includes(wanted), (text: string) => hasInOrder(text, wanted)]) {
+    for (const fits of [
+      (text: string) => text.includes(wanted),
+      (text: string) => hasInOrder(text, wanted),
+    ]) {
       for (const { path, lower } of all) {
         if (candidates.size >= SCORED) break;
         if (fits(lower)) candidates.add(path);
@@ -47,12 +50,18 @@ export class FileSearch {
     this.listedAt = Number.POSITIVE_INFINITY;
     const paths = new Set<string>();
     for await (const file of ripgrep(["--files"], this.cwd)) {
-      for (let end = file.length; end > 0 && !paths.has(file.slice(0, end)); end = file.lastIndexOf("/", end - 2) + 1)
+      for (
+        let end = file.length;
+        end > 0 && !paths.has(file.slice(0, end));
+        end = file.lastIndexOf("/", end - 2) + 1
+      )
         paths.add(file.slice(0, end));
       if (paths.size > MOST_FILES) break;
     }
     this.listedAt = Date.now();
-    return [...paths].sort((a, b) => a.length - b.length).map((path) => ({ path, lower: path.toLowerCase() }));
+    return [...paths]
+      .sort((a, b) => a.length - b.length)
+      .map((path) => ({ path, lower: path.toLowerCase() }));
   }
 }
 
@@ -63,7 +72,10 @@ export function completePath(cwd: string, typed: string): string[] {
   try {
     return fs
       .readdirSync(resolvePath(cwd, folder), { withFileTypes: true })
-      .filter(({ name }) => name.toLowerCase().startsWith(start) && (start !== "" || !name.startsWith(".")))
+      .filter(
+        ({ name }) =>
+          name.toLowerCase().startsWith(start) && (start !== "" || !name.startsWith(".")),
+      )
       .slice(0, SCORED)
       .map((entry) => folder + entry.name + (entry.isDirectory() ? "/" : ""));
   } catch {

@@ -28,7 +28,11 @@ export async function suspend(display: Display): Promise<void> {
 }
 
 /** The text as the user left it in their own editor. */
-export async function editElsewhere(display: Display, text: string, configured: string | undefined): Promise<string> {
+export async function editElsewhere(
+  display: Display,
+  text: string,
+  configured: string | undefined,
+): Promise<string> {
   const command = configured || process.env.VISUAL || process.env.EDITOR || "vi";
   const file = writeScratchFile("prompt.md", text);
   try {
@@ -36,7 +40,9 @@ export async function editElsewhere(display: Display, text: string, configured: 
       once(spawn("sh", ["-c", `${command} "$1"`, "sh", file], { stdio: "inherit" }), "exit"),
     );
     if (code !== 0)
-      throw new Error(`${command} ended with status ${code}, so the draft is as it was. $EDITOR chooses the editor.`);
+      throw new Error(
+        `${command} ended with status ${code}, so the draft is as it was. $EDITOR chooses the editor.`,
+      );
     return readTextFile(file)?.replace(/\r?\n$/, "") ?? text;
   } finally {
     fs.rmSync(path.dirname(file), { recursive: true, force: true });

@@ -32,7 +32,8 @@ export class PromptHistory {
   add(text: string): void {
     try {
       fs.mkdirSync(path.dirname(this.file), { recursive: true, mode: 0o700 });
-      if (text.length <= LONGEST) fs.appendFileSync(this.file, `${JSON.stringify(text)}\n`, { mode: 0o600 });
+      if (text.length <= LONGEST)
+        fs.appendFileSync(this.file, `${JSON.stringify(text)}\n`, { mode: 0o600 });
     } catch {
       // The session holds the prompt too, and says so itself when the disk is full.
     }

@@ -11,7 +11,12 @@ export function hostedRows(component: Component, width: number): string[] {
       .flatMap((row) => styledOnly(row).split("\n"))
       .map((row) => truncateToWidth(row, width, ""));
   } catch (error) {
-    return [truncateToWidth(theme.fg("error", `Cannot draw this: ${oneLine(describeFailure(error))}`), width)];
+    return [
+      truncateToWidth(
+        theme.fg("error", `Cannot draw this: ${oneLine(describeFailure(error))}`),
+        width,
+      ),
+    ];
   }
 }
 
@@ -24,7 +29,8 @@ export function catchPrints(isOurs: () => boolean, show: (text: string) => void)
     const { write } = stream;
     stream.write = (chunk: string | Uint8Array, ...rest: unknown[]): boolean => {
       const text = Buffer.from(chunk).toString();
-      if (!isOurs() || OUT_OF_BAND.test(text)) return Reflect.apply(write, stream, [chunk, ...rest]);
+      if (!isOurs() || OUT_OF_BAND.test(text))
+        return Reflect.apply(write, stream, [chunk, ...rest]);
       if (text.trim()) show(text.trimEnd());
       for (const done of rest) if (typeof done === "function") process.nextTick(done);
       return true;

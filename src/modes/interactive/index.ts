@@ -21,7 +21,10 @@ export class InteractiveMode {
     const { host, options } = this;
     if (!process.stdin.isTTY)
       throw new Error("The terminal interface needs a terminal. Use runPrintMode or runRpcMode.");
-    const app = new (await import("./app.ts")).App({ ...options }, host.session.settingsManager.current);
+    const app = new (await import("./app.ts")).App(
+      { ...options },
+      host.session.settingsManager.current,
+    );
     return app.run(host, options).finally(() => app.close());
   }
 }

@@ -22,11 +22,13 @@ function interrupt(app: App): boolean {
 }
 
 async function cycleModel(app: App, direction: "forward" | "backward"): Promise<void> {
-  if (!(await app.operate("cycle_model", { direction }))) app.flash("There is no other model. /login adds a provider.");
+  if (!(await app.operate("cycle_model", { direction })))
+    app.flash("There is no other model. /login adds a provider.");
 }
 
 async function searchHistory({ composer, questions }: App): Promise<void> {
-  const choices = () => [...new Set(composer.prompts.toReversed())].map((value) => ({ value, label: oneLine(value) }));
+  const choices = () =>
+    [...new Set(composer.prompts.toReversed())].map((value) => ({ value, label: oneLine(value) }));
   const text = await questions.pick({
     title: "Earlier prompts",
     choices,
@@ -46,7 +48,8 @@ export function appKeys(app: App): (data: string) => boolean {
     const previous = last;
     last = undefined;
     const isSecond = (action: keyof typeof TWICE_WITHIN_MS): boolean => {
-      const isInTime = previous?.action === action && Date.now() - previous.at < TWICE_WITHIN_MS[action];
+      const isInTime =
+        previous?.action === action && Date.now() - previous.at < TWICE_WITHIN_MS[action];
       last = isInTime ? undefined : { action, at: Date.now() };
       return isInTime;
     };
@@ -54,7 +57,8 @@ export function appKeys(app: App): (data: string) => boolean {
     const isEmpty = composer.editor.getText() === "";
     const actions: Partial<Record<Action, () => unknown>> = {
       "app.interrupt": () =>
-        interrupt(app) || (isEmpty && isSecond("app.interrupt") && command(settings.doubleEscapeAction)()),
+        interrupt(app) ||
+        (isEmpty && isSecond("app.interrupt") && command(settings.doubleEscapeAction)()),
       "app.clear"() {
         if (!isEmpty) composer.editor.setText("");
         else if (interrupt(app)) return;
@@ -81,7 +85,9 @@ export function appKeys(app: App): (data: string) => boolean {
         return app.changeSetting("hideThinkingBlock", !settings.hideThinkingBlock);
       },
       "app.editor.external": async () =>
-        composer.editor.setText(await editElsewhere(display, composer.draft, settings.externalEditor)),
+        composer.editor.setText(
+          await editElsewhere(display, composer.draft, settings.externalEditor),
+        ),
       "app.clipboard.pasteImage": async () =>
         composer.paste(await (await import("../../terminal/clipboard.ts")).readClipboard()),
       "app.message.copy": command("copy"),

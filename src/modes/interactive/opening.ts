@@ -27,7 +27,11 @@ export async function openingSteps(
   }
 }
 
-export function resumeHint({ sessionManager: log, sessionId, sessionFile = "" }: AgentSession): string {
+export function resumeHint({
+  sessionManager: log,
+  sessionId,
+  sessionFile = "",
+}: AgentSession): string {
   const isFoundById = !log.getCustomSessionDir() && sessionFile.startsWith(log.getSessionDir());
   return `To go on: pink --session ${isFoundById ? sessionId : `'${sessionFile.replaceAll("'", "'\\''")}'`}`.replace(
     /\p{Cc}/gu,

@@ -1,4 +1,9 @@
-import type { Component, CustomOptions, OverlayHandle, OverlayOptions } from "../../extensions/ui-types.ts";
+import type {
+  Component,
+  CustomOptions,
+  OverlayHandle,
+  OverlayOptions,
+} from "../../extensions/ui-types.ts";
 import { padToWidth, sliceByColumn } from "../../terminal/text.ts";
 import { hostedRows } from "./hosting.ts";
 
@@ -16,8 +21,15 @@ function cells(size: OverlayOptions["width"], whole: number): number | undefined
 }
 
 /** Where a box starts along one axis. `share` is 0 for the near edge, 1 for the far one. */
-function place(given: OverlayOptions["row"], share: number, offset: number, margin: number, spare: number): number {
-  const wanted = typeof given === "number" ? given - margin : (cells(given, spare) ?? Math.floor(spare * share));
+function place(
+  given: OverlayOptions["row"],
+  share: number,
+  offset: number,
+  margin: number,
+  spare: number,
+): number {
+  const wanted =
+    typeof given === "number" ? given - margin : (cells(given, spare) ?? Math.floor(spare * share));
   return margin + Math.max(0, Math.min(spare, wanted + offset));
 }
 
@@ -32,12 +44,19 @@ export class Overlays {
   }
 
   get focused(): Component | undefined {
-    return this.all.findLast(({ isHidden, hasFocus, fits }) => !isHidden && hasFocus && fits)?.component;
+    return this.all.findLast(({ isHidden, hasFocus, fits }) => !isHidden && hasFocus && fits)
+      ?.component;
   }
 
   show(component: Component, given: CustomOptions["overlayOptions"] = {}): OverlayHandle {
     const options = typeof given === "function" ? given : () => given;
-    const overlay = { component, options, isHidden: false, hasFocus: !options().nonCapturing, fits: true };
+    const overlay = {
+      component,
+      options,
+      isHidden: false,
+      hasFocus: !options().nonCapturing,
+      fits: true,
+    };
     const change = (fields: Partial<Overlay>): void => {
       Object.assign(overlay, fields);
       this.onChange();
@@ -60,14 +79,24 @@ export class Overlays {
   focus(component: Component | null): void {
     const overlay = this.all.find((one) => one.component === component);
     if (overlay)
-      this.all = [...this.all.filter((other) => other !== overlay), Object.assign(overlay, { hasFocus: true })];
+      this.all = [
+        ...this.all.filter((other) => other !== overlay),
+        Object.assign(overlay, { hasFocus: true }),
+      ];
     this.onChange();
   }
 
   /** Draws the overlays into a whole screen of rows. */
   cover(screen: string[], width: number): string[] {
     for (const overlay of this.all) {
-      const { anchor = "center", margin = 0, offsetX = 0, offsetY = 0, minWidth = 0, ...options } = overlay.options();
+      const {
+        anchor = "center",
+        margin = 0,
+        offsetX = 0,
+        offsetY = 0,
+        minWidth = 0,
+        ...options
+      } = overlay.options();
       overlay.fits = options.visible?.(width, screen.length) ?? true;
       if (overlay.isHidden || !overlay.fits) continue;
       const side = (name: "top" | "right" | "bottom" | "left"): number =>
@@ -82,9 +111,22 @@ export class Overlays {
         0,
         Math.min(room.down, cells(options.maxHeight, screen.length) ?? room.down),
       );
-      const share = (near: string, far: string): number => (anchor.includes(near) ? 0 : anchor.includes(far) ? 1 : 0.5);
-      const top = place(options.row, share("top", "bottom"), offsetY, side("top"), room.down - rows.length);
-      const left = place(options.col, share("left", "right"), offsetX, side("left"), room.across - across);
+      const share = (near: string, far: string): number =>
+        anchor.includes(near) ? 0 : anchor.includes(far) ? 1 : 0.5;
+      const top = place(
+        options.row,
+        share("top", "bottom"),
+        offsetY,
+        side("top"),
+        room.down - rows.length,
+      );
+      const left = place(
+        options.col,
+        share("left", "right"),
+        offsetX,
+        side("left"),
+        room.across - across,
+      );
       for (const [at, row] of rows.entries()) {
         const below = screen[top + at];
         if (below === undefined) break;

@@ -16,7 +16,10 @@ const SEARCHED_FROM = 9;
 /** A question often quotes the model, so not even colours are obeyed in it. */
 const plain = (text: string): string => displayable(unstyled(String(text)));
 
-function previewRows({ kind, text }: NonNullable<DialogOptions["preview"]>, width: number): string[] {
+function previewRows(
+  { kind, text }: NonNullable<DialogOptions["preview"]>,
+  width: number,
+): string[] {
   if (kind === "diff") return diffRows(text, width);
   if (kind === "text") return text ? wrap(displayable(text), width) : [];
   const highlighter = new Highlighter("bash");
@@ -35,7 +38,10 @@ export class Questions {
 
   /** Shows a component until it is done, its time is up or its signal fires. */
   ask<Answer>(
-    make: (done: (answer?: Answer) => void, countdown: () => string) => Component | Promise<Component>,
+    make: (
+      done: (answer?: Answer) => void,
+      countdown: () => string,
+    ) => Component | Promise<Component>,
     { timeout, signal }: DialogOptions = {},
     show = (component: Component): (() => void) => this.display.open(component),
   ): Promise<Answer | undefined> {
@@ -77,12 +83,17 @@ export class Questions {
     for (const dismiss of [...this.dismissers]) dismiss();
   }
 
-  pick<Value>(options: SelectorOptions<Value>, settings?: DialogOptions): Promise<Value | undefined> {
+  pick<Value>(
+    options: SelectorOptions<Value>,
+    settings?: DialogOptions,
+  ): Promise<Value | undefined> {
     const { display } = this;
     return this.ask<Value>((done, countdown) => {
-      const title = (): string => (typeof options.title === "string" ? options.title : options.title()) + countdown();
+      const title = (): string =>
+        (typeof options.title === "string" ? options.title : options.title()) + countdown();
       const selector = new Selector({ ...options, title }, done, () => display.terminal.rows - 3);
-      selector.afterKey = (error) => (error ? display.note(errorText(error), "error") : display.drawIn(0));
+      selector.afterKey = (error) =>
+        error ? display.note(errorText(error), "error") : display.drawIn(0);
       return selector;
     }, settings);
   }
@@ -102,10 +113,17 @@ export class Questions {
       : undefined;
     const choices = () => options.map((value) => ({ value, label: oneLine(plain(value)) }));
     const initial = (value: string): boolean => value === settings.initial;
-    return this.pick({ title, subject, choices, initial, search: options.length >= SEARCHED_FROM }, settings);
+    return this.pick(
+      { title, subject, choices, initial, search: options.length >= SEARCHED_FROM },
+      settings,
+    );
   };
 
-  readonly confirm = async (title: string, message = "", settings?: DialogOptions): Promise<boolean> =>
+  readonly confirm = async (
+    title: string,
+    message = "",
+    settings?: DialogOptions,
+  ): Promise<boolean> =>
     (await this.select(`${title}\n${message}`, ["Yes", "No"], settings)) === "Yes";
 
   readonly input = (
@@ -114,7 +132,10 @@ export class Questions {
     settings: DialogOptions & { value?: string } = {},
   ): Promise<string | undefined> =>
     this.ask<string>((done, countdown) => {
-      const input = new Input({ placeholder: oneLine(plain(placeholder)), secret: settings.secret });
+      const input = new Input({
+        placeholder: oneLine(plain(placeholder)),
+        secret: settings.secret,
+      });
       input.setValue(settings.value ?? "");
       input.onSubmit = done;
       input.onEscape = () => done();
@@ -124,13 +145,18 @@ export class Questions {
       };
     }, settings);
 
-  readonly editor = (title: string, prefill = "", settings?: DialogOptions): Promise<string | undefined> =>
+  readonly editor = (
+    title: string,
+    prefill = "",
+    settings?: DialogOptions,
+  ): Promise<string | undefined> =>
     this.ask<string>((done, countdown) => {
       const editor = new Editor(this.display.tui);
       editor.setText(prefill);
       editor.onSubmit = done;
       return {
-        handleInput: (data) => (keybindings.matches(data, "tui.select.cancel") ? done() : editor.handleInput(data)),
+        handleInput: (data) =>
+          keybindings.matches(data, "tui.select.cancel") ? done() : editor.handleInput(data),
         render: (width) =>
           framed(
             plain(title) + countdown(),
@@ -146,7 +172,11 @@ function framed(title: string, rows: string[], hints: string[], width: number): 
   return renderRows(
     <Panel
       title={title}
-      hints={[`${keyText("tui.input.submit")} submit`, `${keyText("tui.select.cancel")} cancel`, ...hints]}
+      hints={[
+        `${keyText("tui.input.submit")} submit`,
+        `${keyText("tui.select.cancel")} cancel`,
+        ...hints,
+      ]}
       width={width}
     >
       <Rows rows={rows} />

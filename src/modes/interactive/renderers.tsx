@@ -2,14 +2,22 @@ import { Gutter, Rows, renderRows } from "../../components/render.tsx";
 import { muted, theme } from "../../components/theme.ts";
 import type { Block, ToolBlock } from "../../components/transcript/blocks.ts";
 import { callMark, type Layout, ToolCall } from "../../components/transcript/tool-call.tsx";
-import type { Extension, KeyHints, ToolRenderContext, ToolRenderers } from "../../extensions/types.ts";
+import type {
+  Extension,
+  KeyHints,
+  ToolRenderContext,
+  ToolRenderers,
+} from "../../extensions/types.ts";
 import type { Component } from "../../extensions/ui-types.ts";
 import { keyText } from "../../terminal/keybindings.ts";
 import { oneLine } from "../../terminal/text.ts";
 import type { Display } from "./display.ts";
 import { hostedRows } from "./hosting.ts";
 
-const KEY_HINTS: KeyHints = { keyText, keyHint: (action, description) => muted(`${keyText(action)} ${description}`) };
+const KEY_HINTS: KeyHints = {
+  keyText,
+  keyHint: (action, description) => muted(`${keyText(action)} ${description}`),
+};
 
 /** What a call's renderers keep between one drawing and the next. */
 type Memory = { state: Record<string, unknown>; call?: Component; result?: Component };
@@ -22,7 +30,8 @@ export function extensionPainter(
   const memories = new Map<string, Memory>();
 
   function renderersOf(name: string): ToolRenderers | undefined {
-    const own = () => extensions.find(({ tools }) => tools.has(name))?.tools.get(name) as ToolRenderers | undefined;
+    const own = () =>
+      extensions.find(({ tools }) => tools.has(name))?.tools.get(name) as ToolRenderers | undefined;
     return extensions
       .flatMap(({ toolRenderers }) => toolRenderers)
       .reduceRight<typeof own>((next, resolve) => () => resolve(name, next), own)();
@@ -36,7 +45,16 @@ export function extensionPainter(
     memories.set(id, memory);
     const options = { expanded: layout.isExpanded, isPartial: stage !== "done" };
     const context = (lastComponent: Component | undefined): ToolRenderContext => ({
-      ...{ ...KEY_HINTS, ...options, args, isError, durationMs, lastComponent, toolCallId: id, cwd: layout.cwd },
+      ...{
+        ...KEY_HINTS,
+        ...options,
+        args,
+        isError,
+        durationMs,
+        lastComponent,
+        toolCallId: id,
+        cwd: layout.cwd,
+      },
       ...{ state: memory.state, executionStarted: stage !== "waiting", argsComplete: true },
       invalidate() {
         display.transcript.painter.forget(block);
@@ -44,7 +62,8 @@ export function extensionPainter(
       },
     });
     memory.call = renderers.renderCall?.(args, theme, context(memory.call));
-    memory.result = result && renderers.renderResult?.(result, options, theme, context(memory.result));
+    memory.result =
+      result && renderers.renderResult?.(result, options, theme, context(memory.result));
     const width = renderers.renderShell === "self" ? layout.width : layout.width - 2;
     const rows = [
       ...(memory.call ? hostedRows(memory.call, width) : [theme.bold(oneLine(block.name))]),
@@ -52,7 +71,10 @@ export function extensionPainter(
     ];
     const usualResult = memory.result
       ? []
-      : renderRows(<ToolCall block={{ ...block, name: "", args: {} }} layout={layout} />, layout.width).slice(1);
+      : renderRows(
+          <ToolCall block={{ ...block, name: "", args: {} }} layout={layout} />,
+          layout.width,
+        ).slice(1);
     if (renderers.renderShell === "self") return [...rows, ...usualResult];
     const call = (
       <Gutter mark={callMark(block)}>

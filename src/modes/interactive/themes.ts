@@ -49,7 +49,8 @@ export class Themes {
     theme.become(chosen);
     if (this.watched) fs.unwatchFile(this.watched);
     this.watched = this.files.get(chosen.name);
-    if (this.watched) fs.watchFile(this.watched, { persistent: false, interval: 500 }, () => this.use(chosen.name));
+    if (this.watched)
+      fs.watchFile(this.watched, { persistent: false, interval: 500 }, () => this.use(chosen.name));
     this.display.drawSoon();
     return undefined;
   }
@@ -61,7 +62,8 @@ export class Themes {
       listeners.add((data) => {
         const [, ...channels] = /^\x1b\]11;rgba?:(\w\w)\w*\/(\w\w)\w*\/(\w\w)/.exec(data) ?? [];
         if (channels.length === 0) return undefined;
-        this.isLight = channels.reduce((sum, channel) => sum + Number.parseInt(channel, 16), 0) > 3 * 128;
+        this.isLight =
+          channels.reduce((sum, channel) => sum + Number.parseInt(channel, 16), 0) > 3 * 128;
         resolve();
         return { consume: true };
       });

@@ -21,7 +21,9 @@ export class Working {
   /** Work of the interface's own, such as signing in. */
   task: { label: string; controller: AbortController } | undefined;
   private startedAt: number | undefined;
-  private retry: { attempt: number; maxAttempts: number; errorMessage: string; at: number } | undefined;
+  private retry:
+    | { attempt: number; maxAttempts: number; errorMessage: string; at: number }
+    | undefined;
   private readonly draw = memoized();
 
   constructor(private readonly display: Display) {}
@@ -32,7 +34,11 @@ export class Working {
 
   hear(event: AgentSessionEvent): void {
     if (event.type === "auto_retry_start" || event.type === "summarization_retry_scheduled")
-      this.retry = { ...event, errorMessage: withoutAdvice(event.errorMessage), at: Date.now() + event.delayMs };
+      this.retry = {
+        ...event,
+        errorMessage: withoutAdvice(event.errorMessage),
+        at: Date.now() + event.delayMs,
+      };
     if (event.type === "agent_settled" || event.type === "compaction_end") this.retry = undefined;
   }
 
@@ -43,8 +49,13 @@ export class Working {
     const { frames, intervalMs } = { ...SPINNER, ...this.custom.indicator };
     this.display.drawIn(Math.max(30, intervalMs || SPINNER.intervalMs));
     if (this.custom.isHidden && session.phase === "running") return [];
-    const frame = styledOnly(frames[Math.floor(this.elapsedMs / intervalMs) % frames.length] ?? frames[0] ?? " ");
-    const [row = ""] = this.draw(<WorkingLine {...activity} />, Math.max(1, width - visibleWidth(frame) - 1));
+    const frame = styledOnly(
+      frames[Math.floor(this.elapsedMs / intervalMs) % frames.length] ?? frames[0] ?? " ",
+    );
+    const [row = ""] = this.draw(
+      <WorkingLine {...activity} />,
+      Math.max(1, width - visibleWidth(frame) - 1),
+    );
     return [`${accent(frame)} ${row}`];
   }
 
@@ -58,17 +69,24 @@ export class Working {
       return { label: theme.fg("warning", label), seconds: 0, detail: retry.errorMessage };
     }
     if (task) return saying(oneLine(task.label));
-    if (session.isIdle) return open.some(({ kind }) => kind === "shell") ? saying("Running") : undefined;
+    if (session.isIdle)
+      return open.some(({ kind }) => kind === "shell") ? saying("Running") : undefined;
     if (session.phase in PHASES) return saying(PHASES[session.phase] ?? "");
     if (custom.message) return saying(styledOnly(custom.message).replaceAll("\n", " "));
-    const calls = open.flatMap((block) => (block.kind === "tool" && block.stage !== "done" ? [block] : []));
+    const calls = open.flatMap((block) =>
+      block.kind === "tool" && block.stage !== "done" ? [block] : [],
+    );
     const [first] = calls;
     if (first)
       return saying(
         `${calls.at(-1)?.draft ? "Preparing" : "Running"} ${calls.length > 1 ? `${calls.length} tools` : oneLine(first.name)}`,
       );
     return saying(
-      open[0]?.kind === "thinking" ? "Thinking" : open[0]?.kind === "text" ? "Writing" : "Waiting for the model",
+      open[0]?.kind === "thinking"
+        ? "Thinking"
+        : open[0]?.kind === "text"
+          ? "Writing"
+          : "Waiting for the model",
     );
   }
 }

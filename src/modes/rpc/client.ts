@@ -39,7 +39,11 @@ export class RpcClient {
       model,
       args = [],
     } = this.options;
-    const flags = [...(provider ? ["--provider", provider] : []), ...(model ? ["--model", model] : []), ...args];
+    const flags = [
+      ...(provider ? ["--provider", provider] : []),
+      ...(model ? ["--model", model] : []),
+      ...args,
+    ];
     const child = spawn(process.execPath, [cliPath, "--mode", "rpc", ...flags], {
       cwd,
       env: { ...process.env, ...env },
@@ -83,7 +87,9 @@ export class RpcClient {
     const id = `rpc-${++this.count}`;
     const answered = new Promise<RpcResponse>((resolve) => this.waiting.set(id, resolve));
     this.child.stdin.write(toJsonLine({ ...input, id, type }));
-    const response = await Promise.race([answered, this.ended]).finally(() => this.waiting.delete(id));
+    const response = await Promise.race([answered, this.ended]).finally(() =>
+      this.waiting.delete(id),
+    );
     if (!response.success) throw new Error(response.error);
     return response.data;
   }
@@ -116,7 +122,8 @@ export class RpcClient {
 
   prompt = (message: string, images?: ImageContent[]) => this.call("prompt", { message, images });
   steer = (message: string, images?: ImageContent[]) => this.call("steer", { message, images });
-  followUp = (message: string, images?: ImageContent[]) => this.call("follow_up", { message, images });
+  followUp = (message: string, images?: ImageContent[]) =>
+    this.call("follow_up", { message, images });
   abort = () => this.call("abort", {});
   clearQueue = () => this.call("clear_queue", {});
   newSession = (parentSession?: string) => this.call("new_session", { parentSession });
@@ -127,7 +134,8 @@ export class RpcClient {
   getAvailableModels = async () => (await this.call("get_available_models", {})).models;
   setThinkingLevel = (level: ThinkingLevel) => this.call("set_thinking_level", { level });
   cycleThinkingLevel = () => this.call("cycle_thinking_level", {});
-  getAvailableThinkingLevels = async () => (await this.call("get_available_thinking_levels", {})).levels;
+  getAvailableThinkingLevels = async () =>
+    (await this.call("get_available_thinking_levels", {})).levels;
   setSteeringMode = (mode: QueueMode) => this.call("set_steering_mode", { mode });
   setFollowUpMode = (mode: QueueMode) => this.call("set_follow_up_mode", { mode });
   compact = (customInstructions?: string) => this.call("compact", { customInstructions });

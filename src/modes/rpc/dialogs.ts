@@ -16,7 +16,8 @@ interface RpcDialogs {
 export function rpcDialogs(send: (request: RpcExtensionUIRequest) => void): RpcDialogs {
   const open = new Map<unknown, (answer: Answer) => void>();
   let isClosed = false;
-  const tell = (call: UiCall, id = randomUUID()): void => send({ type: "extension_ui_request", id, ...call });
+  const tell = (call: UiCall, id = randomUUID()): void =>
+    send({ type: "extension_ui_request", id, ...call });
 
   function ask(call: UiCall, { timeout, signal }: DialogOptions = {}): Promise<Answer> {
     if (isClosed || signal?.aborted) return Promise.resolve({});
@@ -36,24 +37,35 @@ export function rpcDialogs(send: (request: RpcExtensionUIRequest) => void): RpcD
     });
   }
 
-  const text = ({ value }: Answer): string | undefined => (typeof value === "string" ? value : undefined);
+  const text = ({ value }: Answer): string | undefined =>
+    typeof value === "string" ? value : undefined;
   return {
     dialogs: {
       async select(question, options, settings) {
         const title = settings?.preview ? `${question}\n\n${settings.preview.text}` : question;
-        const value = text(await ask({ method: "select", title, options, timeout: settings?.timeout }, settings));
+        const value = text(
+          await ask({ method: "select", title, options, timeout: settings?.timeout }, settings),
+        );
         return options.find((option) => option === value);
       },
       confirm: async (title, message, settings) =>
-        (await ask({ method: "confirm", title, message, timeout: settings?.timeout }, settings)).confirmed === true,
+        (await ask({ method: "confirm", title, message, timeout: settings?.timeout }, settings))
+          .confirmed === true,
       input: async (title, placeholder, settings) =>
         text(
           await ask(
-            { method: "input", title, placeholder, timeout: settings?.timeout, secret: settings?.secret },
+            {
+              method: "input",
+              title,
+              placeholder,
+              timeout: settings?.timeout,
+              secret: settings?.secret,
+            },
             settings,
           ),
         ),
-      editor: async (title, prefill, settings) => text(await ask({ method: "editor", title, prefill }, settings)),
+      editor: async (title, prefill, settings) =>
+        text(await ask({ method: "editor", title, prefill }, settings)),
       notify: (message, notifyType) => tell({ method: "notify", message, notifyType }),
       setStatus: (statusKey, statusText) => tell({ method: "setStatus", statusKey, statusText }),
       setWidget: (widgetKey, widgetLines, settings) =>

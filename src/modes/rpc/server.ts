@@ -49,7 +49,12 @@ export async function runRpcMode(host: AgentSessionRuntime): Promise<number> {
     });
     const onError = (error: object): void => send({ type: "extension_error", ...error });
     return session
-      .bindExtensions({ mode: "rpc", uiContext: ui.dialogs, onError, shutdownHandler: quitWhenIdle })
+      .bindExtensions({
+        mode: "rpc",
+        uiContext: ui.dialogs,
+        onError,
+        shutdownHandler: quitWhenIdle,
+      })
       .then(() => {
         hasStarted = true;
       });
@@ -58,15 +63,27 @@ export async function runRpcMode(host: AgentSessionRuntime): Promise<number> {
   async function execute(command: Record<string, unknown>): Promise<void> {
     const { id, type, ...fields } = command;
     const name = typeof type === "string" ? type : "parse";
-    const response = { id: typeof id === "object" ? undefined : id, type: "response", command: name };
+    const response = {
+      id: typeof id === "object" ? undefined : id,
+      type: "response",
+      command: name,
+    };
     try {
-      if (typeof type !== "string") throw new Error('A command needs a "type", such as "prompt" or "get_state".');
+      if (typeof type !== "string")
+        throw new Error('A command needs a "type", such as "prompt" or "get_state".');
       await started;
-      const wanted = findOperation(name) ?? runnerOf(await host.settledSession()).findOperation(name);
+      const wanted =
+        findOperation(name) ?? runnerOf(await host.settledSession()).findOperation(name);
       if (!wanted) throw new Error(`Unknown command: ${name}`);
       // Many languages write an absent optional field as null.
-      const input = Object.fromEntries(Object.entries(fields).filter(([, value]) => value !== null));
-      const caller = { source: "rpc" as const, id: typeof id === "string" ? id : undefined, signal: ending.signal };
+      const input = Object.fromEntries(
+        Object.entries(fields).filter(([, value]) => value !== null),
+      );
+      const caller = {
+        source: "rpc" as const,
+        id: typeof id === "string" ? id : undefined,
+        signal: ending.signal,
+      };
       send({ ...response, success: true, data: await perform(host, name, wanted, input, caller) });
     } catch (error) {
       send({ ...response, success: false, error: errorText(error) });

@@ -3,7 +3,9 @@ import type { JsonAgentSessionEvent } from "../../protocol/events.ts";
 import type { NoticeLevel, WidgetOptions } from "../../protocol/ui.ts";
 import type { ExtensionError } from "../../session/bindings.ts";
 
-export type RpcCommand = { [Name in OperationName]: { id?: string; type: Name } & InputOf<Name> }[OperationName];
+export type RpcCommand = {
+  [Name in OperationName]: { id?: string; type: Name } & InputOf<Name>;
+}[OperationName];
 
 export type RpcResponse = { id?: string; type: "response" } & (
   | { [Name in OperationName]: { command: Name; success: true; data: DataOf<Name> } }[OperationName]
@@ -19,7 +21,12 @@ export type UiCall =
   | { method: "editor"; title: string; prefill?: string }
   | { method: "notify"; message: string; notifyType?: NoticeLevel }
   | { method: "setStatus"; statusKey: string; statusText?: string }
-  | { method: "setWidget"; widgetKey: string; widgetLines?: string[]; widgetPlacement?: WidgetOptions["placement"] }
+  | {
+      method: "setWidget";
+      widgetKey: string;
+      widgetLines?: string[];
+      widgetPlacement?: WidgetOptions["placement"];
+    }
   | { method: "setTitle"; title: string }
   | { method: "set_editor_text"; text: string };
 
@@ -32,4 +39,5 @@ export type RpcExtensionUIResponse = { type: "extension_ui_response"; id: string
 );
 
 /** Everything on stdout that is not a response. */
-export type RpcEvent = JsonAgentSessionEvent | RpcExtensionUIRequest | ({ type: "extension_error" } & ExtensionError);
+export type RpcEvent =
+  JsonAgentSessionEvent | RpcExtensionUIRequest | ({ type: "extension_error" } & ExtensionError);

@@ -14,18 +14,31 @@ export function isContextFull({ model, settingsManager, sessionManager }: Sessio
 }
 
 /** Whether automatic compaction is on and would remove anything. */
-export function canCompact(core: SessionCore, reason: CompactionReason, omittedId?: string): boolean {
-  return core.settingsManager.current.compaction.enabled && prepare(core, reason, omittedId) !== undefined;
+export function canCompact(
+  core: SessionCore,
+  reason: CompactionReason,
+  omittedId?: string,
+): boolean {
+  return (
+    core.settingsManager.current.compaction.enabled &&
+    prepare(core, reason, omittedId) !== undefined
+  );
 }
 
-function prepare(core: SessionCore, reason: CompactionReason, omittedId?: string): CompactionPreparation | undefined {
+function prepare(
+  core: SessionCore,
+  reason: CompactionReason,
+  omittedId?: string,
+): CompactionPreparation | undefined {
   const context = core.sessionManager.getContext();
   const settings = compactionSettings(core.settingsManager.current, core.model as Model);
   const usual = prepareCompaction(context, settings, omittedId);
   // After a refusal the provider's word counts for more than our estimate that everything fits.
   return (
     usual ??
-    (reason === "overflow" ? prepareCompaction(context, { ...settings, keepRecentTokens: 0 }, omittedId) : undefined)
+    (reason === "overflow"
+      ? prepareCompaction(context, { ...settings, keepRecentTokens: 0 }, omittedId)
+      : undefined)
   );
 }
 
@@ -41,8 +54,10 @@ export async function compact(
   let isCancelled = false;
   core.emit({ type: "compaction_start", reason });
   try {
-    const preparation = log.getLeafEntry()?.type === "compaction" ? undefined : prepare(core, reason);
-    if (!preparation) throw new Error("There is nothing to compact: the whole context is recent enough to keep.");
+    const preparation =
+      log.getLeafEntry()?.type === "compaction" ? undefined : prepare(core, reason);
+    if (!preparation)
+      throw new Error("There is nothing to compact: the whole context is recent enough to keep.");
     let supplied: CompactionResult | undefined;
     const before = {
       type: "session_before_compact" as const,
@@ -57,7 +72,12 @@ export async function compact(
       if (isCancelled) throw new Error("An extension cancelled the compaction.");
       if (typeof answer.compaction?.summary === "string") supplied = answer.compaction;
     }
-    const { messagesToSummarize, turnPrefixMessages, previousSummary, fileOps: files } = preparation;
+    const {
+      messagesToSummarize,
+      turnPrefixMessages,
+      previousSummary,
+      fileOps: files,
+    } = preparation;
     const messages = [...messagesToSummarize, ...turnPrefixMessages];
     const request = {
       purpose: { source: "compaction" as const, reason },
@@ -66,7 +86,8 @@ export async function compact(
       previousSummary,
       customInstructions,
     };
-    const { summary, details, usage } = supplied ?? (await summarize(core, core.model as Model, request, signal));
+    const { summary, details, usage } =
+      supplied ?? (await summarize(core, core.model as Model, request, signal));
     signal.throwIfAborted();
 
     const firstKeptEntryId = supplied?.firstKeptEntryId ?? preparation.firstKeptEntryId;
@@ -77,9 +98,17 @@ export async function compact(
       details,
       usage,
     };
-    const systemMessage = systemPatch({ sections: new Map(), tools: new Map() }, log.getContext().declared);
+    const systemMessage = systemPatch(
+      { sections: new Map(), tools: new Map() },
+      log.getContext().declared,
+    );
     const fromExtension = supplied !== undefined;
-    const compactionEntry = log.append({ type: "compaction", ...result, fromHook: fromExtension, systemMessage });
+    const compactionEntry = log.append({
+      type: "compaction",
+      ...result,
+      fromHook: fromExtension,
+      systemMessage,
+    });
     await hooks.notify({ type: "session_compact", ...cause, compactionEntry, fromExtension });
     const done = { ...result, estimatedTokensAfter: contextTokens(log.getContext()).tokens };
     core.emit({ type: "compaction_end", ...cause, result: done, aborted: false });

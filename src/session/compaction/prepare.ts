@@ -31,13 +31,22 @@ export interface CompactionPreparation {
 }
 
 /** Figures that leave no room in the model's window are scaled down, or every turn would compact. */
-export function compactionSettings({ compaction }: ResolvedSettings, model: Model): CompactionSettings {
-  const { reserveTokens = compaction.reserveTokens, keepRecentTokens = compaction.keepRecentTokens } =
-    compaction.modelOverrides?.[modelKey(model)] ?? {};
+export function compactionSettings(
+  { compaction }: ResolvedSettings,
+  model: Model,
+): CompactionSettings {
+  const {
+    reserveTokens = compaction.reserveTokens,
+    keepRecentTokens = compaction.keepRecentTokens,
+  } = compaction.modelOverrides?.[modelKey(model)] ?? {};
   const quarter = Math.floor(model.contextWindow / 4);
   const fit = (tokens: number): number =>
     reserveTokens + keepRecentTokens < model.contextWindow ? tokens : Math.min(tokens, quarter);
-  return { enabled: compaction.enabled, reserveTokens: fit(reserveTokens), keepRecentTokens: fit(keepRecentTokens) };
+  return {
+    enabled: compaction.enabled,
+    reserveTokens: fit(reserveTokens),
+    keepRecentTokens: fit(keepRecentTokens),
+  };
 }
 
 /** Chooses what to summarise and what to keep, or nothing when all would be kept. `omittedId` counts as absent. */
@@ -49,14 +58,18 @@ export function prepareCompaction(
   const items = context.messages
     .map((message, index) => ({ message, source: context.sources[index] as SessionEntry }))
     .filter(
-      ({ message, source }) => message.role !== "system" && source.type !== "compaction" && source.id !== omittedId,
+      ({ message, source }) =>
+        message.role !== "system" && source.type !== "compaction" && source.id !== omittedId,
     );
   const messages = items.map(({ message }) => message);
   const cut = findCut(messages, settings.keepRecentTokens);
   const firstKept = items[cut];
   if (cut <= 0 || !firstKept) return undefined;
   const removed = messages.slice(0, cut);
-  const runStart = firstKept.message.role === "assistant" ? removed.findLastIndex(({ role }) => role === "user") : -1;
+  const runStart =
+    firstKept.message.role === "assistant"
+      ? removed.findLastIndex(({ role }) => role === "user")
+      : -1;
   const previous = context.sources[0]?.type === "compaction" ? context.sources[0] : undefined;
   return {
     firstKeptEntryId: firstKept.source.id,
@@ -65,7 +78,10 @@ export function prepareCompaction(
     isSplitTurn: runStart >= 0,
     tokensBefore: contextTokens(context).tokens,
     previousSummary: previous?.summary,
-    fileOps: fileOperations([...(previous ? [previous] : []), ...items.slice(0, cut).map(({ source }) => source)]),
+    fileOps: fileOperations([
+      ...(previous ? [previous] : []),
+      ...items.slice(0, cut).map(({ source }) => source),
+    ]),
     settings,
   };
 }
@@ -95,11 +111,13 @@ export function fileOperations(entries: SessionEntry[]): FileOperations {
     ["edit", files.edited],
   ]);
   const addAll = (set: Set<string> | undefined, paths: unknown): void => {
-    for (const path of Array.isArray(paths) ? paths : []) if (typeof path === "string") set?.add(path);
+    for (const path of Array.isArray(paths) ? paths : [])
+      if (typeof path === "string") set?.add(path);
   };
   for (const entry of entries) {
     if (entry.type === "message" && entry.message.role === "assistant") {
-      for (const call of toolCallsOf(entry.message)) addAll(byTool.get(call.name), [call.arguments.path]);
+      for (const call of toolCallsOf(entry.message))
+        addAll(byTool.get(call.name), [call.arguments.path]);
     } else if (
       (entry.type === "compaction" || entry.type === "branch_summary") &&
       !entry.fromHook &&

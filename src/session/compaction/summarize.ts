@@ -64,12 +64,20 @@ export async function summarize(
   let retries = 0;
   try {
     for (let shrinks = 0; ; ) {
-      const { message, failure } = await ask(core, model, promptFor(request, shorten(record, room)), maxTokens, signal);
+      const { message, failure } = await ask(
+        core,
+        model,
+        promptFor(request, shorten(record, room)),
+        maxTokens,
+        signal,
+      );
       signal.throwIfAborted();
       const text = textOf(message.content).trim();
-      if (message.stopReason === "stop" && text) return { ...withFileLists(text, request.files), usage: message.usage };
+      if (message.stopReason === "stop" && text)
+        return { ...withFileLists(text, request.files), usage: message.usage };
       const errorMessage =
-        message.errorMessage ?? `The model's summary was ${text ? "cut off at its output limit" : "empty"}.`;
+        message.errorMessage ??
+        `The model's summary was ${text ? "cut off at its output limit" : "empty"}.`;
       if (failure?.kind === "overflow" && shrinks++ < SHRINK_ATTEMPTS) {
         room /= 2;
         continue;
@@ -94,9 +102,15 @@ async function ask(
   maxTokens: number,
   signal: AbortSignal,
 ): Promise<Reply> {
-  const messages: Message[] = [{ role: "user", content: [{ type: "text", text }], timestamp: Date.now() }];
+  const messages: Message[] = [
+    { role: "user", content: [{ type: "text", text }], timestamp: Date.now() },
+  ];
   const options = { ...streamOptions(core, signal), maxTokens, cacheRetention: "none" as const };
-  for await (const event of core.modelRuntime.stream(model, { systemPrompt: SYSTEM_PROMPT, messages }, options)) {
+  for await (const event of core.modelRuntime.stream(
+    model,
+    { systemPrompt: SYSTEM_PROMPT, messages },
+    options,
+  )) {
     if (event.type === "done" || event.type === "error") return replyOf(event);
   }
   throw new Error(`The stream from ${model.provider} ended without a reply.`);
@@ -108,7 +122,8 @@ function promptFor(
 ): string {
   const isReplaced = replaceInstructions && customInstructions;
   return [
-    previousSummary && `<earlier-notes>\n${previousSummary.replace(FILE_LISTS, "")}\n</earlier-notes>`,
+    previousSummary &&
+      `<earlier-notes>\n${previousSummary.replace(FILE_LISTS, "")}\n</earlier-notes>`,
     `<record>\n${record}\n</record>`,
     isReplaced ? customInstructions : TASKS[purpose.source],
     !isReplaced && customInstructions && `The user also asks: ${customInstructions}`,
@@ -127,7 +142,10 @@ export function serializeConversation(messages: readonly Message[]): string {
     const calls = toolCallsOf(message).map(
       (call) => `${call.name}(${shorten(JSON.stringify(call.arguments), TOOL_TEXT_LIMIT)})`,
     );
-    return [text && `[Assistant]: ${text}`, calls.length > 0 && `[Assistant tool calls]: ${calls.join("; ")}`];
+    return [
+      text && `[Assistant]: ${text}`,
+      calls.length > 0 && `[Assistant tool calls]: ${calls.join("; ")}`,
+    ];
   });
   return paragraphs.filter(Boolean).join("\n\n");
 }
@@ -151,7 +169,8 @@ function withFileLists(text: string, { read, written, edited }: FileOperations):
   const list = (tag: string, paths: string[]): string =>
     paths.length > 0 ? `\n\n<${tag}>\n${paths.join("\n")}\n</${tag}>` : "";
   return {
-    summary: text + list("read-files", details.readFiles) + list("modified-files", details.modifiedFiles),
+    summary:
+      text + list("read-files", details.readFiles) + list("modified-files", details.modifiedFiles),
     details,
   };
 }

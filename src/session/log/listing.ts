@@ -29,7 +29,10 @@ function sessionsRoot(agentDir = getAgentDir()): string {
 }
 
 export function defaultSessionDir(cwd: string, agentDir?: string): string {
-  return path.join(sessionsRoot(agentDir), `--${cwd.replace(/^[/\\]/, "").replace(/[/\\:]/g, "-")}--`);
+  return path.join(
+    sessionsRoot(agentDir),
+    `--${cwd.replace(/^[/\\]/, "").replace(/[/\\:]/g, "-")}--`,
+  );
 }
 
 const namesIn = (directory: string): string[] =>
@@ -39,7 +42,11 @@ const namesIn = (directory: string): string[] =>
 
 /** Session files, newest first: those of `cwd`, or without it those of every project. */
 export function sessionFiles(cwd: string | undefined, sessionDir: string | undefined): string[] {
-  const directories = sessionDir ? [sessionDir] : cwd ? [defaultSessionDir(cwd)] : namesIn(sessionsRoot());
+  const directories = sessionDir
+    ? [sessionDir]
+    : cwd
+      ? [defaultSessionDir(cwd)]
+      : namesIn(sessionsRoot());
   return directories
     .flatMap(namesIn)
     .filter((file) => file.endsWith(".jsonl"))
@@ -67,7 +74,10 @@ export function belongsTo(file: string, cwd: string): boolean {
   return (peekHeader(file).cwd ?? cwd) === cwd;
 }
 
-export async function describeSessions(files: string[], onProgress?: ListProgress): Promise<SessionInfo[]> {
+export async function describeSessions(
+  files: string[],
+  onProgress?: ListProgress,
+): Promise<SessionInfo[]> {
   const sessions: SessionInfo[] = [];
   for (const [index, file] of files.entries()) {
     const bytes = await fs.promises.readFile(file).catch(() => undefined);
@@ -83,11 +93,13 @@ function describe(file: string, bytes: Buffer): SessionInfo | undefined {
   const header = recordAround(bytes, 0);
   const prompt = recordAround(bytes, bytes.indexOf('"role":"user"'))?.message;
   if (header?.type !== "session" && !prompt) return undefined;
-  const text = (value: unknown): string | undefined => (typeof value === "string" && value ? value : undefined);
+  const text = (value: unknown): string | undefined =>
+    typeof value === "string" && value ? value : undefined;
   const modified = fs.statSync(file, { throwIfNoEntry: false })?.mtime ?? new Date();
   let messageCount = 0;
   const marker = Buffer.from('"type":"message"');
-  for (let at = bytes.indexOf(marker); at >= 0; at = bytes.indexOf(marker, at + marker.length)) messageCount++;
+  for (let at = bytes.indexOf(marker); at >= 0; at = bytes.indexOf(marker, at + marker.length))
+    messageCount++;
   return withFullText({
     path: file,
     id: text(header?.id) ?? path.basename(file, ".jsonl"),
@@ -98,7 +110,9 @@ function describe(file: string, bytes: Buffer): SessionInfo | undefined {
     modified,
     messageCount,
     firstMessage:
-      isRecord(prompt) && isContent(prompt.content) ? textOf(prompt.content as UserMessage["content"], " ") : "",
+      isRecord(prompt) && isContent(prompt.content)
+        ? textOf(prompt.content as UserMessage["content"], " ")
+        : "",
   });
 }
 
@@ -108,7 +122,9 @@ function withFullText(info: Omit<SessionInfo, "allMessagesText">): SessionInfo {
     text ??= readSession(info.path)
       .entries.map(messageOf)
       .flatMap((message) =>
-        message?.role === "user" || message?.role === "assistant" ? [textOf(message.content, " ")] : [],
+        message?.role === "user" || message?.role === "assistant"
+          ? [textOf(message.content, " ")]
+          : [],
       )
       .join(" ");
     return text;
@@ -119,5 +135,7 @@ function withFullText(info: Omit<SessionInfo, "allMessagesText">): SessionInfo {
 function recordAround(bytes: Buffer, position: number): Record<string, unknown> | undefined {
   if (position < 0) return undefined;
   const end = bytes.indexOf(0x0a, position);
-  return parseRecord(bytes.toString("utf8", bytes.lastIndexOf(0x0a, position) + 1, end < 0 ? undefined : end).trim());
+  return parseRecord(
+    bytes.toString("utf8", bytes.lastIndexOf(0x0a, position) + 1, end < 0 ? undefined : end).trim(),
+  );
 }

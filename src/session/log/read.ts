@@ -93,14 +93,21 @@ function headerFromName(file: string): SessionHeader {
 }
 
 /** Version 1 is a list without ids. They derive from the position, so that every load gives the same ones. */
-function upgrade(record: Fields, version: number, index: number, previous: SessionEntry | undefined): void {
+function upgrade(
+  record: Fields,
+  version: number,
+  index: number,
+  previous: SessionEntry | undefined,
+): void {
   const idAt = (position: number): string => position.toString(16).padStart(8, "0");
   if (version < 2) {
     record.id = idAt(index);
     record.parentId = previous?.id ?? null;
-    if (typeof record.firstKeptEntryIndex === "number") record.firstKeptEntryId = idAt(record.firstKeptEntryIndex);
+    if (typeof record.firstKeptEntryIndex === "number")
+      record.firstKeptEntryId = idAt(record.firstKeptEntryIndex);
   }
-  if (version < 3 && isRecord(record.message) && record.message.role === "hookMessage") record.message.role = "custom";
+  if (version < 3 && isRecord(record.message) && record.message.role === "hookMessage")
+    record.message.role = "custom";
 }
 
 export function isEntry(record: Fields): record is Fields & SessionEntry {
@@ -114,7 +121,10 @@ export function isEntry(record: Fields): record is Fields & SessionEntry {
     case "branch_summary":
       return typeof record.summary === "string";
     case "context_edit":
-      return record.replacement === null || (isRecord(record.replacement) && isContent(record.replacement.content));
+      return (
+        record.replacement === null ||
+        (isRecord(record.replacement) && isContent(record.replacement.content))
+      );
     case "session_info":
       return typeof (record.name ?? "") === "string";
     case "label":
@@ -128,11 +138,19 @@ function isMessage(message: Fields): boolean {
   switch (message.role) {
     case "assistant":
       if (!isRecord(message.usage) || !isRecord(message.usage.cost)) {
-        message.usage = { ...emptyUsage(), ...(isRecord(message.usage) && message.usage), cost: emptyUsage().cost };
+        message.usage = {
+          ...emptyUsage(),
+          ...(isRecord(message.usage) && message.usage),
+          cost: emptyUsage().cost,
+        };
       }
       return Array.isArray(message.content) && isContent(message.content);
     case "toolResult":
-      return typeof message.toolCallId === "string" && Array.isArray(message.content) && isContent(message.content);
+      return (
+        typeof message.toolCallId === "string" &&
+        Array.isArray(message.content) &&
+        isContent(message.content)
+      );
     case "user":
     case "custom":
       return isContent(message.content);
@@ -219,7 +237,13 @@ class MendedTree {
     const remembered = this.lostParents.get(parentId);
     const above = remembered === null ? null : (this.ids.get(remembered ?? "") ?? previous);
     this.ids.set(parentId, parentId);
-    this.entries.push({ type: "custom", customType: "pink.lost-line", id: parentId, parentId: above, timestamp });
+    this.entries.push({
+      type: "custom",
+      customType: "pink.lost-line",
+      id: parentId,
+      parentId: above,
+      timestamp,
+    });
     return parentId;
   }
 }

@@ -7,15 +7,22 @@ import { conforms, isRecord, parseJson } from "../../support/schema.ts";
 export function coerce(schema: unknown, value: unknown): unknown {
   if (!isRecord(schema)) return structuredClone(value);
   const choices =
-    schema.anyOf ?? schema.oneOf ?? (Array.isArray(schema.type) && schema.type.map((type) => ({ ...schema, type })));
+    schema.anyOf ??
+    schema.oneOf ??
+    (Array.isArray(schema.type) && schema.type.map((type) => ({ ...schema, type })));
   if (Array.isArray(choices)) {
     if (conforms(schema, value)) return structuredClone(value);
-    return choices.map((choice) => coerce(choice, value)).find((mended) => conforms(schema, mended)) ?? value;
+    return (
+      choices.map((choice) => coerce(choice, value)).find((mended) => conforms(schema, mended)) ??
+      value
+    );
   }
   switch (schema.type ?? (schema.properties && "object")) {
     case "number":
     case "integer":
-      return typeof value === "string" && value.trim() && Number.isFinite(Number(value)) ? Number(value) : value;
+      return typeof value === "string" && value.trim() && Number.isFinite(Number(value))
+        ? Number(value)
+        : value;
     case "boolean":
       return value === "true" || value === "false" ? value === "true" : value;
     case "string":
@@ -38,11 +45,16 @@ function coerceFields(schema: Record<string, unknown>, value: unknown): unknown 
   const required: unknown[] = Array.isArray(schema.required) ? schema.required : [];
   const isSpareNull = ([name, field]: [string, unknown]): boolean => {
     const wanted = properties.get(name);
-    return field === null && !required.includes(name) && isRecord(wanted) && !conforms(wanted, null);
+    return (
+      field === null && !required.includes(name) && isRecord(wanted) && !conforms(wanted, null)
+    );
   };
   const fields = Object.entries(value).filter((field) => !isSpareNull(field));
   return Object.fromEntries(
-    fields.map(([name, field]) => [name, coerce(properties.get(name) ?? schema.additionalProperties, field)]),
+    fields.map(([name, field]) => [
+      name,
+      coerce(properties.get(name) ?? schema.additionalProperties, field),
+    ]),
   );
 }
 

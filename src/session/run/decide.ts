@@ -43,5 +43,8 @@ export function decide(now: Situation): Next {
   if (stopReason === "length" && now.isFull && now.canRecover()) return { step: "compact" };
   if (now.hasQueued) return { step: "continue" };
   if (stopReason !== "length") return { step: "settle" };
-  return { step: "settle", error: "The answer was cut off at the model's output limit. Ask it to continue." };
+  return {
+    step: "settle",
+    error: "The answer was cut off at the model's output limit. Ask it to continue.",
+  };
 }

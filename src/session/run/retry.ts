@@ -10,7 +10,8 @@ export function retryDelay(
   attemptsSoFar: number,
   settings: ResolvedSettings["retry"],
 ): number | undefined {
-  if (failure?.kind !== "transient" || !settings.enabled || attemptsSoFar >= settings.maxRetries) return undefined;
+  if (failure?.kind !== "transient" || !settings.enabled || attemptsSoFar >= settings.maxRetries)
+    return undefined;
   const asked = failure.retryAfterMs ?? 0;
   if (asked > (settings.provider.maxRetryDelayMs || LONGEST_TIMER_MS)) return undefined;
   return Math.max(
@@ -27,7 +28,9 @@ export async function waitToRetry(
   announce: () => void,
 ): Promise<boolean> {
   core.retryWait = new AbortController();
-  const waited = sleep(delayMs, true, { signal: AbortSignal.any([signal, core.retryWait.signal]) }).catch(() => false);
+  const waited = sleep(delayMs, true, {
+    signal: AbortSignal.any([signal, core.retryWait.signal]),
+  }).catch(() => false);
   announce();
   return waited.finally(() => {
     core.retryWait = undefined;

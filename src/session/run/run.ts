@@ -19,8 +19,20 @@ import { requestReply } from "./request.ts";
 import { waitToRetry } from "./retry.ts";
 import { runToolCalls } from "./tool-calls.ts";
 
-export function customMessage({ customType, content, display = false, details }: CustomMessageInput): CustomMessage {
-  return { role: "custom", customType, content: content ?? "", display, details, timestamp: Date.now() };
+export function customMessage({
+  customType,
+  content,
+  display = false,
+  details,
+}: CustomMessageInput): CustomMessage {
+  return {
+    role: "custom",
+    customType,
+    content: content ?? "",
+    display,
+    details,
+    timestamp: Date.now(),
+  };
 }
 
 /** Everything that follows from one prompt, up to `agent_settled`. A pass lies between `agent_start` and `agent_end`. */
@@ -45,7 +57,11 @@ export class Run {
     core.flushDeferred();
     core.runPrompt = undefined;
     core.phase = "settling";
-    await core.publish({ type: "agent_settled", aborted: signal.aborted, ...(error && !signal.aborted && { error }) });
+    await core.publish({
+      type: "agent_settled",
+      aborted: signal.aborted,
+      ...(error && !signal.aborted && { error }),
+    });
   }
 
   /** Returns what went wrong, if anything did. */
@@ -58,7 +74,11 @@ export class Run {
       if (next.step !== "settle" && !error) continue;
       if (error || this.signal.aborted) return error;
       await this.compactIfFull();
-      this.needsAnswer = await this.boundary({ type: "agent_before_settle", entries: [], continue: false });
+      this.needsAnswer = await this.boundary({
+        type: "agent_before_settle",
+        entries: [],
+        continue: false,
+      });
       if (this.signal.aborted || !(this.needsAnswer || this.core.queue.size > 0)) return undefined;
       const stop = await this.askTurnGate();
       if (stop) return stop;
@@ -77,7 +97,11 @@ export class Run {
       }
       return next;
     } finally {
-      await this.core.publish({ type: "agent_end", messages: this.passMessages, willRetry: next?.step === "retry" });
+      await this.core.publish({
+        type: "agent_end",
+        messages: this.passMessages,
+        willRetry: next?.step === "retry",
+      });
     }
   }
 
@@ -98,10 +122,18 @@ export class Run {
     if (isAnswered && this.retries > 0) this.endRetries(true);
     if (isAnswered && message.stopReason !== "length") this.hasRecovered = false;
 
-    const { messages, terminate } = await runToolCalls(core, isAnswered ? toolCallsOf(message) : [], signal);
+    const { messages, terminate } = await runToolCalls(
+      core,
+      isAnswered ? toolCallsOf(message) : [],
+      signal,
+    );
     const results = [];
     for (const result of messages) results.push(await this.add(result));
-    const ended = { type: "turn_end" as const, message, toolResults: results.map((result) => result.message) };
+    const ended = {
+      type: "turn_end" as const,
+      message,
+      toolResults: results.map((result) => result.message),
+    };
     const isAskedToGoOn = await this.boundary({
       ...ended,
       turnIndex,
@@ -133,7 +165,9 @@ export class Run {
     const { core } = this;
     const { steeringMode, followUpMode } = core.settingsManager.current;
     core.recordSelection();
-    const tools = new Map(core.toolbox.activeTools().map((tool) => [tool.name, declarationOf(tool)]));
+    const tools = new Map(
+      core.toolbox.activeTools().map((tool) => [tool.name, declarationOf(tool)]),
+    );
     const patch = systemPatch(core.sessionManager.getContext().declared, {
       sections: buildSections(core.promptOptions()),
       tools,
@@ -148,17 +182,22 @@ export class Run {
     for (const message of due) await this.add(message);
   }
 
-  private async add<Message extends AgentMessage>(message: Message): Promise<{ message: Message; entryId: string }> {
+  private async add<Message extends AgentMessage>(
+    message: Message,
+  ): Promise<{ message: Message; entryId: string }> {
     const added = await this.core.addMessage(message);
     this.passMessages.push(added.message);
     return added;
   }
 
   /** Makes ready for another request after a failed one. Returns the reason when that is not possible. */
-  private async recover(next: Exclude<Next, { step: "continue" | "settle" }>): Promise<string | undefined> {
+  private async recover(
+    next: Exclude<Next, { step: "continue" | "settle" }>,
+  ): Promise<string | undefined> {
     const { core, signal } = this;
     const { entryId, error } = this.lastReply;
-    const omitLastReply = (): void => core.appendEntry({ type: "context_edit", targetId: entryId, replacement: null });
+    const omitLastReply = (): void =>
+      core.appendEntry({ type: "context_edit", targetId: entryId, replacement: null });
     this.needsAnswer = next.step !== "moveOn";
     if (next.step === "moveOn") {
       if (this.retries > 0) this.endRetries(false, error);
@@ -183,13 +222,19 @@ export class Run {
       });
       omitLastReply();
     };
-    if (await this.during("retrying", () => waitToRetry(core, next.delayMs, signal, announce))) return undefined;
+    if (await this.during("retrying", () => waitToRetry(core, next.delayMs, signal, announce)))
+      return undefined;
     this.endRetries(false, "Retry cancelled");
     return error;
   }
 
   private endRetries(success: boolean, finalError?: string): void {
-    this.core.emit({ type: "auto_retry_end", success, attempt: this.retries, ...(finalError && { finalError }) });
+    this.core.emit({
+      type: "auto_retry_end",
+      success,
+      attempt: this.retries,
+      ...(finalError && { finalError }),
+    });
     this.retries = 0;
   }
 
@@ -243,7 +288,9 @@ export class Run {
   }
 
   /** Lets extensions add entries. Returns whether they ask for another request. */
-  private async boundary(event: HookEvent<"turn_end" | "agent_before_settle"> & Boundary): Promise<boolean> {
+  private async boundary(
+    event: HookEvent<"turn_end" | "agent_before_settle"> & Boundary,
+  ): Promise<boolean> {
     for await (const result of this.core.extensionRunner.results(event)) {
       if (Array.isArray(result.entries)) event.entries = result.entries;
       event.continue = result.continue ?? event.continue;

@@ -21,7 +21,11 @@ interface Outcome {
   durationMs?: number;
 }
 
-const failure = (text: string): ToolResult => ({ content: [{ type: "text", text }], details: {}, isError: true });
+const failure = (text: string): ToolResult => ({
+  content: [{ type: "text", text }],
+  details: {},
+  isError: true,
+});
 
 /** Admits a turn's calls one by one, so that questions come in order, and then runs them together. */
 export async function runToolCalls(
@@ -29,7 +33,9 @@ export async function runToolCalls(
   calls: ToolCall[],
   signal: AbortSignal,
 ): Promise<{ messages: ToolResultMessage[]; terminate: boolean }> {
-  const inSequence = calls.some((call) => core.toolbox.find(call.name)?.executionMode === "sequential");
+  const inSequence = calls.some(
+    (call) => core.toolbox.find(call.name)?.executionMode === "sequential",
+  );
   const jobs: (() => Promise<Outcome>)[] = [];
   for (const call of calls) {
     await core.publish({
@@ -38,15 +44,22 @@ export async function runToolCalls(
       toolName: call.name,
       args: call.arguments,
     });
-    const admission = await unlessAborted(admit(core, call, signal), signal).catch((error: unknown) => ({
-      refusal: failure(`This call was not run. ${signal.aborted ? "The user aborted the turn." : errorText(error)}`),
-    }));
+    const admission = await unlessAborted(admit(core, call, signal), signal).catch(
+      (error: unknown) => ({
+        refusal: failure(
+          `This call was not run. ${signal.aborted ? "The user aborted the turn." : errorText(error)}`,
+        ),
+      }),
+    );
     const job = (): Promise<Outcome> => carryOut(core, call, admission, signal);
     const outcome = inSequence || "refusal" in admission ? await job() : undefined;
     jobs.push(outcome ? async () => outcome : job);
   }
   const outcomes = await Promise.all(jobs.map((job) => job()));
-  return { messages: outcomes.map(toMessage), terminate: outcomes.every(({ result }) => result.terminate) };
+  return {
+    messages: outcomes.map(toMessage),
+    terminate: outcomes.every(({ result }) => result.terminate),
+  };
 }
 
 /** Transform, validate, gate. Throws the reason when the call must not run. */
@@ -54,26 +67,45 @@ async function admit(core: SessionCore, call: ToolCall, signal: AbortSignal): Pr
   signal.throwIfAborted();
   const offered = core.toolbox.activeNames();
   const tool = offered.includes(call.name) ? core.toolbox.find(call.name) : undefined;
-  if (!tool) throw new Error(`There is no tool named "${call.name}". The tools are: ${offered.join(", ") || "none"}.`);
-  if (call.argumentsError) throw new Error(`${call.argumentsError} Send it again, in smaller parts if it was long.`);
-  const prepared = tool.prepareArguments ? tool.prepareArguments(structuredClone(call.arguments)) : call.arguments;
+  if (!tool)
+    throw new Error(
+      `There is no tool named "${call.name}". The tools are: ${offered.join(", ") || "none"}.`,
+    );
+  if (call.argumentsError)
+    throw new Error(`${call.argumentsError} Send it again, in smaller parts if it was long.`);
+  const prepared = tool.prepareArguments
+    ? tool.prepareArguments(structuredClone(call.arguments))
+    : call.arguments;
   let input = validate(tool, prepared, "Its arguments are invalid");
   const isReadOnly = tool.annotations?.readOnlyHint === true;
   for (const type of ["tool_call", "tool_gate"] as const) {
     if (!core.extensionRunner.has(type)) continue;
-    const event = { type, toolCallId: call.id, toolName: call.name, input: structuredClone(input), isReadOnly };
+    const event = {
+      type,
+      toolCallId: call.id,
+      toolName: call.name,
+      input: structuredClone(input),
+      isReadOnly,
+    };
     for await (const { block, reason, terminate } of core.extensionRunner.results(event)) {
-      if (block) return { refusal: { ...failure(String(reason || "An extension blocked this call.")), terminate } };
+      if (block)
+        return {
+          refusal: { ...failure(String(reason || "An extension blocked this call.")), terminate },
+        };
     }
-    if (type === "tool_call") input = validate(tool, event.input, "An extension made its arguments invalid");
+    if (type === "tool_call")
+      input = validate(tool, event.input, "An extension made its arguments invalid");
   }
   return { tool, input };
 }
 
 function validate(tool: SessionTool, args: unknown, verdict: string): Input {
   const input = coerce(tool.parameters, args);
-  const problems = findProblems(tool.parameters, input).map((problem) => `\n- ${describeProblem(problem)}`);
-  if (problems.length > 0 || !isRecord(input)) throw new Error(`${verdict}:${problems.join("") || " not an object"}`);
+  const problems = findProblems(tool.parameters, input).map(
+    (problem) => `\n- ${describeProblem(problem)}`,
+  );
+  if (problems.length > 0 || !isRecord(input))
+    throw new Error(`${verdict}:${problems.join("") || " not an object"}`);
   return input;
 }
 
@@ -83,7 +115,10 @@ async function carryOut(
   admission: Admission,
   signal: AbortSignal,
 ): Promise<Outcome> {
-  const outcome: Outcome = { call, result: failure("This call was not run. The user aborted the turn.") };
+  const outcome: Outcome = {
+    call,
+    result: failure("This call was not run. The user aborted the turn."),
+  };
   if ("refusal" in admission) outcome.result = admission.refusal;
   else if (!signal.aborted) {
     const startedAt = performance.now();
@@ -123,7 +158,13 @@ async function execute(
     });
   };
   try {
-    const running = tool.execute(call.id, input, signal, onUpdate, core.extensionRunner.toolContext());
+    const running = tool.execute(
+      call.id,
+      input,
+      signal,
+      onUpdate,
+      core.extensionRunner.toolContext(),
+    );
     return await unlessAborted(Promise.resolve(running), signal, ABORT_GRACE_MS);
   } catch (error) {
     return failure(errorText(error));
@@ -132,7 +173,12 @@ async function execute(
   }
 }
 
-async function review(core: SessionCore, call: ToolCall, input: Input, original: ToolResult): Promise<ToolResult> {
+async function review(
+  core: SessionCore,
+  call: ToolCall,
+  input: Input,
+  original: ToolResult,
+): Promise<ToolResult> {
   if (!core.extensionRunner.has("tool_result")) return original;
   const event = {
     ...original,
@@ -161,7 +207,8 @@ function wellFormed(raw: unknown): ToolResult {
     isError,
     terminate,
   } = (isRecord(raw) ? raw : { content: raw }) as Partial<ToolResult>;
-  if (!isContent(content)) return failure("The tool returned content that is neither text nor images.");
+  if (!isContent(content))
+    return failure("The tool returned content that is neither text nor images.");
   const result = { content: blocksOf(content), usage, isError: isError === true, terminate };
   try {
     JSON.stringify([details, structuredContent]);

@@ -11,7 +11,12 @@ const WAYS: { value: LoginMethod; label: string; detail: string }[] = [
   { value: "key", label: "Paste an API key", detail: "Anthropic, OpenAI, Google and more" },
   { value: "server", label: "Use a local server", detail: "llama.cpp, Ollama or any other" },
 ];
-const OTHER_SERVER = { id: "local", name: "Another OpenAI-compatible server", methods: ["server"], source: undefined };
+const OTHER_SERVER = {
+  id: "local",
+  name: "Another OpenAI-compatible server",
+  methods: ["server"],
+  source: undefined,
+};
 
 async function pickProvider(app: App, method?: LoginMethod): Promise<string | undefined> {
   const { providers } = await app.operate("get_auth_providers", {});
@@ -48,8 +53,15 @@ async function logIn(app: App, provider: string | undefined, way?: LoginMethod):
 /** The first run: goes round until a provider is set up or the user has had enough. */
 export async function setUp(app: App): Promise<void> {
   for (;;) {
-    const way = await app.questions.pick({ title: "Welcome. First, connect a model", choices: () => WAYS });
-    if (!way) return app.display.note("No model is set up. /login does that when you are ready.", "warning");
+    const way = await app.questions.pick({
+      title: "Welcome. First, connect a model",
+      choices: () => WAYS,
+    });
+    if (!way)
+      return app.display.note(
+        "No model is set up. /login does that when you are ready.",
+        "warning",
+      );
     const isDone = await logIn(app, await pickProvider(app, way), way).catch((error: unknown) =>
       app.display.note(errorText(error), "error"),
     );
@@ -60,7 +72,9 @@ export async function setUp(app: App): Promise<void> {
 async function logOut(app: App, typed: string): Promise<void> {
   const { providers } = await app.operate("get_auth_providers", {});
   const choices = () =>
-    providers.filter(({ stored }) => stored).map(({ id, name }) => ({ value: id, label: oneLine(name) }));
+    providers
+      .filter(({ stored }) => stored)
+      .map(({ id, name }) => ({ value: id, label: oneLine(name) }));
   if (!typed && choices().length === 0) return app.display.note("No credentials are saved.");
   const provider = typed || (await app.questions.pick({ title: "Remove credentials", choices }));
   if (!provider) return;
@@ -70,11 +84,16 @@ async function logOut(app: App, typed: string): Promise<void> {
 
 async function manageLlama(app: App): Promise<void> {
   const { questions, session, display } = app;
-  if (!session.modelRuntime.hasConfiguredAuth("llama.cpp") && !(await logIn(app, "llama.cpp"))) return;
+  if (!session.modelRuntime.hasConfiguredAuth("llama.cpp") && !(await logIn(app, "llama.cpp")))
+    return;
   for (;;) {
     const { models } = await app.task("Asking llama.cpp", () => app.operate("llama_list", {}));
     const choices = () => [
-      ...models.map(({ id, status }) => ({ value: id, label: oneLine(id), detail: oneLine(status) })),
+      ...models.map(({ id, status }) => ({
+        value: id,
+        label: oneLine(id),
+        detail: oneLine(status),
+      })),
       { value: "", label: "Download a model…" },
     ];
     const chosen = await questions.pick({
@@ -83,13 +102,19 @@ async function manageLlama(app: App): Promise<void> {
       search: models.length > 8,
     });
     if (chosen === undefined) return;
-    const model = chosen || (await questions.input("Model on Hugging Face", "owner/name:quant"))?.trim();
+    const model =
+      chosen || (await questions.input("Model on Hugging Face", "owner/name:quant"))?.trim();
     if (!model) continue;
-    const isLoaded = models.some(({ id, status }) => id === model && /^(loaded|sleeping|loading)$/.test(status));
+    const isLoaded = models.some(
+      ({ id, status }) => id === model && /^(loaded|sleeping|loading)$/.test(status),
+    );
     const action = chosen ? (isLoaded ? "unload" : "load") : "download";
-    await app.task(`Waiting for llama.cpp to ${action}`, (signal) => app.operate(`llama_${action}`, { model }, signal));
+    await app.task(`Waiting for llama.cpp to ${action}`, (signal) =>
+      app.operate(`llama_${action}`, { model }, signal),
+    );
     display.note(`${model} is ${action}ed.`);
-    if (action === "load") return void (await app.operate("set_model", { provider: "llama.cpp", modelId: model }));
+    if (action === "load")
+      return void (await app.operate("set_model", { provider: "llama.cpp", modelId: model }));
   }
 }
 
@@ -102,8 +127,15 @@ export const accountCommands: Commands = {
     argumentHint: "[provider]",
     offers: providerIds,
     run: async (app, provider) =>
-      provider || app.session.model ? logIn(app, provider || (await pickProvider(app))) : setUp(app),
+      provider || app.session.model
+        ? logIn(app, provider || (await pickProvider(app)))
+        : setUp(app),
   },
-  logout: { description: "Remove saved credentials", argumentHint: "[provider]", offers: providerIds, run: logOut },
+  logout: {
+    description: "Remove saved credentials",
+    argumentHint: "[provider]",
+    offers: providerIds,
+    run: logOut,
+  },
   llama: { description: "Manage llama.cpp's models", run: manageLlama },
 };

@@ -1,7 +1,13 @@
 import type { Choice, Selector, SelectorOptions } from "../../../components/selector.tsx";
 import { theme } from "../../../components/theme.ts";
 import { resolveScope } from "../../../models/select.ts";
-import { isThinkingLevel, type Model, modelKey, type ThinkingLevel, unknownLevel } from "../../../protocol/model.ts";
+import {
+  isThinkingLevel,
+  type Model,
+  modelKey,
+  type ThinkingLevel,
+  unknownLevel,
+} from "../../../protocol/model.ts";
 import { formatTokens } from "../../../support/text.ts";
 import type { Action } from "../../../terminal/keybindings.ts";
 import { oneLine } from "../../../terminal/text.ts";
@@ -19,7 +25,8 @@ const LEVELS: Record<ThinkingLevel, string> = {
   max: "Think for as long as it takes",
 };
 
-const ticked = (isOn: boolean, label: string): string => `${isOn ? theme.fg("success", "✓") : " "} ${oneLine(label)}`;
+const ticked = (isOn: boolean, label: string): string =>
+  `${isOn ? theme.fg("success", "✓") : " "} ${oneLine(label)}`;
 
 function modelChoice(model: Model, isOn: boolean, isDefault = false): Choice<Model> {
   const { provider, contextWindow, cost } = model;
@@ -48,14 +55,18 @@ async function pickOrSave<Value>(
     saves = true;
     selector.close(value);
   };
-  const value = await questions.pick({ ...options, keys: { [saveKey]: ["make it the default", save] } });
+  const value = await questions.pick({
+    ...options,
+    keys: { [saveKey]: ["make it the default", save] },
+  });
   return { value, saves };
 }
 
 async function chooseModel(app: App, query: string): Promise<void> {
   const { session, settings } = app;
   const models = session.modelRuntime.getAvailable();
-  const isCurrent = (model: Model): boolean => modelKey(model) === (session.model && modelKey(session.model));
+  const isCurrent = (model: Model): boolean =>
+    modelKey(model) === (session.model && modelKey(session.model));
   const isDefault = ({ provider, id }: Model): boolean =>
     provider === settings.defaultProvider && id === settings.defaultModel;
   const [, name = query, level] = /^(.+):(off|minimal|low|medium|x?high|max)$/.exec(query) ?? [];
@@ -64,14 +75,23 @@ async function chooseModel(app: App, query: string): Promise<void> {
     named.length === 1
       ? { value: named[0] }
       : await pickOrSave<Model>(app, "app.models.save", {
-          ...{ title: "Model", search: true, query: name, empty: NO_MODELS, initial: query ? undefined : isCurrent },
+          ...{
+            title: "Model",
+            search: true,
+            query: name,
+            empty: NO_MODELS,
+            initial: query ? undefined : isCurrent,
+          },
           choices: () => models.map((one) => modelChoice(one, isCurrent(one), isDefault(one))),
         });
   if (!model) return;
   await app.operate("set_model", { provider: model.provider, modelId: model.id });
   if (isThinkingLevel(level)) await app.operate("set_thinking_level", { level });
   if (saves)
-    for (const [key, value] of Object.entries({ defaultProvider: model.provider, defaultModel: model.id }))
+    for (const [key, value] of Object.entries({
+      defaultProvider: model.provider,
+      defaultModel: model.id,
+    }))
       await app.changeSetting(key, value);
   app.display.note(`${saves ? "Default model" : "Model"}: ${modelKey(model)}`);
 }
@@ -96,19 +116,26 @@ async function chooseLevel(app: App, typed: string): Promise<void> {
   await app.operate("set_thinking_level", { level });
   if (saves) await app.changeSetting("defaultThinkingLevel", level);
   const shortfall =
-    session.thinkingLevel === level ? "" : ` (this model has ${levels.join(", ")}; ${level} is kept for the next one)`;
-  app.display.note(`${saves ? "Default thinking" : "Thinking"}: ${session.thinkingLevel}${shortfall}`);
+    session.thinkingLevel === level
+      ? ""
+      : ` (this model has ${levels.join(", ")}; ${level} is kept for the next one)`;
+  app.display.note(
+    `${saves ? "Default thinking" : "Thinking"}: ${session.thinkingLevel}${shortfall}`,
+  );
 }
 
 /** Changes apply to this session at once, and to later ones once saved. */
 async function chooseCycle(app: App): Promise<void> {
   const { session } = app;
   const models = session.modelRuntime.getAvailable();
-  const levels = new Map(session.scopedModels.map(({ model, thinkingLevel }) => [modelKey(model), thinkingLevel]));
+  const levels = new Map(
+    session.scopedModels.map(({ model, thinkingLevel }) => [modelKey(model), thinkingLevel]),
+  );
   let cycle = session.scopedModels.flatMap(
     ({ model }) => models.find((one) => modelKey(one) === modelKey(model)) ?? [],
   );
-  const patterns = (): string[] => cycle.map(modelKey).map((key) => [key, levels.get(key)].filter(Boolean).join(":"));
+  const patterns = (): string[] =>
+    cycle.map(modelKey).map((key) => [key, levels.get(key)].filter(Boolean).join(":"));
   const changing = (
     hint: string,
     change: (model: Model) => Model[],
@@ -132,7 +159,8 @@ async function chooseCycle(app: App): Promise<void> {
     title: () => `Models to cycle through: ${cycle.length || "all"}`,
     search: true,
     empty: NO_MODELS,
-    choices: () => [...new Set([...cycle, ...models])].map((model) => modelChoice(model, cycle.includes(model))),
+    choices: () =>
+      [...new Set([...cycle, ...models])].map((model) => modelChoice(model, cycle.includes(model))),
     keys: {
       "tui.select.confirm": changing("toggle", (model) => toggled([model])),
       "app.models.save": [
@@ -158,7 +186,8 @@ export const modelCommands: Commands = {
   model: {
     description: "Pick a model",
     argumentHint: "[name]",
-    offers: ({ session }) => session.modelRuntime.getAvailable().map((model) => ({ value: modelKey(model) })),
+    offers: ({ session }) =>
+      session.modelRuntime.getAvailable().map((model) => ({ value: modelKey(model) })),
     run: chooseModel,
   },
   thinking: {

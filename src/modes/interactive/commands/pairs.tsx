@@ -10,7 +10,11 @@ export function showPairs({ display }: App, title: string, given: string[][]): v
   const pairs = given.map((pair) => pair.map(oneLine));
   const rows = (width: number): string[] => {
     const column =
-      Math.min(WIDEST_NAME, Math.floor(width / 3), Math.max(...pairs.map(([name = ""]) => visibleWidth(name)))) + 2;
+      Math.min(
+        WIDEST_NAME,
+        Math.floor(width / 3),
+        Math.max(...pairs.map(([name = ""]) => visibleWidth(name))),
+      ) + 2;
     const body = pairs.flatMap(([name = "", value = ""]) => {
       const isBeside = visibleWidth(name) < column;
       const values = wrap(value, width - 2 - column).map(

@@ -5,29 +5,43 @@ import type { App } from "../app.ts";
 import { type Commands, pathIn } from "./command.ts";
 import { showPairs } from "./pairs.tsx";
 
-const SUMMARIES = ["No summary", "Summarize the branch that I leave", "Summarize it, with my instructions"];
+const SUMMARIES = [
+  "No summary",
+  "Summarize the branch that I leave",
+  "Summarize it, with my instructions",
+];
 
 async function copy({ display }: App, text: string): Promise<void> {
-  await (await import("../../../terminal/clipboard.ts")).copyToClipboard(text, (data) => display.terminal.write(data));
+  await (await import("../../../terminal/clipboard.ts")).copyToClipboard(text, (data) =>
+    display.terminal.write(data),
+  );
 }
 
 async function resume(app: App): Promise<void> {
   const { session } = app;
   const place = { cwd: session.cwd, sessionDir: session.sessionManager.getCustomSessionDir() };
-  const sessionPath = await (await import("../pickers/resume.ts")).pickSession(app.questions, place, session);
-  if (sessionPath && sessionPath !== session.sessionFile) await app.operate("switch_session", { sessionPath });
+  const sessionPath = await (await import("../pickers/resume.ts")).pickSession(
+    app.questions,
+    place,
+    session,
+  );
+  if (sessionPath && sessionPath !== session.sessionFile)
+    await app.operate("switch_session", { sessionPath });
 }
 
 async function moveInTree(app: App): Promise<void> {
   const { session, questions, composer } = app;
-  const entryId = await (await import("../pickers/tree.ts")).pickEntry(app, (text) => copy(app, text));
+  const entryId = await (await import("../pickers/tree.ts")).pickEntry(app, (text) =>
+    copy(app, text),
+  );
   if (!entryId) return;
   const isLeaf = entryId === session.sessionManager.getLeafId();
   const choice =
     isLeaf || app.settings.branchSummary.skipPrompt
       ? SUMMARIES[0]
       : await questions.select("Carry anything over?", SUMMARIES);
-  const customInstructions = choice === SUMMARIES[2] ? await questions.editor("What should the summary keep?") : "";
+  const customInstructions =
+    choice === SUMMARIES[2] ? await questions.editor("What should the summary keep?") : "";
   if (!choice || customInstructions === undefined) return;
   const { editorText } = await app.operate("navigate_tree", {
     entryId,
@@ -49,7 +63,12 @@ async function fork(app: App): Promise<void> {
 }
 
 async function describe(app: App): Promise<void> {
-  const { tokens, cost, contextUsage: context, ...stats } = await app.operate("get_session_stats", {});
+  const {
+    tokens,
+    cost,
+    contextUsage: context,
+    ...stats
+  } = await app.operate("get_session_stats", {});
   const { input, output, cacheRead, cacheWrite } = tokens;
   const amounts = Object.entries({
     in: input,
@@ -83,7 +102,9 @@ export const sessionCommands: Commands = {
     description: "Name this session",
     argumentHint: "[name]",
     async run(app, typed) {
-      const name = typed || (await app.questions.input("Session name", "", { value: app.session.sessionName }));
+      const name =
+        typed ||
+        (await app.questions.input("Session name", "", { value: app.session.sessionName }));
       if (name) await app.operate("set_session_name", { name });
     },
   },
@@ -93,7 +114,8 @@ export const sessionCommands: Commands = {
   clone: {
     description: "Go on in a copy of this session",
     run: async (app) =>
-      (await app.operate("clone", {})).cancelled || app.display.note("This is a copy. /resume has the original."),
+      (await app.operate("clone", {})).cancelled ||
+      app.display.note("This is a copy. /resume has the original."),
   },
   compact: {
     description: "Summarize older messages to free the context",
@@ -118,9 +140,12 @@ export const sessionCommands: Commands = {
     argumentHint: "[file]",
     async run(app, argument) {
       const outputPath = pathIn(argument);
-      const { path } = await app.operate(outputPath.endsWith(".jsonl") ? "export_jsonl" : "export_html", {
-        outputPath,
-      });
+      const { path } = await app.operate(
+        outputPath.endsWith(".jsonl") ? "export_jsonl" : "export_html",
+        {
+          outputPath,
+        },
+      );
       app.display.note(`Exported to ${abbreviateHome(path)}`);
     },
   },

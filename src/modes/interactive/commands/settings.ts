@@ -14,7 +14,12 @@ type Setting = [key: string, label: string, description: string, values: readonl
 const SWITCH = [true, false];
 
 const settingsOf = ({ themes }: App): Setting[] => [
-  ["theme", "Theme", "system uses the terminal's own palette.", themes.all().map(({ name }) => name)],
+  [
+    "theme",
+    "Theme",
+    "system uses the terminal's own palette.",
+    themes.all().map(({ name }) => name),
+  ],
   [
     "tuiMode",
     "Screen",
@@ -23,13 +28,38 @@ const settingsOf = ({ themes }: App): Setting[] => [
   ],
   ["hideThinkingBlock", "Hide thinking", "Show a label in place of the model's thinking.", SWITCH],
   ["notifyWhenDone", "Notify when done", "Have the terminal notify you after a long run.", SWITCH],
-  ["defaultThinkingLevel", "Default thinking", "The level that new sessions start with.", THINKING_LEVELS],
-  ["compaction.enabled", "Compact by itself", "Summarize older messages when the context is nearly full.", SWITCH],
+  [
+    "defaultThinkingLevel",
+    "Default thinking",
+    "The level that new sessions start with.",
+    THINKING_LEVELS,
+  ],
+  [
+    "compaction.enabled",
+    "Compact by itself",
+    "Summarize older messages when the context is nearly full.",
+    SWITCH,
+  ],
   ["retry.enabled", "Retry", "Try again when a provider is busy or a connection drops.", SWITCH],
-  ["undo.enabled", "Undo for files", "Snapshot the project, so that /undo can restore files.", SWITCH],
+  [
+    "undo.enabled",
+    "Undo for files",
+    "Snapshot the project, so that /undo can restore files.",
+    SWITCH,
+  ],
   ["steeringMode", "Steering", "How many steering messages the model gets at once.", QUEUE_MODES],
-  ["followUpMode", "Follow-ups", "How many follow-up messages the model gets at once.", QUEUE_MODES],
-  ["doubleEscapeAction", "Esc twice", "What opens when the editor is empty.", ["tree", "fork", "none"]],
+  [
+    "followUpMode",
+    "Follow-ups",
+    "How many follow-up messages the model gets at once.",
+    QUEUE_MODES,
+  ],
+  [
+    "doubleEscapeAction",
+    "Esc twice",
+    "What opens when the editor is empty.",
+    ["tree", "fork", "none"],
+  ],
   ["treeFilterMode", "Tree filter", "What /tree shows at first.", TREE_FILTERS],
   [
     "branchSummary.skipPrompt",
@@ -46,7 +76,12 @@ const settingsOf = ({ themes }: App): Setting[] => [
   ["images.blockImages", "Block images", "Send no images to the model.", SWITCH],
   ["enableSkillCommands", "Skill commands", "Offer skills as /skill:name.", SWITCH],
   ["autocompleteMaxVisible", "Suggestions", "Rows in the completion list.", [3, 5, 7, 10, 15, 20]],
-  ["quietStartup", "Quiet start", "Leave out the welcome; header keeps its first line.", [false, "header", true]],
+  [
+    "quietStartup",
+    "Quiet start",
+    "Leave out the welcome; header keeps its first line.",
+    [false, "header", true],
+  ],
   [
     "fullscreenExitOutput",
     "After fullscreen",
@@ -67,13 +102,17 @@ async function changeSettings(app: App): Promise<void> {
     key.split(".").reduce<unknown>((value, name) => isRecord(value) && value[name], app.settings);
   const shown = (value: unknown): string =>
     typeof value === "boolean" ? (value ? "on" : "off") : oneLine(String(value));
-  const stepping = (step: number) => (setting: Setting | undefined, selector: Selector<Setting>) => {
-    if (!setting) return undefined;
-    const [key, , , values] = setting;
-    const saving = app.changeSetting(key, values.at((values.indexOf(currentValue(key)) + step) % values.length));
-    selector.refresh();
-    return saving;
-  };
+  const stepping =
+    (step: number) => (setting: Setting | undefined, selector: Selector<Setting>) => {
+      if (!setting) return undefined;
+      const [key, , , values] = setting;
+      const saving = app.changeSetting(
+        key,
+        values.at((values.indexOf(currentValue(key)) + step) % values.length),
+      );
+      selector.refresh();
+      return saving;
+    };
   await app.questions.pick<Setting>({
     title: "Settings",
     search: true,
@@ -96,7 +135,9 @@ async function changeSettings(app: App): Promise<void> {
 
 async function reload(app: App): Promise<void> {
   await app.operate("reload", {});
-  app.display.note(`Reloaded: ${["settings", "keys", ...loadedResources(app.session, false)].join(" · ")}`);
+  app.display.note(
+    `Reloaded: ${["settings", "keys", ...loadedResources(app.session, false)].join(" · ")}`,
+  );
 }
 
 async function trust(app: App): Promise<void> {

@@ -51,19 +51,28 @@ export const COMMANDS: Commands = {
 /** Ours, then those of extensions, templates and skills. */
 export function commandOffers(app: App): CommandOffer[] {
   const { session, settings } = app;
-  const own = Object.entries(COMMANDS).map(([name, { description, argumentHint, offers }]): CommandOffer => {
-    const complete = (typed: string) =>
-      fuzzyFilter(offers?.(app) ?? [], typed, ({ value }) => value).map((item) => ({ ...item, label: item.value }));
-    return { name, description, argumentHint, complete };
-  });
+  const own = Object.entries(COMMANDS).map(
+    ([name, { description, argumentHint, offers }]): CommandOffer => {
+      const complete = (typed: string) =>
+        fuzzyFilter(offers?.(app) ?? [], typed, ({ value }) => value).map((item) => ({
+          ...item,
+          label: item.value,
+        }));
+      return { name, description, argumentHint, complete };
+    },
+  );
   const table = runnerOf(session).commandTable();
   const others = session
     .getCommands()
     .filter(
-      ({ name, source }) => !Object.hasOwn(COMMANDS, name) && (source !== "skill" || settings.enableSkillCommands),
+      ({ name, source }) =>
+        !Object.hasOwn(COMMANDS, name) && (source !== "skill" || settings.enableSkillCommands),
     );
   return [
     ...own,
-    ...others.map((command) => ({ ...command, complete: table.get(command.name)?.getArgumentCompletions })),
+    ...others.map((command) => ({
+      ...command,
+      complete: table.get(command.name)?.getArgumentCompletions,
+    })),
   ];
 }

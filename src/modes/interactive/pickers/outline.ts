@@ -26,7 +26,12 @@ export function outline<Item>(
     const isHead = nestsEvery ? parent !== undefined : own.length > 1;
     for (const [fromEnd, item] of own.toReversed().entries()) {
       const [mark, bar] = isHead ? (fromEnd === 0 ? ["└ ", "  "] : ["├ ", "│ "]) : ["", ""];
-      waiting.push({ item, isHead, lead: indent + mark, below: (indent + bar).slice(-LONGEST_LEAD) });
+      waiting.push({
+        item,
+        isHead,
+        lead: indent + mark,
+        below: (indent + bar).slice(-LONGEST_LEAD),
+      });
     }
   };
   expect(undefined, "");

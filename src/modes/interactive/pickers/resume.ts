@@ -26,11 +26,17 @@ function age(date: Date): string {
 function search(query: string, choices: Choice<SessionInfo>[]): Choice<SessionInfo>[] {
   try {
     const pattern = query.startsWith("re:") ? new RegExp(query.slice(3), "i") : undefined;
-    const terms = (query.toLowerCase().match(/"[^"]*"?|\S+/g) ?? []).map((term) => term.replaceAll('"', ""));
+    const terms = (query.toLowerCase().match(/"[^"]*"?|\S+/g) ?? []).map((term) =>
+      term.replaceAll('"', ""),
+    );
     const fits = (text: string): boolean =>
       pattern?.test(text) ?? terms.every((term) => text.toLowerCase().includes(term));
-    const byTitle = choices.filter(({ value }) => fits(`${value.name ?? ""} ${value.firstMessage} ${value.cwd}`));
-    return byTitle.length > 0 ? byTitle : choices.filter(({ value }) => fits(value.allMessagesText));
+    const byTitle = choices.filter(({ value }) =>
+      fits(`${value.name ?? ""} ${value.firstMessage} ${value.cwd}`),
+    );
+    return byTitle.length > 0
+      ? byTitle
+      : choices.filter(({ value }) => fits(value.allMessagesText));
   } catch {
     // The pattern is not finished yet, or a file has gone.
     return [];
@@ -46,7 +52,9 @@ function lastWords(file: string): string[] {
       .slice(-10 * PREVIEWED)
       .map(({ role, content }) => ({ role, text: oneLine(textOf(content, " ")) }));
     return rows
-      .flatMap(({ role, text }) => (text ? [role === "user" ? `${accent("▌")} ${text}` : `  ${muted(text)}`] : []))
+      .flatMap(({ role, text }) =>
+        text ? [role === "user" ? `${accent("▌")} ${text}` : `  ${muted(text)}`] : [],
+      )
       .slice(-PREVIEWED);
   } catch (error) {
     return [oneLine(errorText(error))];
@@ -62,7 +70,8 @@ export async function pickSession(
   const view = { isEverywhere: false, isNamedOnly: false, showsPaths: false, order: 0 };
   const previews = new Map<string, string[]>();
   let sessions = await SessionManager.list(cwd, sessionDir);
-  const titleOf = ({ name, firstMessage }: SessionInfo): string => oneLine(name ?? firstMessage) || "(no prompt)";
+  const titleOf = ({ name, firstMessage }: SessionInfo): string =>
+    oneLine(name ?? firstMessage) || "(no prompt)";
 
   function choices(): Choice<SessionInfo>[] {
     const shown = sessions.filter(({ name }) => name || !view.isNamedOnly);
@@ -70,7 +79,9 @@ export async function pickSession(
     const byPath = new Map(shown.map((info) => [info.path, info]));
     const parentOf = (info: SessionInfo): SessionInfo | undefined => {
       const parent = byPath.get(info.parentSessionPath ?? "");
-      return ORDERS[view.order] === "threaded" && parent && parent.created < info.created ? parent : undefined;
+      return ORDERS[view.order] === "threaded" && parent && parent.created < info.created
+        ? parent
+        : undefined;
     };
     return outline(shown, parentOf, { nestsEvery: true }).map(({ item: value, lead }) => {
       const where = view.showsPaths ? value.path : view.isEverywhere && value.cwd;
@@ -79,7 +90,11 @@ export async function pickSession(
         `${value.messageCount} msgs`,
         where && abbreviateHome(where),
       ];
-      return { value, label: muted(lead) + titleOf(value), detail: oneLine(facts.filter(Boolean).join(" · ")) };
+      return {
+        value,
+        label: muted(lead) + titleOf(value),
+        detail: oneLine(facts.filter(Boolean).join(" · ")),
+      };
     });
   }
 
@@ -92,7 +107,9 @@ export async function pickSession(
 
   async function switchScope(): Promise<void> {
     view.isEverywhere = !view.isEverywhere;
-    sessions = await (view.isEverywhere ? SessionManager.listAll(sessionDir) : SessionManager.list(cwd, sessionDir));
+    sessions = await (view.isEverywhere
+      ? SessionManager.listAll(sessionDir)
+      : SessionManager.list(cwd, sessionDir));
   }
 
   async function rename(info: SessionInfo | undefined): Promise<void> {
@@ -108,8 +125,10 @@ export async function pickSession(
       throw new Error("That session is open. Start another with /new, then delete it.");
     if (
       !info ||
-      (await questions.select(`Delete this session for good?\n${titleOf(info)}`, ["Keep it", "Delete it"])) !==
-        "Delete it"
+      (await questions.select(`Delete this session for good?\n${titleOf(info)}`, [
+        "Keep it",
+        "Delete it",
+      ])) !== "Delete it"
     )
       return;
     fs.rmSync(info.path, { force: true });
@@ -143,7 +162,10 @@ export async function pickSession(
         "named",
         changing(() => Object.assign(view, { isNamedOnly: !view.isNamedOnly })),
       ],
-      "app.session.togglePath": ["paths", changing(() => Object.assign(view, { showsPaths: !view.showsPaths }))],
+      "app.session.togglePath": [
+        "paths",
+        changing(() => Object.assign(view, { showsPaths: !view.showsPaths })),
+      ],
     },
   });
   return chosen?.path;

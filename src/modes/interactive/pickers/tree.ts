@@ -55,11 +55,16 @@ function gistOf(entry: SessionEntry, calls: Map<string, string>): Gist {
 
 function search(query: string, choices: Choice<SessionEntry>[]): Choice<SessionEntry>[] {
   const words = query.toLowerCase().split(/\s+/);
-  return choices.filter((choice) => words.every((word) => keywordsOf(choice).toLowerCase().includes(word)));
+  return choices.filter((choice) =>
+    words.every((word) => keywordsOf(choice).toLowerCase().includes(word)),
+  );
 }
 
 /** The id of the entry that the user picks in the session's tree. */
-export async function pickEntry(app: App, copy: (text: string) => Promise<void>): Promise<string | undefined> {
+export async function pickEntry(
+  app: App,
+  copy: (text: string) => Promise<void>,
+): Promise<string | undefined> {
   const log = app.session.sessionManager;
   const calls = new Map<string, string>();
   const gists = new Map(log.getEntries().map((entry) => [entry, gistOf(entry, calls)]));
@@ -72,34 +77,40 @@ export async function pickEntry(app: App, copy: (text: string) => Promise<void>)
       ? Boolean(log.getLabel(entry.id))
       : SHOWN[view.filter].test(gists.get(entry)?.kind ?? "");
   /** The entry itself, or else the nearest one above it that is shown. */
-  const standIn = (id: string | null): SessionEntry | undefined => log.getBranch(id).findLast(isShown);
+  const standIn = (id: string | null): SessionEntry | undefined =>
+    log.getBranch(id).findLast(isShown);
 
   function choices(): Choice<SessionEntry>[] {
     const nearest = new Map<string | null, SessionEntry | undefined>();
-    for (const entry of gists.keys()) nearest.set(entry.id, isShown(entry) ? entry : nearest.get(entry.parentId));
+    for (const entry of gists.keys())
+      nearest.set(entry.id, isShown(entry) ? entry : nearest.get(entry.parentId));
     const labelledAt = new Map(
       view.showsTimes
-        ? log.getEntries().flatMap((entry) => (entry.type === "label" ? [[entry.targetId, entry.timestamp]] : []))
+        ? log
+            .getEntries()
+            .flatMap((entry) => (entry.type === "label" ? [[entry.targetId, entry.timestamp]] : []))
         : [],
     );
     heads.clear();
-    return outline([...gists.keys()].filter(isShown), ({ parentId }) => nearest.get(parentId), { folded }).map(
-      ({ item: value, lead, isHead }) => {
-        if (isHead) heads.add(value);
-        const { kind, who, text } = gists.get(value) as Gist;
-        const label = log.getLabel(value.id);
-        const time = labelledAt.has(value.id) ? ` ${new Date(labelledAt.get(value.id) ?? 0).toLocaleString()}` : "";
-        const tag = label ? theme.fg("warning", `[${oneLine(label)}${time}] `) : "";
-        const mark = folded.has(value) ? "▸ " : active.has(value) ? accent("• ") : "  ";
-        const body =
-          kind === "user"
-            ? `${accent(who)} ${oneLine(text)}`
-            : kind === "reply"
-              ? oneLine(text)
-              : muted(oneLine(`${who} ${text}`));
-        return { value, label: muted(lead) + mark + tag + body };
-      },
-    );
+    return outline([...gists.keys()].filter(isShown), ({ parentId }) => nearest.get(parentId), {
+      folded,
+    }).map(({ item: value, lead, isHead }) => {
+      if (isHead) heads.add(value);
+      const { kind, who, text } = gists.get(value) as Gist;
+      const label = log.getLabel(value.id);
+      const time = labelledAt.has(value.id)
+        ? ` ${new Date(labelledAt.get(value.id) ?? 0).toLocaleString()}`
+        : "";
+      const tag = label ? theme.fg("warning", `[${oneLine(label)}${time}] `) : "";
+      const mark = folded.has(value) ? "▸ " : active.has(value) ? accent("• ") : "  ";
+      const body =
+        kind === "user"
+          ? `${accent(who)} ${oneLine(text)}`
+          : kind === "reply"
+            ? oneLine(text)
+            : muted(oneLine(`${who} ${text}`));
+      return { value, label: muted(lead) + mark + tag + body };
+    });
   }
 
   const filtering =
@@ -109,9 +120,12 @@ export async function pickEntry(app: App, copy: (text: string) => Promise<void>)
       const wanted = standIn(entry?.id ?? log.getLeafId());
       selector.refresh((one) => one === wanted);
     };
-  const toggling = (filter: Filter): Handler => filtering(() => (view.filter === filter ? "default" : filter));
+  const toggling = (filter: Filter): Handler =>
+    filtering(() => (view.filter === filter ? "default" : filter));
   const cycling = (step: number): Handler =>
-    filtering(() => TREE_FILTERS.at((TREE_FILTERS.indexOf(view.filter) + step) % TREE_FILTERS.length));
+    filtering(() =>
+      TREE_FILTERS.at((TREE_FILTERS.indexOf(view.filter) + step) % TREE_FILTERS.length),
+    );
 
   const foldOrUp: Handler = (entry, selector) => {
     if (entry && heads.has(entry) && !folded.has(entry)) folded.add(entry);
@@ -123,13 +137,17 @@ export async function pickEntry(app: App, copy: (text: string) => Promise<void>)
     selector.refresh();
   };
   const unfoldOrDown: Handler = (entry, selector) => {
-    const next = selector.shown.findIndex(({ value }, at) => at > selector.index && heads.has(value));
-    if (!entry || !folded.delete(entry)) selector.index = next < 0 ? selector.shown.length - 1 : next;
+    const next = selector.shown.findIndex(
+      ({ value }, at) => at > selector.index && heads.has(value),
+    );
+    if (!entry || !folded.delete(entry))
+      selector.index = next < 0 ? selector.shown.length - 1 : next;
     selector.refresh();
   };
   const relabel: Handler = async (entry, selector) => {
     const label =
-      entry && (await app.questions.input("Label (empty to remove)", "", { value: log.getLabel(entry.id) }));
+      entry &&
+      (await app.questions.input("Label (empty to remove)", "", { value: log.getLabel(entry.id) }));
     if (entry && label !== undefined) await app.operate("set_label", { entryId: entry.id, label });
     selector.refresh();
   };
