@@ -34,7 +34,7 @@ const wholeCore = {
         : undefined,
     );
     bundler.onLoad({ filter: /./, namespace: "later" }, ({ path: file }) => ({
-      contents: `import "./src/runtime.ts"; export * from ${JSON.stringify(`./${file}`)};`,
+      contents: `import "./src/runtime/session.ts"; export * from ${JSON.stringify(`./${file}`)};`,
       resolveDir: ".",
     }));
   },

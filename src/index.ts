@@ -32,7 +32,7 @@ export type * from "./protocol/resources.ts";
 export { createSyntheticSourceInfo } from "./protocol/resources.ts";
 export type * from "./protocol/tool.ts";
 export type * from "./protocol/ui.ts";
-export * from "./runtime.ts";
+export * from "./runtime/session.ts";
 export { AgentSession, type PromptOptions } from "./session/agent-session.ts";
 export { serializeConversation } from "./session/compaction/summarize.ts";
 export type { HookEvent, HookResult, HookType } from "./session/hooks.ts";
@@ -42,8 +42,8 @@ export {
   createAgentSessionRuntime,
 } from "./session/host.ts";
 export type { SessionInfo } from "./session/log/listing.ts";
-export { SessionManager } from "./session/manager.ts";
-export type { ContextUsage, SessionStats } from "./session/stats.ts";
+export { SessionManager } from "./session/log/manager.ts";
+export type { ContextUsage, SessionStats } from "./session/log/stats.ts";
 export { convertToLlm } from "./session/to-llm.ts";
 export { estimateTokens } from "./session/tokens.ts";
 export { CONFIG_DIR_NAME, getAgentDir, getPackageDir, VERSION } from "./support/paths.ts";

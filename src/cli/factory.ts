@@ -7,7 +7,7 @@ import {
   createAgentSessionFromServices,
   createAgentSessionServices,
   type SessionChoices,
-} from "../runtime.ts";
+} from "../runtime/session.ts";
 import type { CreateAgentSessionRuntimeFactory, SessionTarget } from "../session/host.ts";
 import { warn } from "../support/text.ts";
 import type { Arguments } from "./arguments.ts";

@@ -1,12 +1,12 @@
 import { existsSync } from "node:fs";
 import type { Dialogs } from "../protocol/ui.ts";
-import { SessionManager } from "../session/manager.ts";
+import { SessionManager } from "../session/log/manager.ts";
 import {
   findSessionById,
   findSessionByPrefix,
   openSession,
   type SessionPlace,
-} from "../session/open.ts";
+} from "../session/log/open.ts";
 import { resolvePath } from "../support/paths.ts";
 import type { Flags } from "./flags.ts";
 

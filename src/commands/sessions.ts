@@ -1,5 +1,5 @@
 import * as Type from "typebox/type";
-import { SessionManager } from "../session/manager.ts";
+import { SessionManager } from "../session/log/manager.ts";
 import { NOTHING, operation, Text } from "./operation.ts";
 
 const OptionalText = Type.Optional(Type.String());

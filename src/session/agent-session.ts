@@ -10,11 +10,11 @@ import type { ExtensionBindings, SessionControls, SessionExtensions } from "./bi
 import { compact } from "./compaction/compact.ts";
 import { exportHtml, exportJsonl } from "./export.ts";
 import type { HookEvent } from "./hooks.ts";
+import { type ContextUsage, contextUsage, type SessionStats, sessionStats } from "./log/stats.ts";
 import { type NavigateOptions, type NavigateResult, navigateTree } from "./navigate.ts";
 import { Prompting } from "./prompting.ts";
 import type { QueueMode } from "./queue.ts";
 import type { SelectionConfig } from "./selection.ts";
-import { type ContextUsage, contextUsage, type SessionStats, sessionStats } from "./stats.ts";
 import { renderSystemPrompt } from "./system-prompt.ts";
 import type { SessionTool } from "./toolbox.ts";
 import { runUserBash, type UserBashOptions } from "./user-bash.ts";

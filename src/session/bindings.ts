@@ -2,7 +2,7 @@ import type { SlashCommandInfo } from "../protocol/resources.ts";
 import type { ToolContext } from "../protocol/tool.ts";
 import type { Dialogs, Mode } from "../protocol/ui.ts";
 import type { Hooks } from "./hooks.ts";
-import type { SessionManager } from "./manager.ts";
+import type { SessionManager } from "./log/manager.ts";
 
 export interface ExtensionError {
   extensionPath: string;

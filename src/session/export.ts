@@ -5,8 +5,8 @@ import { realTarget, writeFileAtomic } from "../support/files.ts";
 import { resolvePath } from "../support/paths.ts";
 import { serializeSession } from "./log/file.ts";
 import { peekHeader } from "./log/listing.ts";
+import type { SessionManager } from "./log/manager.ts";
 import { readSession } from "./log/read.ts";
-import type { SessionManager } from "./manager.ts";
 
 export async function exportHtml(
   log: SessionManager,

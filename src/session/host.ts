@@ -5,8 +5,8 @@ import { resolvePath } from "../support/paths.ts";
 import type { AgentSession } from "./agent-session.ts";
 import type { SessionControls } from "./bindings.ts";
 import type { HookEvent, ReplaceReason } from "./hooks.ts";
-import { SessionManager } from "./manager.ts";
-import { openSession } from "./open.ts";
+import { SessionManager } from "./log/manager.ts";
+import { openSession } from "./log/open.ts";
 
 export interface SessionTarget {
   cwd: string;

@@ -2,7 +2,7 @@ import { formatSkillsForPrompt } from "../config/skills.ts";
 import type { SystemMessage } from "../protocol/messages.ts";
 import type { ContextFile, Skill } from "../protocol/resources.ts";
 import type { ToolDeclaration } from "../protocol/tool.ts";
-import type { Declared } from "./context.ts";
+import type { Declared } from "./log/context.ts";
 
 /** What the system prompt is made from. Extensions may change it for one run. */
 export interface SystemPromptOptions {

@@ -4,7 +4,7 @@ import {
   isUnfinished,
   type UserContent,
 } from "../protocol/messages.ts";
-import type { SessionContext } from "./context.ts";
+import type { SessionContext } from "./log/context.ts";
 
 const CHARACTERS_PER_TOKEN = 4;
 const TOKENS_PER_IMAGE = 1200;

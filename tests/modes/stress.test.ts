@@ -2,7 +2,7 @@
 import fs from "node:fs";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { SessionManager } from "../../src/session/manager.ts";
+import { SessionManager } from "../../src/session/log/manager.ts";
 import { bash, isRunning, isSummary, ofType, requestFault } from "../session/helpers.js";
 import { sandbox, waitFor } from "../support/index.ts";
 

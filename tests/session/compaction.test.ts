@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { findCut } from "../../src/session/compaction/prepare.ts";
-import { SessionManager } from "../../src/session/manager.ts";
+import { SessionManager } from "../../src/session/log/manager.ts";
 import { waitFor } from "../support/index.ts";
 import {
   assistant,

@@ -1,6 +1,6 @@
 // A real session in this process, in a sandbox and against its scripted model.
 import { onTestFinished, vi } from "vitest";
-import { createAgentSession } from "../../src/runtime.ts";
+import { createAgentSession } from "../../src/runtime/session.ts";
 import { sandbox } from "../support/index.ts";
 
 export async function sessionIn(box, options) {

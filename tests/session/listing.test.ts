@@ -1,6 +1,6 @@
 import fs from "node:fs";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { SessionManager } from "../../src/session/manager.ts";
+import { SessionManager } from "../../src/session/log/manager.ts";
 import { sandbox } from "../support/index.ts";
 import { rounds, sessionText, user } from "./helpers.js";
 

@@ -2,7 +2,7 @@ import fs from "node:fs";
 import path from "node:path";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { SessionManager } from "../../src/session/manager.ts";
+import { SessionManager } from "../../src/session/log/manager.ts";
 import { jsonLines, sandbox, waitFor } from "../support/index.ts";
 import { bash, expectValidRequests, isSummary, requestFault, saidBy } from "./helpers.js";
 import { sessionIn, startSession } from "./in-process.js";

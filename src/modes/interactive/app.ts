@@ -9,25 +9,25 @@ import type { Component, ExtensionUIContext } from "../../extensions/ui-types.ts
 import type { AgentSessionEvent } from "../../protocol/events.ts";
 import type { AgentSession } from "../../session/agent-session.ts";
 import type { AgentSessionRuntime } from "../../session/host.ts";
-import type { SessionPlace } from "../../session/open.ts";
+import type { SessionPlace } from "../../session/log/open.ts";
 import { errorText } from "../../support/errors.ts";
 import { keybindings } from "../../terminal/keybindings.ts";
 import { oneLine } from "../../terminal/text.ts";
 import { onTermination } from "../signals.ts";
-import { dividerRows, welcomeRows } from "./banner.ts";
-import { watchBranch } from "./branch.ts";
-import { Composer } from "./composer.ts";
-import { Display } from "./display.ts";
-import { Dock } from "./dock.tsx";
-import { createExtensionUi } from "./extension-ui.ts";
-import { catchPrints, hostedRows } from "./hosting.ts";
+import { createExtensionUi } from "./extensions/extension-ui.ts";
+import { extensionPainter } from "./extensions/renderers.tsx";
 import type { InteractiveModeOptions } from "./index.ts";
-import { appKeys } from "./keys.ts";
+import { Composer } from "./input/composer.ts";
+import { appKeys } from "./input/keys.ts";
 import { openingSteps, resumeHint } from "./opening.ts";
-import { Questions } from "./questions.tsx";
-import { extensionPainter } from "./renderers.tsx";
-import { Themes } from "./themes.ts";
-import { Working } from "./working.tsx";
+import { dividerRows, welcomeRows } from "./screen/banner.ts";
+import { watchBranch } from "./screen/branch.ts";
+import { Display } from "./screen/display.ts";
+import { Dock } from "./screen/dock.tsx";
+import { catchPrints, hostedRows } from "./screen/hosting.ts";
+import { Questions } from "./screen/questions.tsx";
+import { Themes } from "./screen/themes.ts";
+import { Working } from "./screen/working.tsx";
 
 const LONG_RUN_MS = 15_000;
 /** How many screens of a conversation are printed when it is opened, and after a move within it. */

@@ -3,7 +3,7 @@ import type { SessionEntry } from "../../protocol/entries.ts";
 import { type AgentMessage, toolCallsOf } from "../../protocol/messages.ts";
 import { type Model, modelKey } from "../../protocol/model.ts";
 import { isRecord } from "../../support/schema.ts";
-import type { SessionContext } from "../context.ts";
+import type { SessionContext } from "../log/context.ts";
 import { contextTokens, estimateTokens } from "../tokens.ts";
 
 export interface CompactionSettings {

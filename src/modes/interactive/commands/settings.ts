@@ -6,7 +6,7 @@ import { THINKING_LEVELS } from "../../../protocol/model.ts";
 import { isRecord } from "../../../support/schema.ts";
 import { oneLine, wrap } from "../../../terminal/text.ts";
 import type { App } from "../app.ts";
-import { loadedResources } from "../banner.ts";
+import { loadedResources } from "../screen/banner.ts";
 import type { Commands } from "./command.ts";
 
 type Setting = [key: string, label: string, description: string, values: readonly unknown[]];

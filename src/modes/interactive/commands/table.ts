@@ -2,7 +2,7 @@ import { fuzzyFilter } from "../../../components/selector.tsx";
 import { runnerOf } from "../../../extensions/runner.ts";
 import { ACTIONS, keybindings } from "../../../terminal/keybindings.ts";
 import type { App } from "../app.ts";
-import type { CommandOffer } from "../completion.ts";
+import type { CommandOffer } from "../input/completion.ts";
 import { accountCommands } from "./accounts.ts";
 import type { Commands } from "./command.ts";
 import { modelCommands } from "./models.ts";

@@ -4,12 +4,12 @@ import { accent, muted } from "../../../components/theme.ts";
 import { textOf } from "../../../protocol/messages.ts";
 import type { AgentSession } from "../../../session/agent-session.ts";
 import type { SessionInfo } from "../../../session/log/listing.ts";
-import { SessionManager } from "../../../session/manager.ts";
-import type { SessionPlace } from "../../../session/open.ts";
+import { SessionManager } from "../../../session/log/manager.ts";
+import type { SessionPlace } from "../../../session/log/open.ts";
 import { errorText } from "../../../support/errors.ts";
 import { abbreviateHome } from "../../../support/paths.ts";
 import { oneLine, truncateToWidth } from "../../../terminal/text.ts";
-import type { Questions } from "../questions.tsx";
+import type { Questions } from "../screen/questions.tsx";
 import { outline } from "./outline.ts";
 
 const ORDERS = ["threaded", "recent", "longest"] as const;

@@ -1,17 +1,17 @@
 import path from "node:path";
-import { SAFEGUARDS } from "./builtins/index.ts";
-import { SettingsManager } from "./config/settings.ts";
-import type { FlagValues } from "./extensions/link.ts";
-import type { LoadExtensionsResult } from "./extensions/load.ts";
+import { SAFEGUARDS } from "../builtins/index.ts";
+import { SettingsManager } from "../config/settings.ts";
+import type { FlagValues } from "../extensions/link.ts";
+import type { LoadExtensionsResult } from "../extensions/load.ts";
 import {
   FolderResourceLoader,
   type ResourceLoader,
   type ResourceLoaderOptions,
-} from "./extensions/resource-loader.ts";
-import { ExtensionRunner } from "./extensions/runner.ts";
-import type { ToolDefinition } from "./extensions/types.ts";
-import { ModelRuntime } from "./models/runtime.ts";
-import { resolveScope, restoreModel } from "./models/select.ts";
+} from "../extensions/resource-loader.ts";
+import { ExtensionRunner } from "../extensions/runner.ts";
+import type { ToolDefinition } from "../extensions/types.ts";
+import { ModelRuntime } from "../models/runtime.ts";
+import { resolveScope, restoreModel } from "../models/select.ts";
 import {
   isThinkingLevel,
   type Model,
@@ -19,15 +19,15 @@ import {
   type ScopedModel,
   type ThinkingLevel,
   unknownLevel,
-} from "./protocol/model.ts";
-import type { Diagnostic } from "./protocol/resources.ts";
-import { AgentSession } from "./session/agent-session.ts";
-import type { HookEvent } from "./session/hooks.ts";
-import { defaultSessionDir } from "./session/log/listing.ts";
-import { SessionManager } from "./session/manager.ts";
-import type { SessionTool, ToolSelection } from "./session/toolbox.ts";
-import { errorText } from "./support/errors.ts";
-import { getAgentDir } from "./support/paths.ts";
+} from "../protocol/model.ts";
+import type { Diagnostic } from "../protocol/resources.ts";
+import { AgentSession } from "../session/agent-session.ts";
+import type { HookEvent } from "../session/hooks.ts";
+import { defaultSessionDir } from "../session/log/listing.ts";
+import { SessionManager } from "../session/log/manager.ts";
+import type { SessionTool, ToolSelection } from "../session/toolbox.ts";
+import { errorText } from "../support/errors.ts";
+import { getAgentDir } from "../support/paths.ts";
 
 /** The user's and the project's resources, with permissions, budgets and undo. */
 export class DefaultResourceLoader extends FolderResourceLoader {
@@ -109,7 +109,7 @@ export async function createAgentSessionServices(
   const isUnasked = ({ id }: { id: string }): boolean =>
     modelRuntime.authSource(id) === "local server" && modelRuntime.getModels(id).length === 0;
   if (modelRuntime.getAvailable().length === 0 && modelRuntime.getProviders().some(isUnasked)) {
-    for (const message of await (await import("./models/local.ts")).discoverAll(modelRuntime))
+    for (const message of await (await import("../models/local.ts")).discoverAll(modelRuntime))
       diagnostics.push({ type: "warning", message });
   }
   return { cwd, agentDir, modelRuntime, settingsManager, resourceLoader, diagnostics };

@@ -1,9 +1,9 @@
 import { existsSync } from "node:fs";
 import path from "node:path";
-import { SESSION_VERSION, type SessionEntry, type SessionHeader } from "../protocol/entries.ts";
-import type { NoticeLevel } from "../protocol/ui.ts";
-import { LogFile } from "./log/file.ts";
-import { checkSessionId, uuidv7 } from "./log/ids.ts";
+import { SESSION_VERSION, type SessionEntry, type SessionHeader } from "../../protocol/entries.ts";
+import type { NoticeLevel } from "../../protocol/ui.ts";
+import { LogFile } from "./file.ts";
+import { checkSessionId, uuidv7 } from "./ids.ts";
 import {
   belongsTo,
   defaultSessionDir,
@@ -11,8 +11,8 @@ import {
   type ListProgress,
   type SessionInfo,
   sessionFiles,
-} from "./log/listing.ts";
-import { readSession, type StoredSession } from "./log/read.ts";
+} from "./listing.ts";
+import { readSession, type StoredSession } from "./read.ts";
 import { SessionTree } from "./tree.ts";
 
 export interface NewSessionOptions {

@@ -1,7 +1,7 @@
 import fs from "node:fs";
-import { fuzzyFilter } from "../../components/selector.tsx";
-import { resolvePath } from "../../support/paths.ts";
-import { ripgrep } from "../../tools/ripgrep.ts";
+import { fuzzyFilter } from "../../../components/selector.tsx";
+import { resolvePath } from "../../../support/paths.ts";
+import { ripgrep } from "../../../tools/ripgrep.ts";
 
 const MOST_FILES = 300_000;
 const FRESH_FOR_MS = 5000;

@@ -1,13 +1,13 @@
-import { theme } from "../../components/theme.ts";
+import { theme } from "../../../components/theme.ts";
 import type {
   Component,
   ExtensionUIContext,
   FooterData,
   InputListener,
-} from "../../extensions/ui-types.ts";
-import { keybindings } from "../../terminal/keybindings.ts";
-import { oneLine, styledOnly, wrap } from "../../terminal/text.ts";
-import type { App } from "./app.ts";
+} from "../../../extensions/ui-types.ts";
+import { keybindings } from "../../../terminal/keybindings.ts";
+import { oneLine, styledOnly, wrap } from "../../../terminal/text.ts";
+import type { App } from "../app.ts";
 
 const WIDGET_ROWS = 10;
 

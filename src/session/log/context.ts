@@ -1,7 +1,7 @@
-import { type EntryOf, messageOf, type SessionEntry } from "../protocol/entries.ts";
-import type { AgentMessage, SystemMessage } from "../protocol/messages.ts";
-import { blocksOf } from "../protocol/messages.ts";
-import type { ToolDeclaration } from "../protocol/tool.ts";
+import { type EntryOf, messageOf, type SessionEntry } from "../../protocol/entries.ts";
+import type { AgentMessage, SystemMessage } from "../../protocol/messages.ts";
+import { blocksOf } from "../../protocol/messages.ts";
+import type { ToolDeclaration } from "../../protocol/tool.ts";
 
 /** The prompt and tools that the log's system messages add up to. */
 export interface Declared {

@@ -1,15 +1,15 @@
 import { existsSync } from "node:fs";
-import { Editor } from "../../components/editor/editor.tsx";
-import { theme } from "../../components/theme.ts";
-import type { EditorComponent, EditorFactory } from "../../extensions/ui-types.ts";
-import type { AutocompleteProvider } from "../../protocol/completion.ts";
-import { type ImageContent, textOf } from "../../protocol/messages.ts";
-import type { Delivery } from "../../session/hooks.ts";
-import { nearest } from "../../support/text.ts";
-import { keybindings } from "../../terminal/keybindings.ts";
-import { PASTE_END, PASTE_START, pastedText } from "../../terminal/keys.ts";
-import type { App } from "./app.ts";
-import { COMMANDS, commandOffers } from "./commands/table.ts";
+import { Editor } from "../../../components/editor/editor.tsx";
+import { theme } from "../../../components/theme.ts";
+import type { EditorComponent, EditorFactory } from "../../../extensions/ui-types.ts";
+import type { AutocompleteProvider } from "../../../protocol/completion.ts";
+import { type ImageContent, textOf } from "../../../protocol/messages.ts";
+import type { Delivery } from "../../../session/hooks.ts";
+import { nearest } from "../../../support/text.ts";
+import { keybindings } from "../../../terminal/keybindings.ts";
+import { PASTE_END, PASTE_START, pastedText } from "../../../terminal/keys.ts";
+import type { App } from "../app.ts";
+import { COMMANDS, commandOffers } from "../commands/table.ts";
 import { createCompleter } from "./completion.ts";
 import { droppedFiles } from "./dropped.ts";
 import { PromptHistory } from "./history.ts";
@@ -165,7 +165,7 @@ export class Composer {
     const { session, dock, settings } = this.app;
     const images = [...given];
     for (const file of [...this.images].filter((one) => message.includes(one))) {
-      const { image } = await (await import("../../tools/attachments.ts")).attachFile(
+      const { image } = await (await import("../../../tools/attachments.ts")).attachFile(
         session.cwd,
         file,
         settings.images.autoResize,

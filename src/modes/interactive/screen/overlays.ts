@@ -3,8 +3,8 @@ import type {
   CustomOptions,
   OverlayHandle,
   OverlayOptions,
-} from "../../extensions/ui-types.ts";
-import { padToWidth, sliceByColumn } from "../../terminal/text.ts";
+} from "../../../extensions/ui-types.ts";
+import { padToWidth, sliceByColumn } from "../../../terminal/text.ts";
 import { hostedRows } from "./hosting.ts";
 
 interface Overlay {

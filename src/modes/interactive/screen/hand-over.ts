@@ -2,7 +2,7 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import fs from "node:fs";
 import path from "node:path";
-import { readTextFile, writeScratchFile } from "../../support/files.ts";
+import { readTextFile, writeScratchFile } from "../../../support/files.ts";
 import type { Display } from "./display.ts";
 
 /** Lets another program have the terminal until `work` is over. */

@@ -1,12 +1,12 @@
 import path from "node:path";
-import { titleRows } from "../../components/panel.tsx";
-import { accent, muted, theme } from "../../components/theme.ts";
-import { runnerOf } from "../../extensions/runner.ts";
-import type { AgentSession } from "../../session/agent-session.ts";
-import { abbreviateHome, VERSION } from "../../support/paths.ts";
-import { plural } from "../../support/text.ts";
-import { keyText } from "../../terminal/keybindings.ts";
-import { oneLine, wrap } from "../../terminal/text.ts";
+import { titleRows } from "../../../components/panel.tsx";
+import { accent, muted, theme } from "../../../components/theme.ts";
+import { runnerOf } from "../../../extensions/runner.ts";
+import type { AgentSession } from "../../../session/agent-session.ts";
+import { abbreviateHome, VERSION } from "../../../support/paths.ts";
+import { plural } from "../../../support/text.ts";
+import { keyText } from "../../../terminal/keybindings.ts";
+import { oneLine, wrap } from "../../../terminal/text.ts";
 
 /** Counts of what was loaded, or with `isVerbose` the names. */
 export function loadedResources(session: AgentSession, isVerbose: boolean): string[] {

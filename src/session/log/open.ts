@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
-import type { Dialogs } from "../protocol/ui.ts";
-import { belongsTo, peekHeader, sessionFiles } from "./log/listing.ts";
+import type { Dialogs } from "../../protocol/ui.ts";
+import { belongsTo, peekHeader, sessionFiles } from "./listing.ts";
 import { SessionManager } from "./manager.ts";
 
 /** Where sessions are looked for. */

@@ -1,7 +1,7 @@
 import fs from "node:fs";
-import { PALETTES, Theme, theme } from "../../components/theme.ts";
-import { readTheme } from "../../components/theme-file.ts";
-import { errorText } from "../../support/errors.ts";
+import { PALETTES, Theme, theme } from "../../../components/theme.ts";
+import { readTheme } from "../../../components/theme-file.ts";
+import { errorText } from "../../../support/errors.ts";
 import type { Display } from "./display.ts";
 
 const ANSWER_WITHIN_MS = 150;

@@ -1,7 +1,7 @@
-import { theme } from "../../components/theme.ts";
-import { describeFailure } from "../../extensions/link.ts";
-import type { Component } from "../../extensions/ui-types.ts";
-import { oneLine, styledOnly, truncateToWidth } from "../../terminal/text.ts";
+import { theme } from "../../../components/theme.ts";
+import { describeFailure } from "../../../extensions/link.ts";
+import type { Component } from "../../../extensions/ui-types.ts";
+import { oneLine, styledOnly, truncateToWidth } from "../../../terminal/text.ts";
 
 /** A component's rows, made to fit. Every component of an extension is drawn through here, so none can break the screen. */
 export function hostedRows(component: Component, width: number): string[] {

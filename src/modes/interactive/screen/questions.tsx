@@ -1,15 +1,15 @@
-import { diffRows } from "../../components/diff.tsx";
-import { Editor } from "../../components/editor/editor.tsx";
-import { Input } from "../../components/editor/input.tsx";
-import { Highlighter } from "../../components/markdown/highlight.ts";
-import { Panel } from "../../components/panel.tsx";
-import { Rows, renderRows } from "../../components/render.tsx";
-import { Selector, type SelectorOptions } from "../../components/selector.tsx";
-import type { Component } from "../../extensions/ui-types.ts";
-import type { DialogOptions } from "../../protocol/ui.ts";
-import { errorText } from "../../support/errors.ts";
-import { keybindings, keyText } from "../../terminal/keybindings.ts";
-import { displayable, oneLine, unstyled, wrap } from "../../terminal/text.ts";
+import { diffRows } from "../../../components/diff.tsx";
+import { Editor } from "../../../components/editor/editor.tsx";
+import { Input } from "../../../components/editor/input.tsx";
+import { Highlighter } from "../../../components/markdown/highlight.ts";
+import { Panel } from "../../../components/panel.tsx";
+import { Rows, renderRows } from "../../../components/render.tsx";
+import { Selector, type SelectorOptions } from "../../../components/selector.tsx";
+import type { Component } from "../../../extensions/ui-types.ts";
+import type { DialogOptions } from "../../../protocol/ui.ts";
+import { errorText } from "../../../support/errors.ts";
+import { keybindings, keyText } from "../../../terminal/keybindings.ts";
+import { displayable, oneLine, unstyled, wrap } from "../../../terminal/text.ts";
 import type { Display } from "./display.ts";
 
 const SEARCHED_FROM = 9;

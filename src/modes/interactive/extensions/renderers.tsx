@@ -1,18 +1,18 @@
-import { Gutter, Rows, renderRows } from "../../components/render.tsx";
-import { muted, theme } from "../../components/theme.ts";
-import type { Block, ToolBlock } from "../../components/transcript/blocks.ts";
-import { callMark, type Layout, ToolCall } from "../../components/transcript/tool-call.tsx";
+import { Gutter, Rows, renderRows } from "../../../components/render.tsx";
+import { muted, theme } from "../../../components/theme.ts";
+import type { Block, ToolBlock } from "../../../components/transcript/blocks.ts";
+import { callMark, type Layout, ToolCall } from "../../../components/transcript/tool-call.tsx";
 import type {
   Extension,
   KeyHints,
   ToolRenderContext,
   ToolRenderers,
-} from "../../extensions/types.ts";
-import type { Component } from "../../extensions/ui-types.ts";
-import { keyText } from "../../terminal/keybindings.ts";
-import { oneLine } from "../../terminal/text.ts";
-import type { Display } from "./display.ts";
-import { hostedRows } from "./hosting.ts";
+} from "../../../extensions/types.ts";
+import type { Component } from "../../../extensions/ui-types.ts";
+import { keyText } from "../../../terminal/keybindings.ts";
+import { oneLine } from "../../../terminal/text.ts";
+import type { Display } from "../screen/display.ts";
+import { hostedRows } from "../screen/hosting.ts";
 
 const KEY_HINTS: KeyHints = {
   keyText,

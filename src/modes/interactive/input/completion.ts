@@ -1,9 +1,9 @@
-import { fuzzyFilter } from "../../components/selector.tsx";
+import { fuzzyFilter } from "../../../components/selector.tsx";
 import type {
   ArgumentCompleter,
   AutocompleteItem,
   AutocompleteProvider,
-} from "../../protocol/completion.ts";
+} from "../../../protocol/completion.ts";
 import { completePath, FileSearch } from "./file-search.ts";
 
 export interface CommandOffer {

@@ -1,7 +1,7 @@
-import type { EntryDraft, EntryOf, SessionEntry, SessionTreeNode } from "../protocol/entries.ts";
-import type { AgentMessage, CustomMessage, Usage } from "../protocol/messages.ts";
+import type { EntryDraft, EntryOf, SessionEntry, SessionTreeNode } from "../../protocol/entries.ts";
+import type { AgentMessage, CustomMessage, Usage } from "../../protocol/messages.ts";
 import { buildContext, contextEntries, extendContext, type SessionContext } from "./context.ts";
-import { newEntryId } from "./log/ids.ts";
+import { newEntryId } from "./ids.ts";
 
 /** The append-only tree of a session's entries, and the leaf that marks the active branch. */
 export class SessionTree {

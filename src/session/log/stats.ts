@@ -1,14 +1,14 @@
-import type { SessionEntry } from "../protocol/entries.ts";
+import type { SessionEntry } from "../../protocol/entries.ts";
 import {
   addUsage,
   emptyUsage,
   type TokenAmounts,
   toolCallsOf,
   type Usage,
-} from "../protocol/messages.ts";
-import type { Model } from "../protocol/model.ts";
+} from "../../protocol/messages.ts";
+import type { Model } from "../../protocol/model.ts";
+import { contextTokens } from "../tokens.ts";
 import type { SessionManager } from "./manager.ts";
-import { contextTokens } from "./tokens.ts";
 
 export interface ContextUsage {
   /** `null` between a compaction and the next reply. */

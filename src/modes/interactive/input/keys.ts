@@ -1,10 +1,10 @@
-import { runnerOf } from "../../extensions/runner.ts";
-import { type Action, keybindings, keyText } from "../../terminal/keybindings.ts";
-import { matchesKey } from "../../terminal/keys.ts";
-import { oneLine } from "../../terminal/text.ts";
-import type { App } from "./app.ts";
-import { COMMANDS } from "./commands/table.ts";
-import { editElsewhere, suspend } from "./hand-over.ts";
+import { runnerOf } from "../../../extensions/runner.ts";
+import { type Action, keybindings, keyText } from "../../../terminal/keybindings.ts";
+import { matchesKey } from "../../../terminal/keys.ts";
+import { oneLine } from "../../../terminal/text.ts";
+import type { App } from "../app.ts";
+import { COMMANDS } from "../commands/table.ts";
+import { editElsewhere, suspend } from "../screen/hand-over.ts";
 
 const TWICE_WITHIN_MS = { "app.interrupt": 500, "app.clear": 1500 };
 
@@ -89,7 +89,7 @@ export function appKeys(app: App): (data: string) => boolean {
           await editElsewhere(display, composer.draft, settings.externalEditor),
         ),
       "app.clipboard.pasteImage": async () =>
-        composer.paste(await (await import("../../terminal/clipboard.ts")).readClipboard()),
+        composer.paste(await (await import("../../../terminal/clipboard.ts")).readClipboard()),
       "app.message.copy": command("copy"),
       "app.model.select": command("model"),
       "app.session.new": command("new"),

@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import path from "node:path";
-import { readTextFile } from "../../support/files.ts";
-import { ancestors } from "../../support/paths.ts";
+import { readTextFile } from "../../../support/files.ts";
+import { ancestors } from "../../../support/paths.ts";
 
 /** Tells `onChange` the git branch of a folder, now and whenever it changes. Returns a function that stops that. */
 export function watchBranch(

@@ -1,8 +1,8 @@
 import fs from "node:fs";
 import path from "node:path";
-import { digest } from "../../support/digest.ts";
-import { readTextFile, writeFileAtomic } from "../../support/files.ts";
-import { parseJson } from "../../support/schema.ts";
+import { digest } from "../../../support/digest.ts";
+import { readTextFile, writeFileAtomic } from "../../../support/files.ts";
+import { parseJson } from "../../../support/schema.ts";
 
 const KEPT = 500;
 const LONGEST = 20_000;

@@ -1,10 +1,10 @@
-import { memoized } from "../../components/render.tsx";
-import { WorkingLine } from "../../components/status.tsx";
-import { accent, SPINNER_FRAMES, theme } from "../../components/theme.ts";
-import { withoutAdvice } from "../../components/transcript/reducer.ts";
-import type { AgentSessionEvent } from "../../protocol/events.ts";
-import type { AgentSession } from "../../session/agent-session.ts";
-import { oneLine, styledOnly, visibleWidth } from "../../terminal/text.ts";
+import { memoized } from "../../../components/render.tsx";
+import { WorkingLine } from "../../../components/status.tsx";
+import { accent, SPINNER_FRAMES, theme } from "../../../components/theme.ts";
+import { withoutAdvice } from "../../../components/transcript/reducer.ts";
+import type { AgentSessionEvent } from "../../../protocol/events.ts";
+import type { AgentSession } from "../../../session/agent-session.ts";
+import { oneLine, styledOnly, visibleWidth } from "../../../terminal/text.ts";
 import type { Display } from "./display.ts";
 
 const SPINNER = { frames: SPINNER_FRAMES, intervalMs: 100 };

@@ -1,11 +1,11 @@
-import { Footer } from "../../components/footer.tsx";
-import { memoized } from "../../components/render.tsx";
-import { Queue } from "../../components/status.tsx";
-import type { Component, WidgetPlacement } from "../../extensions/ui-types.ts";
-import type { AgentSession } from "../../session/agent-session.ts";
-import type { SessionStats } from "../../session/stats.ts";
-import { abbreviateHome } from "../../support/paths.ts";
-import { styledOnly } from "../../terminal/text.ts";
+import { Footer } from "../../../components/footer.tsx";
+import { memoized } from "../../../components/render.tsx";
+import { Queue } from "../../../components/status.tsx";
+import type { Component, WidgetPlacement } from "../../../extensions/ui-types.ts";
+import type { AgentSession } from "../../../session/agent-session.ts";
+import type { SessionStats } from "../../../session/log/stats.ts";
+import { abbreviateHome } from "../../../support/paths.ts";
+import { styledOnly } from "../../../terminal/text.ts";
 import { hostedRows } from "./hosting.ts";
 import type { Working } from "./working.tsx";
 
