@@ -1,9 +1,9 @@
 import type { Tool } from "../protocol/tool.ts";
 import { createBashTool } from "./bash.ts";
 import { createEditTool } from "./edit.ts";
-import { SeenFiles } from "./files.ts";
 import { createReadTool } from "./read.ts";
 import { createFindTool, createGrepTool, createLsTool } from "./search.ts";
+import { SeenFiles } from "./seen.ts";
 import { createWriteTool } from "./write.ts";
 
 interface ToolSettings {

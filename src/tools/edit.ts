@@ -4,40 +4,34 @@ import type { Tool } from "../protocol/tool.ts";
 import { isRecord } from "../support/schema.ts";
 import { plural } from "../support/text.ts";
 import type { FileDiff } from "./diff.ts";
-import { onFile, replaceFile, requireRegularFile, type SeenFiles, type Sighting } from "./files.ts";
-import { requireText } from "./read.ts";
+import { onFile, replaceFile, requireRegularFile, requireText } from "./files.ts";
 import { applyEdits } from "./replace.ts";
 import { textResult } from "./result.ts";
+import type { SeenFiles, Sighting } from "./seen.ts";
 import { formatSize } from "./truncate.ts";
+
+const editParameter = Type.Object({ oldText: Type.String(), newText: Type.String() });
 
 const parameters = Type.Object({
   path: Type.String({ minLength: 1 }),
-  edits: Type.Array(Type.Object({ oldText: Type.String(), newText: Type.String() }), {
-    minItems: 1,
-  }),
+  edits: Type.Array(editParameter, { minItems: 1 }),
 });
 
+/** For files that are somewhere else. */
+interface EditOperations {
+  readFile(file: string): Promise<Buffer>;
+  writeFile(file: string, content: string): Promise<void>;
+  access(file: string): Promise<void>;
+}
+
 export interface EditToolOptions {
-  operations?: {
-    readFile(file: string): Promise<Buffer>;
-    writeFile(file: string, content: string): Promise<void>;
-    access(file: string): Promise<void>;
-  };
+  operations?: EditOperations;
   seen?: SeenFiles;
 }
 
 export type EditToolDetails = FileDiff & { seen?: Sighting };
 
 const SIZE_LIMIT = 64 * 2 ** 20;
-
-export function readEditable(file: string): Buffer {
-  const { size } = requireRegularFile(file);
-  if (size > SIZE_LIMIT)
-    throw new Error(`it is over ${formatSize(SIZE_LIMIT)}. Use a stream editor such as sed`);
-  const bytes = fs.readFileSync(file);
-  requireText(bytes, size);
-  return bytes;
-}
 
 export function createEditTool(
   cwd: string,
@@ -47,38 +41,55 @@ export function createEditTool(
     name: "edit",
     label: "edit",
     description:
-      "Replace text in a file. Each oldText must match exactly one place in the file as it is now, and none may " +
-      "overlap. All edits apply, or none.",
+      "Replace text in a file. Each oldText must match exactly one place in the file as it is " +
+      "now, and none may overlap. All edits apply, or none.",
     promptSnippet: "change parts of a file",
     promptGuidelines: [
       "Put all changes to one file in one edit call, with each oldText as short as is unique.",
     ],
     parameters,
-    // Models often send a single edit without the list around it.
-    prepareArguments(args) {
-      if (!isRecord(args) || args.edits !== undefined || args.oldText === undefined) return args;
-      return { path: args.path, edits: [{ oldText: args.oldText, newText: args.newText }] };
-    },
+    prepareArguments: wrapSingleEdit,
     execute: (_id, { path, edits }, signal, _onUpdate, context) =>
       onFile("edit", cwd, path, async (file) => {
         const { diffTexts } = await import("./diff.ts");
         signal?.throwIfAborted();
+
         await operations?.access(file);
         const before = operations ? await operations.readFile(file) : readEditable(file);
         const after = applyEdits(before, edits);
+
         // An edit shows the model nothing of what others have changed in the file.
-        const isKnown = seen?.state(file, context) === "current";
-        if (operations)
-          await operations.writeFile(
-            file,
-            new TextDecoder("utf-8", { fatal: true, ignoreBOM: true }).decode(after),
-          );
+        const wasKnown = seen?.state(file, context) === "current";
+        if (operations) await operations.writeFile(file, decodeExactly(after));
         else replaceFile(file, after);
+
         const details = {
           ...diffTexts(path, String(before), String(after)),
-          seen: isKnown ? seen.note(file) : undefined,
+          seen: wasKnown ? seen.note(file) : undefined,
         };
         return textResult(`Made ${plural(edits.length, "edit")} in ${path}.`, details);
       }),
   };
+}
+
+/** Models often send a single edit without the list around it. */
+function wrapSingleEdit(args: unknown): unknown {
+  if (!isRecord(args) || args.edits !== undefined || args.oldText === undefined) return args;
+  return { path: args.path, edits: [{ oldText: args.oldText, newText: args.newText }] };
+}
+
+export function readEditable(file: string): Buffer {
+  const { size } = requireRegularFile(file);
+  if (size > SIZE_LIMIT) {
+    throw new Error(`it is over ${formatSize(SIZE_LIMIT)}. Use a stream editor such as sed`);
+  }
+
+  const bytes = fs.readFileSync(file);
+  requireText(bytes, size);
+  return bytes;
+}
+
+/** Keeps a byte-order mark, and throws rather than damage bytes that are not UTF-8. */
+function decodeExactly(bytes: Buffer): string {
+  return new TextDecoder("utf-8", { fatal: true, ignoreBOM: true }).decode(bytes);
 }

@@ -8,6 +8,7 @@ import {
   countNewlines,
   DEFAULT_MAX_BYTES,
   DEFAULT_MAX_LINES,
+  NEWLINE_BYTE,
   type TruncationResult,
   truncateTail,
 } from "./truncate.ts";
@@ -15,7 +16,10 @@ import {
 const KEPT_BYTES = 2 * DEFAULT_MAX_BYTES;
 const FILE_LIMIT = 2 ** 30;
 
-/** A command's output: the tail in memory, and all of it in a file once there is more than can be shown. */
+/**
+ * A command's output: the tail in memory, and all of it in a file once there is more than can be
+ * shown.
+ */
 export class CommandOutput {
   fullOutputPath: string | undefined;
   fullOutputError: string | undefined;
@@ -30,19 +34,23 @@ export class CommandOutput {
     this.tailBytes += chunk.length;
     this.totalBytes += chunk.length;
     this.newlines += countNewlines(chunk);
-    if (this.totalBytes > DEFAULT_MAX_BYTES || this.newlines >= DEFAULT_MAX_LINES) this.save(chunk);
-    if (this.tailBytes < 2 * KEPT_BYTES) return;
-    this.tail = [Buffer.concat(this.tail).subarray(-KEPT_BYTES)];
-    this.tailBytes = KEPT_BYTES;
+
+    const isTooMuch = this.totalBytes > DEFAULT_MAX_BYTES || this.newlines >= DEFAULT_MAX_LINES;
+    if (isTooMuch) this.save(chunk);
+    if (this.tailBytes >= 2 * KEPT_BYTES) this.shortenTail();
   }
 
   /** What there is so far, without colour codes. */
   snapshot(): TruncationResult {
     const bytes = Buffer.concat(this.tail);
     const shown = truncateTail(stripVTControlCharacters(bytes.toString()));
-    const truncated = shown.truncated || this.totalBytes > bytes.length;
-    const totalLines = this.newlines + Number(bytes.length > 0 && bytes.at(-1) !== 0x0a);
-    return { ...shown, truncated, totalLines, totalBytes: this.totalBytes };
+    const endsInMidLine = bytes.length > 0 && bytes.at(-1) !== NEWLINE_BYTE;
+    return {
+      ...shown,
+      truncated: shown.truncated || this.totalBytes > bytes.length,
+      totalLines: this.newlines + Number(endsInMidLine),
+      totalBytes: this.totalBytes,
+    };
   }
 
   close(): void {
@@ -50,22 +58,34 @@ export class CommandOutput {
     this.descriptor = undefined;
   }
 
+  private shortenTail(): void {
+    this.tail = [Buffer.concat(this.tail).subarray(-KEPT_BYTES)];
+    this.tailBytes = KEPT_BYTES;
+  }
+
   private save(chunk: Buffer): void {
     if (this.fullOutputError) return;
     try {
       if (this.totalBytes > FILE_LIMIT) throw new Error("it is over 1GB");
-      const isFirst = this.descriptor === undefined;
-      this.fullOutputPath ??= path.join(
-        tmpdir(),
-        `pink-output-${randomBytes(8).toString("hex")}.log`,
-      );
-      this.descriptor ??= fs.openSync(this.fullOutputPath, "wx", 0o600);
-      fs.writeFileSync(this.descriptor, isFirst ? Buffer.concat(this.tail) : chunk);
+      if (this.descriptor === undefined) this.startFile();
+      else fs.writeFileSync(this.descriptor, chunk);
     } catch (error) {
-      this.close();
-      if (this.fullOutputPath) fs.rmSync(this.fullOutputPath, { force: true });
-      this.fullOutputPath = undefined;
+      this.discardFile();
       this.fullOutputError = errorText(error);
     }
+  }
+
+  /** Until now, the tail has held all of the output. */
+  private startFile(): void {
+    const name = `pink-output-${randomBytes(8).toString("hex")}.log`;
+    this.fullOutputPath ??= path.join(tmpdir(), name);
+    this.descriptor = fs.openSync(this.fullOutputPath, "wx", 0o600);
+    fs.writeFileSync(this.descriptor, Buffer.concat(this.tail));
+  }
+
+  private discardFile(): void {
+    this.close();
+    if (this.fullOutputPath) fs.rmSync(this.fullOutputPath, { force: true });
+    this.fullOutputPath = undefined;
   }
 }

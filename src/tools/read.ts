@@ -1,17 +1,11 @@
 import fs from "node:fs";
-import { setImmediate as nextTurn } from "node:timers/promises";
 import * as Type from "typebox/type";
 import type { Tool, ToolResult } from "../protocol/tool.ts";
-import { onFile, requireRegularFile, type SeenFiles, type Sighting } from "./files.ts";
+import { CHUNK_BYTES, type ExcerptDetails, excerpt } from "./excerpt.ts";
+import { onFile, requireRegularFile, requireText, SNIFFED_BYTES } from "./files.ts";
 import { IMAGE_FILE_LIMIT, imageTypeOf, prepareImage } from "./images.ts";
-import { textResult } from "./result.ts";
-import {
-  countNewlines,
-  DEFAULT_MAX_BYTES,
-  formatSize,
-  type TruncationResult,
-  truncateHead,
-} from "./truncate.ts";
+import type { SeenFiles, Sighting } from "./seen.ts";
+import { formatSize } from "./truncate.ts";
 
 const parameters = Type.Object({
   path: Type.String({ minLength: 1 }),
@@ -19,24 +13,34 @@ const parameters = Type.Object({
   limit: Type.Optional(Type.Number({ description: "Number of lines" })),
 });
 
+/** For files that are somewhere else. */
+interface ReadOperations {
+  readFile(file: string): Promise<Buffer>;
+  access(file: string): Promise<void>;
+}
+
 export interface ReadToolOptions {
   autoResizeImages?: boolean;
-  /** For files that are somewhere else. */
-  operations?: { readFile(file: string): Promise<Buffer>; access(file: string): Promise<void> };
+  operations?: ReadOperations;
   seen?: SeenFiles;
 }
 
-export interface ReadToolDetails {
-  truncation?: TruncationResult;
-  lines?: { from: number; to: number; total: number };
+export interface ReadToolDetails extends ExcerptDetails {
   seen?: Sighting;
 }
 
-const CHUNK_BYTES = 2 ** 20;
+/** A file's content, on this machine or not. */
+interface Source {
+  size: number;
+  /** Enough to tell what kind of file it is. */
+  start: Buffer;
+  whole(): Buffer;
+  chunks(): Iterable<Buffer>;
+}
 
 export function createReadTool(
   cwd: string,
-  options: ReadToolOptions = {},
+  { operations, seen, autoResizeImages }: ReadToolOptions = {},
 ): Tool<typeof parameters, ReadToolDetails> {
   return {
     name: "read",
@@ -49,94 +53,68 @@ export function createReadTool(
     parameters,
     execute: (_id, { path, offset = 1, limit }, signal) =>
       onFile("read", cwd, path, async (file) => {
-        await options.operations?.access(file);
-        const remote = await options.operations?.readFile(file);
-        const size = remote?.length ?? requireRegularFile(file).size;
-        const [start = Buffer.alloc(0)] = remote ? [remote] : chunksOf(file, 8192);
-        const mimeType = imageTypeOf(start);
-        if (mimeType) {
-          if (size > IMAGE_FILE_LIMIT)
-            throw new Error(`the image is over ${formatSize(IMAGE_FILE_LIMIT)}`);
-          const image = await prepareImage(
-            remote ?? fs.readFileSync(file),
-            mimeType,
-            options.autoResizeImages,
-          );
-          return { content: [{ type: "text", text: `Image (${image.mimeType})` }, image] };
-        }
-        requireText(start, size);
-        const seen = remote ? undefined : options.seen?.note(file);
-        const chunks = remote
-          ? [remote]
-          : chunksOf(file, Math.min(CHUNK_BYTES, Math.max(size, 8192)));
-        const result = await excerpt(
-          chunks,
-          Math.max(1, Math.floor(offset)),
-          limit && Math.max(1, Math.floor(limit)),
-          signal,
-        );
-        return { ...result, details: { ...result.details, seen } };
+        const source = operations ? await remoteSource(file, operations) : localSource(file);
+
+        const mimeType = imageTypeOf(source.start);
+        if (mimeType) return readImage(source, mimeType, autoResizeImages);
+
+        requireText(source.start, source.size);
+        const sighting = operations ? undefined : seen?.note(file);
+
+        const lineCount = limit ? wholeFromOne(limit) : undefined;
+        const result = await excerpt(source.chunks(), wholeFromOne(offset), lineCount, signal);
+        return { ...result, details: { ...result.details, seen: sighting } };
       }),
   };
 }
 
-export function requireText(start: Buffer, size: number): void {
-  if (/^(\xff\xfe|\xfe\xff)/.test(start.toString("latin1", 0, 2)))
-    throw new Error("it is UTF-16 text. Convert it with iconv");
-  if (start.subarray(0, 8192).includes(0))
-    throw new Error(`it is a binary file of ${formatSize(size)}`);
+function wholeFromOne(value: number): number {
+  return Math.max(1, Math.floor(value));
+}
+
+async function readImage(
+  source: Source,
+  mimeType: string,
+  autoResize: boolean | undefined,
+): Promise<ToolResult<ReadToolDetails>> {
+  if (source.size > IMAGE_FILE_LIMIT) {
+    throw new Error(`the image is over ${formatSize(IMAGE_FILE_LIMIT)}`);
+  }
+
+  const image = await prepareImage(source.whole(), mimeType, autoResize);
+  return { content: [{ type: "text", text: `Image (${image.mimeType})` }, image] };
+}
+
+async function remoteSource(file: string, operations: ReadOperations): Promise<Source> {
+  await operations.access(file);
+  const bytes = await operations.readFile(file);
+  return { size: bytes.length, start: bytes, whole: () => bytes, chunks: () => [bytes] };
+}
+
+function localSource(file: string): Source {
+  const { size } = requireRegularFile(file);
+  const [start = Buffer.alloc(0)] = chunksOf(file, SNIFFED_BYTES);
+  // Files that the system makes up, as in /proc, have content and a size of 0.
+  const chunkSize = Math.min(CHUNK_BYTES, Math.max(size, SNIFFED_BYTES));
+  return {
+    size,
+    start,
+    whole: () => fs.readFileSync(file),
+    chunks: () => chunksOf(file, chunkSize),
+  };
 }
 
 /** Each chunk reuses one buffer. */
-function* chunksOf(file: string, size: number): Generator<Buffer> {
+function* chunksOf(file: string, chunkSize: number): Generator<Buffer> {
   const descriptor = fs.openSync(file, "r");
-  const buffer = Buffer.allocUnsafe(size);
+  const buffer = Buffer.allocUnsafe(chunkSize);
   try {
-    for (
-      let length = fs.readSync(descriptor, buffer);
-      length > 0;
-      length = fs.readSync(descriptor, buffer)
-    )
+    while (true) {
+      const length = fs.readSync(descriptor, buffer);
+      if (length === 0) return;
       yield buffer.subarray(0, length);
+    }
   } finally {
     fs.closeSync(descriptor);
   }
-}
-
-/** Keeps only a little more than can be shown, and counts the rest. */
-async function excerpt(
-  chunks: Iterable<Buffer>,
-  from: number,
-  limit: number | undefined,
-  signal: AbortSignal | undefined,
-): Promise<ToolResult<ReadToolDetails>> {
-  let kept = Buffer.alloc(0);
-  let [newlines, totalBytes, endsInNewline] = [0, 0, true];
-  for (const chunk of chunks) {
-    let at = 0;
-    for (; newlines < from - 1 && chunk.includes(0x0a, at); newlines++)
-      at = chunk.indexOf(0x0a, at) + 1;
-    const room = DEFAULT_MAX_BYTES + 8 - kept.length;
-    if (newlines >= from - 1 && room > 0)
-      kept = Buffer.concat([kept, chunk.subarray(at, at + room)]);
-    newlines += countNewlines(chunk.subarray(at));
-    totalBytes += chunk.length;
-    endsInNewline = chunk.at(-1) === 0x0a;
-    if (totalBytes > CHUNK_BYTES) await nextTurn(undefined, { signal });
-  }
-  const total = newlines + Number(!endsInNewline);
-  if (total === 0) return textResult("", {}, "The file is empty.");
-  if (from > total) throw new Error(`offset ${from} is past its last line, ${total}`);
-  const text = new TextDecoder().decode(kept);
-  const wanted = limit && from + limit <= total ? `${text.split("\n", limit).join("\n")}\n` : text;
-  const cut = { ...truncateHead(wanted), totalLines: total, totalBytes };
-  const to = from + Math.max(cut.outputLines, 1) - 1;
-  const details = { ...(cut.truncated && { truncation: cut }), lines: { from, to, total } };
-  return textResult(
-    cut.firstLineExceedsLimit ? wanted.slice(0, DEFAULT_MAX_BYTES / 4) : cut.content,
-    details,
-    cut.firstLineExceedsLimit &&
-      `Line ${from} is over 50KB, so this is only its start. Use bash for the rest.`,
-    to < total && `Lines ${from}-${to} of ${total}. Continue with offset=${to + 1}.`,
-  );
 }

@@ -5,98 +5,154 @@ export interface Edit {
   newText: string;
 }
 
-/** One character for each byte, so that searching and splicing cannot disturb any encoding. */
-const asBytes = (text: string): string => Buffer.from(text).toString("latin1");
-
-const LOOKALIKES = new Map(
-  Object.entries({
-    "'": "‘’‚‛",
-    '"': "“”„‟",
-    "-": "‐‑‒–—―−",
-    " ": "\u00a0\u2002\u2003\u2009\u202f\u3000",
-  }).flatMap(([plain, others]) => [...others].map((other) => [asBytes(other), plain])),
-);
-
-/** First only line ends may differ. Then trailing blanks and typographic quotes, dashes and spaces may too. */
-const TOLERANCES = [
-  /\r\n/g,
-  new RegExp(`(?<![ \\t])[ \\t]+\\r?\\n|\\r\\n|${[...LOOKALIKES.keys()].join("|")}`, "g"),
-];
-
-const plain = (token: string): string => LOOKALIKES.get(token) ?? "\n";
-
-/** Where a position in the folded text lies in the original. */
-function unfold(original: string, tolerance: RegExp, position: number): number {
-  let shift = 0;
-  for (const { index, 0: token } of original.matchAll(tolerance)) {
-    if (index - shift >= position) break;
-    shift += token.length - 1;
-  }
-  return position + shift;
+interface Span {
+  start: number;
+  end: number;
 }
 
-function locate(content: string, oldText: string, name: string): { start: number; end: number } {
-  if (!oldText) throw new Error(`${name} is empty. Use write to create a file`);
-  for (const tolerance of TOLERANCES) {
-    const folded = content.replace(tolerance, plain);
-    const needle = asBytes(oldText.replace(/^\ufeff/, "")).replace(tolerance, plain);
-    const at = folded.indexOf(needle);
-    if (at < 0) continue;
-    const again = folded.indexOf(needle, at + 1);
-    if (again < 0)
-      return {
-        start: unfold(content, tolerance, at),
-        end: unfold(content, tolerance, at + needle.length),
-      };
-    const [first, second] = [at, again].map(
-      (position) => folded.slice(0, position).split("\n").length,
-    );
+interface Replacement extends Span {
+  /** What an error calls the edit. */
+  name: string;
+  text: string;
+}
+
+const TYPOGRAPHIC_FORMS = {
+  "'": "‘’‚‛",
+  '"': "“”„‟",
+  "-": "‐‑‒–—―−",
+  " ": "\u00a0\u2002\u2003\u2009\u202f\u3000",
+};
+
+/** From the bytes of a typographic character to the plain one that it looks like. */
+const LOOKALIKES = new Map<string, string>();
+for (const [plain, forms] of Object.entries(TYPOGRAPHIC_FORMS)) {
+  for (const form of forms) LOOKALIKES.set(asBytes(form), plain);
+}
+
+const CRLF = /\r\n/g;
+const TRAILING_BLANKS = /(?<![ \t])[ \t]+\r?\n/;
+const NOT_ASCII = /[^\0-\x7f]/;
+
+/**
+ * What may differ between an edit's old text and the file: first only line ends, and then trailing
+ * blanks and typographic quotes, dashes and spaces too.
+ */
+const TOLERANCES = [
+  CRLF,
+  new RegExp([TRAILING_BLANKS.source, CRLF.source, ...LOOKALIKES.keys()].join("|"), "g"),
+];
+
+/** Applies every edit, each matched against the original, or throws the reason to apply none. */
+export function applyEdits(original: Buffer, edits: readonly Edit[]): Buffer {
+  const content = original.toString("latin1");
+
+  const replacements = edits.map(({ oldText, newText }, index): Replacement => {
+    requireSameEncoding(original, newText);
+    const name = edits.length > 1 ? `edits[${index}].oldText` : "oldText";
+    const span = locate(content, oldText, name);
+    return { ...span, name, text: asBytes(withoutByteOrderMark(newText)) };
+  });
+
+  const result = splice(content, replacements);
+  if (result === content) throw new Error("the new text is the same as the old");
+  return Buffer.from(result, "latin1");
+}
+
+/** One character for each byte, so that searching and splicing cannot disturb any encoding. */
+function asBytes(text: string): string {
+  return Buffer.from(text).toString("latin1");
+}
+
+function withoutByteOrderMark(text: string): string {
+  return text.replace(/^\ufeff/, "");
+}
+
+function requireSameEncoding(original: Buffer, newText: string): void {
+  if (NOT_ASCII.test(newText) && !isUtf8(original)) {
     throw new Error(
-      `${name} occurs more than once (lines ${first} and ${second}). Add nearby text to make it unique`,
+      "the file is not UTF-8, so only ASCII can be added to it safely. Convert it with iconv first",
     );
   }
-  if (oldText.includes("\ufffd"))
+}
+
+/** The one place that `oldText` matches, under the strictest tolerance that finds any. */
+function locate(content: string, oldText: string, name: string): Span {
+  if (!oldText) throw new Error(`${name} is empty. Use write to create a file`);
+
+  const wanted = asBytes(withoutByteOrderMark(oldText));
+  for (const tolerance of TOLERANCES) {
+    const folded = fold(content, tolerance);
+    const needle = fold(wanted, tolerance);
+    const first = folded.indexOf(needle);
+    if (first < 0) continue;
+
+    const second = folded.indexOf(needle, first + 1);
+    if (second >= 0) {
+      const lines = `lines ${lineAt(folded, first)} and ${lineAt(folded, second)}`;
+      throw new Error(
+        `${name} occurs more than once (${lines}). Add nearby text to make it unique`,
+      );
+    }
+    return {
+      start: unfold(content, tolerance, first),
+      end: unfold(content, tolerance, first + needle.length),
+    };
+  }
+
+  if (oldText.includes("\ufffd")) {
     throw new Error(`${name} covers bytes that are not UTF-8. Match only the text around them`);
+  }
   throw new Error(
     `${name} was not found. Read the file, and copy the text exactly, with its indentation`,
   );
 }
 
-/** New lines end as the lines that they replace did, or else as the line that they are in. */
-function withLineEnds(text: string, content: string, start: number, end: number): string {
-  if (text.includes("\r")) return text;
-  const ends = content.slice(start, end).match(/\r?\n/g) ?? [];
-  const nearest = content.includes("\n", start)
-    ? content.indexOf("\n", start)
-    : content.lastIndexOf("\n");
-  const usual = ends.at(-1) ?? (content[nearest - 1] === "\r" ? "\r\n" : "\n");
-  let count = 0;
-  return text.replaceAll("\n", () => ends[count++] ?? usual);
+/** Puts one plain character in place of each thing that is tolerated. */
+function fold(text: string, tolerance: RegExp): string {
+  return text.replace(tolerance, (token) => LOOKALIKES.get(token) ?? "\n");
 }
 
-/** Applies every edit, each matched against the original, or throws the reason for applying none. */
-export function applyEdits(original: Buffer, edits: readonly Edit[]): Buffer {
-  const content = original.toString("latin1");
-  const spans = edits.map(({ oldText, newText }, index) => {
-    const name = edits.length > 1 ? `edits[${index}].oldText` : "oldText";
-    if (/[^\0-\x7f]/.test(newText) && !isUtf8(original))
-      throw new Error(
-        "the file is not UTF-8, so only ASCII can be added to it safely. Convert it with iconv first",
-      );
-    return {
-      ...locate(content, oldText, name),
-      name,
-      text: asBytes(newText.replace(/^\ufeff/, "")),
-    };
-  });
+/** Where a position in the folded text lies in the original. */
+function unfold(original: string, tolerance: RegExp, position: number): number {
+  let shift = 0;
+  for (const match of original.matchAll(tolerance)) {
+    if (match.index - shift >= position) break;
+    shift += match[0].length - 1;
+  }
+  return position + shift;
+}
+
+function lineAt(text: string, position: number): number {
+  return text.slice(0, position).split("\n").length;
+}
+
+function splice(content: string, replacements: Replacement[]): string {
   let result = "";
   let position = 0;
-  for (const { start, end, name, text } of spans.sort((a, b) => a.start - b.start)) {
+  for (const replacement of replacements.toSorted((a, b) => a.start - b.start)) {
+    const { start, end, name } = replacement;
     if (start < position) throw new Error(`${name} overlaps another edit. Merge the two`);
-    result += content.slice(position, start) + withLineEnds(text, content, start, end);
+
+    result += content.slice(position, start) + withLineEnds(replacement, content);
     position = end;
   }
-  result += content.slice(position);
-  if (result === content) throw new Error("the new text is the same as the old");
-  return Buffer.from(result, "latin1");
+  return result + content.slice(position);
+}
+
+/** New lines end as the lines that they replace did, or else as the line that they are in. */
+function withLineEnds({ text, start, end }: Replacement, content: string): string {
+  if (text.includes("\r")) return text;
+
+  const replacedEnds = content.slice(start, end).match(/\r?\n/g) ?? [];
+  const usualEnd = replacedEnds.at(-1) ?? lineEndNear(content, start);
+
+  const remainingEnds = replacedEnds.values();
+  return text.replaceAll("\n", () => remainingEnds.next().value ?? usualEnd);
+}
+
+/** How the line at a position ends, or the line before it when that is the last and has no end. */
+function lineEndNear(content: string, position: number): string {
+  let newline = content.indexOf("\n", position);
+  if (newline < 0) newline = content.lastIndexOf("\n");
+  return content[newline - 1] === "\r" ? "\r\n" : "\n";
 }

@@ -1,12 +1,18 @@
 import type { ToolResult } from "../protocol/tool.ts";
 
-/** A text result. Each note follows the text in brackets; falsy ones are left out. */
+/** A text result. Any notes follow the text, in brackets. */
 export function textResult<Details>(
   text: string,
   details?: Details,
-  ...notes: unknown[]
+  notes: readonly string[] = [],
 ): ToolResult<Details> {
-  const remarks = notes.filter(Boolean).join(" ");
-  const whole = remarks ? `${text.trimEnd()}${text && "\n\n"}[${remarks}]` : text;
-  return { content: [{ type: "text", text: whole }], details };
+  return { content: [{ type: "text", text: withNotes(text, notes) }], details };
+}
+
+function withNotes(text: string, notes: readonly string[]): string {
+  if (notes.length === 0) return text;
+
+  const bracketed = `[${notes.join(" ")}]`;
+  if (!text) return bracketed;
+  return `${text.trimEnd()}\n\n${bracketed}`;
 }

@@ -1,3 +1,4 @@
+import type { ChildProcessWithoutNullStreams } from "node:child_process";
 import { existsSync } from "node:fs";
 import type { Socket } from "node:net";
 import { constants } from "node:os";
@@ -19,9 +20,13 @@ interface ExecRequest {
   env?: NodeJS.ProcessEnv;
 }
 
+interface ExecOutcome {
+  exitCode: number | null;
+}
+
 /** Where commands run. An extension may supply its own, for SSH or a container. */
 export interface BashOperations {
-  exec(command: string, cwd: string, request: ExecRequest): Promise<{ exitCode: number | null }>;
+  exec(command: string, cwd: string, request: ExecRequest): Promise<ExecOutcome>;
 }
 
 export interface ShellOptions extends Omit<ExecRequest, "onData"> {
@@ -31,7 +36,13 @@ export interface ShellOptions extends Omit<ExecRequest, "onData"> {
   onChunk?(text: string, output: CommandOutput): Promise<void> | undefined;
 }
 
-/** How long after the shell's exit a background child may keep the output open before we stop listening. */
+export interface CommandOutcome {
+  result: BashResult;
+  truncation: TruncationResult;
+  timedOut: boolean;
+}
+
+/** How long we listen to a background child that keeps the output open after the shell's exit. */
 const LINGER_MS = 100;
 /** Linux takes no longer argument. */
 const COMMAND_LIMIT_KB = 127;
@@ -39,94 +50,30 @@ const SESSION_VARIABLES = /^PI_(SESSION_ID|SESSION_FILE|PROVIDER|MODEL|REASONING
 
 /** Our environment, less what an outer agent's session put there. */
 export function shellEnvironment(): NodeJS.ProcessEnv {
-  return Object.fromEntries(
-    Object.entries(process.env).filter(([name]) => !SESSION_VARIABLES.test(name)),
-  );
-}
-
-export function createLocalBashOperations({
-  shellPath,
-}: {
-  shellPath?: string;
-} = {}): BashOperations {
-  const shell = shellPath?.startsWith("~") ? resolvePath(".", shellPath) : (shellPath ?? "bash");
-  return {
-    exec: (command, cwd, { onData, signal, env }) =>
-      new Promise((resolve, reject) => {
-        signal?.throwIfAborted();
-        if (!existsSync(cwd)) throw new Error(`The working directory, ${cwd}, no longer exists.`);
-        if (Buffer.byteLength(command) > COMMAND_LIMIT_KB * 1024)
-          throw new Error(
-            `The command is over ${COMMAND_LIMIT_KB}KB. Write it to a file, and run that.`,
-          );
-        const child = spawnGroup(shell, ["-c", command], {
-          cwd,
-          env,
-          stdio: ["ignore", "pipe", "pipe"],
-        });
-        const streams = [child.stdout, child.stderr] as Socket[];
-        const kill = (): void => killGroup(child.pid);
-        let hasExited = false;
-        let linger: NodeJS.Timeout | undefined;
-        const finish = (): void => {
-          clearTimeout(linger);
-          signal?.removeEventListener("abort", kill);
-          // A background child goes on writing, and must neither block nor keep us alive.
-          for (const stream of streams) stream.removeAllListeners("data").resume().unref();
-          resolve({
-            exitCode: child.exitCode ?? 128 + constants.signals[child.signalCode ?? "SIGKILL"],
-          });
-        };
-        for (const stream of streams) {
-          stream.on("data", (data: Buffer) => {
-            const waiting = onData(data);
-            if (!(waiting instanceof Promise) || hasExited) return;
-            stream.pause();
-            void waiting.then(() => stream.resume());
-          });
-        }
-        signal?.addEventListener("abort", kill);
-        child.on("error", (error) =>
-          reject(new Error(`Cannot start ${shell} (${errorText(error)}). Set shellPath.`)),
-        );
-        child.on("close", finish).on("exit", () => {
-          hasExited = true;
-          for (const stream of streams) stream.resume();
-          // The extra turn lets what is already in the pipes arrive, however late the timer fires.
-          linger = setTimeout(() => setImmediate(finish), LINGER_MS);
-        });
-      }),
-  };
+  const variables = Object.entries(process.env);
+  return Object.fromEntries(variables.filter(([name]) => !SESSION_VARIABLES.test(name)));
 }
 
 /** Runs a command to its end, its timeout or an abort, keeping the output in bounded memory. */
 export async function runCommand(
   command: string,
   cwd: string,
-  {
-    operations,
-    shellPath,
-    commandPrefix,
-    onChunk,
-    signal: abort,
-    timeout,
-    env = shellEnvironment(),
-  }: ShellOptions,
-): Promise<{ result: BashResult; truncation: TruncationResult; timedOut: boolean }> {
+  options: ShellOptions,
+): Promise<CommandOutcome> {
+  const { commandPrefix, onChunk, timeout, env = shellEnvironment() } = options;
+  const operations = options.operations ?? createLocalBashOperations(options);
+  const script = commandPrefix ? `${commandPrefix}\n${command}` : command;
+
   const output = new CommandOutput();
   const decoder = new StringDecoder();
-  const signal = withDeadline(abort, (timeout ?? 0) * 1000);
-  const onData = (data: Buffer): unknown => {
+  function onData(data: Buffer): unknown {
     output.add(Buffer.from(data));
     return onChunk?.(decoder.write(data), output);
-  };
-  const { exitCode } = await (operations ?? createLocalBashOperations({ shellPath }))
-    .exec(commandPrefix ? `${commandPrefix}\n${command}` : command, cwd, {
-      onData,
-      signal,
-      timeout,
-      env,
-    })
+  }
+
+  const signal = withDeadline(options.signal, (timeout ?? 0) * 1000);
+  const { exitCode } = await operations
+    .exec(script, cwd, { onData, signal, timeout, env })
     .catch((error: unknown) => {
       if (!signal.aborted) throw error;
       return { exitCode: null };
@@ -135,18 +82,94 @@ export async function runCommand(
       signal.release();
       output.close();
     });
-  const truncation = output.snapshot();
-  const { content, truncated } = truncation;
-  const saved = truncated
-    ? { fullOutputPath: output.fullOutputPath, fullOutputError: output.fullOutputError }
-    : {};
+
   const cancelled = signal.aborted;
-  const result = {
-    output: content,
+  const truncation = output.snapshot();
+  const result: BashResult = {
+    output: truncation.content,
     exitCode: cancelled ? undefined : (exitCode ?? undefined),
     cancelled,
-    truncated,
-    ...saved,
+    truncated: truncation.truncated,
   };
-  return { result, truncation, timedOut: cancelled && !abort?.aborted };
+  if (truncation.truncated) {
+    result.fullOutputPath = output.fullOutputPath;
+    result.fullOutputError = output.fullOutputError;
+  }
+  return { result, truncation, timedOut: cancelled && !options.signal?.aborted };
+}
+
+export function createLocalBashOperations(options: { shellPath?: string } = {}): BashOperations {
+  let shell = options.shellPath ?? "bash";
+  if (shell.startsWith("~")) shell = resolvePath(".", shell);
+
+  return {
+    async exec(command, cwd, request) {
+      request.signal?.throwIfAborted();
+      requireRunnable(command, cwd);
+
+      const child = spawnGroup(shell, ["-c", command], {
+        cwd,
+        env: request.env,
+        stdio: ["ignore", "pipe", "pipe"],
+      });
+      try {
+        return await followToEnd(child, request);
+      } catch (error) {
+        throw new Error(`Cannot start ${shell} (${errorText(error)}). Set shellPath.`);
+      }
+    },
+  };
+}
+
+function requireRunnable(command: string, cwd: string): void {
+  if (!existsSync(cwd)) throw new Error(`The working directory, ${cwd}, no longer exists.`);
+  if (Buffer.byteLength(command) > COMMAND_LIMIT_KB * 1024) {
+    throw new Error(`The command is over ${COMMAND_LIMIT_KB}KB. Write it to a file, and run that.`);
+  }
+}
+
+/** Passes a shell's output on to its end, and kills it on an abort. Rejects if it cannot start. */
+function followToEnd(
+  child: ChildProcessWithoutNullStreams,
+  { onData, signal }: ExecRequest,
+): Promise<ExecOutcome> {
+  const streams = [child.stdout, child.stderr] as Socket[];
+  let hasExited = false;
+  let lingerTimer: NodeJS.Timeout | undefined;
+
+  for (const stream of streams) {
+    stream.on("data", (data: Buffer) => {
+      const ready = onData(data);
+      if (!(ready instanceof Promise) || hasExited) return;
+      stream.pause();
+      void ready.then(() => stream.resume());
+    });
+  }
+
+  const kill = (): void => killGroup(child.pid);
+  signal?.addEventListener("abort", kill);
+
+  return new Promise((resolve, reject) => {
+    function finish(): void {
+      clearTimeout(lingerTimer);
+      signal?.removeEventListener("abort", kill);
+      // A background child goes on writing, and must neither block nor keep us alive.
+      for (const stream of streams) stream.removeAllListeners("data").resume().unref();
+      resolve({ exitCode: exitStatusOf(child) });
+    }
+
+    child.on("error", reject);
+    child.on("close", finish);
+    child.on("exit", () => {
+      hasExited = true;
+      for (const stream of streams) stream.resume();
+      // The extra turn lets what is already in the pipes arrive, however late the timer fires.
+      lingerTimer = setTimeout(() => setImmediate(finish), LINGER_MS);
+    });
+  });
+}
+
+/** As a shell reports it: 128 and the signal's number, for a process that a signal ended. */
+function exitStatusOf({ exitCode, signalCode }: ChildProcessWithoutNullStreams): number {
+  return exitCode ?? 128 + constants.signals[signalCode ?? "SIGKILL"];
 }

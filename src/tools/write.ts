@@ -3,16 +3,20 @@ import { dirname } from "node:path";
 import * as Type from "typebox/type";
 import type { Tool } from "../protocol/tool.ts";
 import type { FileDiff } from "./diff.ts";
-import { onFile, replaceFile, requireRegularFile, type SeenFiles, type Sighting } from "./files.ts";
+import { onFile, replaceFile, requireRegularFile } from "./files.ts";
 import { textResult } from "./result.ts";
+import type { SeenFiles, Sighting } from "./seen.ts";
 
 const parameters = Type.Object({ path: Type.String({ minLength: 1 }), content: Type.String() });
 
+/** For files that are somewhere else. */
+interface WriteOperations {
+  writeFile(file: string, content: string): Promise<void>;
+  mkdir(directory: string): Promise<void>;
+}
+
 export interface WriteToolOptions {
-  operations?: {
-    writeFile(file: string, content: string): Promise<void>;
-    mkdir(directory: string): Promise<void>;
-  };
+  operations?: WriteOperations;
   seen?: SeenFiles;
 }
 
@@ -35,23 +39,36 @@ export function createWriteTool(
       onFile("write", cwd, path, async (file) => {
         signal?.throwIfAborted();
         const bytes = Buffer.from(content);
-        const done = `Wrote ${bytes.length} bytes to ${path}.`;
+        const report = `Wrote ${bytes.length} bytes to ${path}.`;
+
         if (operations) {
           await operations.mkdir(dirname(file));
           await operations.writeFile(file, content);
-          return textResult<WriteToolDetails>(done);
+          return textResult<WriteToolDetails>(report);
         }
-        const isSmall = fs.existsSync(file) && requireRegularFile(file).size <= DIFFED_BYTES;
-        if (seen?.state(file, context) === "changed")
+
+        const before = textToDiff(file);
+        if (seen?.state(file, context) === "changed") {
           throw new Error(
             "it has changed since you last saw it. Read it again, and keep those changes",
           );
-        const before = isSmall ? fs.readFileSync(file, "utf8") : undefined;
+        }
         replaceFile(file, bytes);
+
         const details: WriteToolDetails = { seen: seen?.note(file) };
-        if (before && !before.includes("\0"))
-          details.diff = (await import("./diff.ts")).diffTexts(path, before, content).diff;
-        return textResult(done, details);
+        if (before) {
+          const { diffTexts } = await import("./diff.ts");
+          details.diff = diffTexts(path, before, content).diff;
+        }
+        return textResult(report, details);
       }),
   };
+}
+
+/** What a file holds, unless it is missing, large or binary. */
+function textToDiff(file: string): string | undefined {
+  if (!fs.existsSync(file) || requireRegularFile(file).size > DIFFED_BYTES) return undefined;
+
+  const text = fs.readFileSync(file, "utf8");
+  return text.includes("\0") ? undefined : text;
 }

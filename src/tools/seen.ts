@@ -1,0 +1,56 @@
+import fs from "node:fs";
+import type { ToolContext } from "../protocol/tool.ts";
+import { digest } from "../support/digest.ts";
+import { realTarget } from "../support/files.ts";
+import { isRecord } from "../support/schema.ts";
+
+/** A larger file is known by its size and time. */
+const HASHED_BYTES = 4 * 2 ** 20;
+
+/**
+ * A version of a file that the model has seen. It goes into the result's details, so it outlasts
+ * a restart.
+ */
+export interface Sighting {
+  file: string;
+  stamp: string;
+}
+
+/** What the model knows of each file. */
+export class SeenFiles {
+  private readonly stamps = new Map<string, string>();
+
+  note(file: string): Sighting {
+    const sighting = { file: realTarget(file), stamp: stampOf(file) };
+    this.stamps.set(sighting.file, sighting.stamp);
+    return sighting;
+  }
+
+  state(file: string, context: ToolContext | undefined): "unseen" | "current" | "changed" {
+    if (!fs.existsSync(file)) return "unseen";
+
+    const realFile = realTarget(file);
+    const seenStamp = this.stamps.get(realFile) ?? loggedStamp(realFile, context);
+    if (seenStamp === undefined) return "unseen";
+    return seenStamp === stampOf(file) ? "current" : "changed";
+  }
+}
+
+function stampOf(file: string): string {
+  const { size, mtimeMs } = fs.statSync(file);
+  if (size > HASHED_BYTES) return `${size}:${mtimeMs}`;
+  return digest(fs.readFileSync(file), 16);
+}
+
+/** The stamp of the file's last sighting on the session's branch. */
+function loggedStamp(file: string, context: ToolContext | undefined): string | undefined {
+  const branch = context?.sessionManager?.getBranch() ?? [];
+  for (const entry of branch.toReversed()) {
+    if (entry.type !== "message" || entry.message.role !== "toolResult") continue;
+
+    const { details } = entry.message;
+    if (!isRecord(details) || !isRecord(details.seen)) continue;
+    if (details.seen.file === file) return String(details.seen.stamp);
+  }
+  return undefined;
+}
