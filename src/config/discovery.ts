@@ -40,8 +40,21 @@ export interface DiscoveryOptions {
 }
 
 type Origin = Omit<SourceInfo, "path">;
+type Scope = SourceInfo["scope"];
+type FilteredPackage = Exclude<PackageEntry, string>;
 
-/** Finds resource files, in order of precedence: the command line, the project, the user, then packages. */
+/** What settings say about one kind of resource in a package. */
+interface PackageFilters {
+  /** From the package's own entry. An empty list means none of this kind. */
+  own?: string[];
+  /** From the project's entry that only adjusts the package. */
+  adjustments?: string[];
+}
+
+/**
+ * Finds resource files, in order of precedence: the command line, the project, the user, then
+ * packages.
+ */
 export class Discovery {
   readonly diagnostics: Diagnostic[] = [];
   private readonly found = new Map<string, { kind: ResourceKind; source: SourceInfo }>();
@@ -50,42 +63,46 @@ export class Discovery {
   private constructor(private readonly options: DiscoveryOptions) {}
 
   static async run(options: DiscoveryOptions): Promise<Discovery> {
+    const { settingsManager } = options;
+    const scopes: SettingsScope[] = ["user"];
+    if (settingsManager.isProjectTrusted()) scopes.unshift("project");
+
     const discovery = new Discovery(options);
-    const scopes: SettingsScope[] = options.settingsManager.isProjectTrusted()
-      ? ["project", "user"]
-      : ["user"];
     await discovery.addExplicit();
     for (const scope of scopes) discovery.addFolders(scope);
-    for (const scope of scopes)
-      for (const entry of options.settingsManager.layer(scope).packages ?? [])
-        await discovery.addPackage(entry, scope);
+    for (const scope of scopes) {
+      const packages = settingsManager.layer(scope).packages ?? [];
+      for (const entry of packages) await discovery.addPackage(entry, scope);
+    }
     return discovery;
   }
 
   sources(kind: ResourceKind): SourceInfo[] {
-    return [...this.found.values()].flatMap((one) => (one.kind === kind ? [one.source] : []));
+    const ofKind = [...this.found.values()].filter((resource) => resource.kind === kind);
+    return ofKind.map((resource) => resource.source);
   }
 
   addPaths(kind: ResourceKind, paths: readonly string[], source: string): void {
+    const origin: Origin = { source, scope: "temporary", origin: "top-level" };
     for (const typed of paths) {
       const location = resolvePath(this.options.cwd, typed);
-      if (!existsSync(location))
+      if (!existsSync(location)) {
         this.report(`There is nothing at ${location}, so no ${kind} load from there.`);
-      this.add(kind, { source, scope: "temporary", origin: "top-level" }, () =>
-        filesAt(kind, location),
-      );
+      }
+      this.add(kind, origin, () => filesAt(kind, location));
     }
   }
 
   private report(message: string): void {
-    if (!this.diagnostics.some((known) => known.message === message))
-      this.diagnostics.push({ type: "warning", message });
+    const isKnown = this.diagnostics.some((known) => known.message === message);
+    if (!isKnown) this.diagnostics.push({ type: "warning", message });
   }
 
-  private add(kind: ResourceKind, origin: Origin, list: () => string[]): void {
+  private add(kind: ResourceKind, origin: Origin, listFiles: () => string[]): void {
     if (origin.scope !== "temporary" && this.options.disabled.includes(kind)) return;
+
     try {
-      for (const file of list()) {
+      for (const file of listFiles()) {
         const key = `${kind}:${realTarget(file)}`;
         if (!this.found.has(key)) this.found.set(key, { kind, source: { path: file, ...origin } });
       }
@@ -94,109 +111,136 @@ export class Discovery {
     }
   }
 
-  private baseOf(scope: SourceInfo["scope"]): string {
+  private baseOf(scope: Scope): string {
     const { cwd, agentDir } = this.options;
-    return {
-      user: agentDir,
-      project: path.join(cwd, CONFIG_DIR_NAME),
-      temporary: path.join(agentDir, "tmp", "extensions"),
-    }[scope];
+    if (scope === "user") return agentDir;
+    if (scope === "project") return path.join(cwd, CONFIG_DIR_NAME);
+    return path.join(agentDir, "tmp", "extensions");
   }
 
   private async addExplicit(): Promise<void> {
     const { explicit, cwd } = this.options;
-    for (const typed of explicit.extensions.filter((entry) => !entry.startsWith("builtin:")))
-      await this.addPackage(isRemote(typed) ? typed : resolvePath(cwd, typed), "temporary");
-    for (const kind of ["skills", "prompts", "themes"] as const)
-      this.addPaths(kind, explicit[kind], "cli");
-  }
+    for (const typed of explicit.extensions) {
+      if (typed.startsWith("builtin:")) continue;
+      const source = isRemote(typed) ? typed : resolvePath(cwd, typed);
+      await this.addPackage(source, "temporary");
+    }
 
-  private addFolders(scope: SettingsScope): void {
-    const baseDir = this.baseOf(scope);
-    const shared =
-      scope === "user"
-        ? [path.join(homedir(), ".agents", "skills")]
-        : projectSkillFolders(this.options.cwd);
-    for (const kind of RESOURCE_KINDS) {
-      const entries = (this.options.settingsManager.layer(scope)[kind] ?? []).filter(
-        (entry) => !entry.includes("builtin:"),
-      );
-      const folders = [path.join(baseDir, kind), ...(kind === "skills" ? shared : [])];
-      const origin = { scope, origin: "top-level" as const, baseDir };
-      for (const entry of plainEntries(entries))
-        if (!isGlob(entry) && !existsSync(resolvePath(baseDir, entry)))
-          this.report(
-            `${path.join(baseDir, "settings.json")}: ${kind}: there is nothing at ${entry}.`,
-          );
-      this.add(kind, { source: "local", ...origin }, () => expandEntries(kind, baseDir, entries));
-      this.add(kind, { source: "auto", ...origin }, () =>
-        applyFilters(
-          folders.flatMap((folder) => filesAt(kind, folder)),
-          baseDir,
-          entries,
-        ),
-      );
+    for (const kind of ["skills", "prompts", "themes"] as const) {
+      this.addPaths(kind, explicit[kind], "cli");
     }
   }
 
-  private async addPackage(entry: PackageEntry, scope: SourceInfo["scope"]): Promise<void> {
+  /** What a scope's settings list, and then what lies in its conventional folders. */
+  private addFolders(scope: SettingsScope): void {
+    const baseDir = this.baseOf(scope);
+    const settings = this.options.settingsManager.layer(scope);
+    const origin = { scope, origin: "top-level", baseDir } as const;
+
+    for (const kind of RESOURCE_KINDS) {
+      const entries = (settings[kind] ?? []).filter((entry) => !entry.includes("builtin:"));
+      this.reportMissing(kind, baseDir, entries);
+      this.add(kind, { source: "local", ...origin }, () => expandEntries(kind, baseDir, entries));
+
+      const folders = [path.join(baseDir, kind)];
+      if (kind === "skills") folders.push(...this.sharedSkillFolders(scope));
+      this.add(kind, { source: "auto", ...origin }, () => {
+        const files = folders.flatMap((folder) => filesAt(kind, folder));
+        return applyFilters(files, baseDir, entries);
+      });
+    }
+  }
+
+  /** Where other agents look for skills too. */
+  private sharedSkillFolders(scope: SettingsScope): string[] {
+    if (scope === "project") return projectSkillFolders(this.options.cwd);
+    return [path.join(homedir(), ".agents", "skills")];
+  }
+
+  private reportMissing(kind: ResourceKind, baseDir: string, entries: string[]): void {
+    const settingsFile = path.join(baseDir, "settings.json");
+    for (const entry of plainEntries(entries)) {
+      if (isGlob(entry) || existsSync(resolvePath(baseDir, entry))) continue;
+      this.report(`${settingsFile}: ${kind}: there is nothing at ${entry}.`);
+    }
+  }
+
+  private async addPackage(entry: PackageEntry, scope: Scope): Promise<void> {
     try {
       const source = parseSource(sourceText(entry), this.baseOf(scope));
-      // Such an entry only filters the user's own copy of the package.
-      if (this.seenPackages.has(source.identity) || (scope === "project" && isDelta(entry))) return;
+      if (this.seenPackages.has(source.identity)) return;
+      if (scope === "project" && isAdjustment(entry)) return;
+
       this.seenPackages.add(source.identity);
       await this.ensureInstalled(source, scope);
-      const delta = this.options.settingsManager
-        .layer("project")
-        .packages?.filter(isDelta)
-        .find(
-          (other) => parseSource(other.source, this.baseOf("project")).identity === source.identity,
-        );
-      const isLoose = scope === "temporary" && source.kind === "local";
-      const origin: Origin = {
-        source: isLoose ? "cli" : withoutCredentials(source.text),
-        scope,
-        origin: isLoose ? "top-level" : "package",
-        baseDir: source.root,
-      };
+
+      const origin = originOf(source, scope);
+      const ownEntry = typeof entry === "string" ? undefined : entry;
+      const adjustment = this.adjustmentOf(source);
       for (const kind of RESOURCE_KINDS) {
-        const own = typeof entry === "string" ? undefined : entry[kind];
-        const filters = [...(own ?? []), ...(delta?.[kind] ?? [])];
-        if (own?.length === 0) continue;
-        this.add(kind, origin, () => {
-          const [files, wanted] = [packageFiles(kind, source.root), plainEntries(own ?? [])];
-          for (const name of wanted)
-            if (applyFilters(files, source.root, [], [name]).length === 0)
-              this.report(
-                `${origin.source} has no ${kind} that match "${name}". Check its filter in settings.json.`,
-              );
-          return applyFilters(files, source.root, filters, wanted);
-        });
+        const filters = { own: ownEntry?.[kind], adjustments: adjustment?.[kind] };
+        if (filters.own?.length === 0) continue;
+        this.add(kind, origin, () => this.chosenFiles(kind, source.root, origin, filters));
       }
     } catch (error) {
       this.report(`${withoutCredentials(sourceText(entry))} is not loaded: ${errorClause(error)}.`);
     }
   }
 
-  private async ensureInstalled(source: PackageSource, scope: SourceInfo["scope"]): Promise<void> {
+  private adjustmentOf(source: PackageSource): FilteredPackage | undefined {
+    const baseDir = this.baseOf("project");
+    const packages = this.options.settingsManager.layer("project").packages ?? [];
+    return packages
+      .filter(isAdjustment)
+      .find((entry) => parseSource(entry.source, baseDir).identity === source.identity);
+  }
+
+  /** The package's files that pass the filters. A name that matches none of them is reported. */
+  private chosenFiles(
+    kind: ResourceKind,
+    root: string,
+    origin: Origin,
+    { own = [], adjustments = [] }: PackageFilters,
+  ): string[] {
+    const files = packageFiles(kind, root);
+    const wanted = plainEntries(own);
+    for (const name of wanted) {
+      if (applyFilters(files, root, [], [name]).length > 0) continue;
+      this.report(
+        `${origin.source} has no ${kind} that match "${name}". Check its filter in settings.json.`,
+      );
+    }
+    return applyFilters(files, root, [...own, ...adjustments], wanted);
+  }
+
+  private async ensureInstalled(source: PackageSource, scope: Scope): Promise<void> {
     const isPresent = isInstalled(source);
-    const isFloating =
-      scope === "temporary" && source.kind !== "local" && !isExactVersion(source) && !isOffline();
-    if (isPresent && !isFloating) return;
-    if (isOffline() && source.kind !== "local")
-      throw new Error("it is not installed, and pink is offline");
+    const isFetched = source.kind !== "local";
+    // One that is named for a single run, without an exact version, means the latest.
+    const wantsLatest = scope === "temporary" && isFetched && !isExactVersion(source);
+    if (isPresent && (!wantsLatest || isOffline())) return;
+    if (isFetched && isOffline()) throw new Error("it is not installed, and pink is offline");
+
     const { installPackage } = await import("./packages/install.ts");
     const { agentDir, onProgress, settingsManager } = this.options;
-    await installPackage(source, {
-      agentDir,
-      onProgress,
-      npmCommand: settingsManager.current.npmCommand,
-    }).catch((error) => {
+    const { npmCommand } = settingsManager.current;
+    try {
+      await installPackage(source, { agentDir, onProgress, npmCommand });
+    } catch (error) {
+      // When only an update has failed, the copy that is there will do.
       if (!isPresent) throw error;
-    });
+    }
   }
 }
 
-function isDelta(entry: PackageEntry): entry is Exclude<PackageEntry, string> {
+/** Such an entry in a project only filters the user's own copy of the package. */
+function isAdjustment(entry: PackageEntry): entry is FilteredPackage {
   return typeof entry !== "string" && entry.autoload === false;
+}
+
+function originOf(source: PackageSource, scope: Scope): Origin {
+  const baseDir = source.root;
+  const isPathOnCommandLine = scope === "temporary" && source.kind === "local";
+  if (isPathOnCommandLine) return { source: "cli", scope, origin: "top-level", baseDir };
+  return { source: withoutCredentials(source.text), scope, origin: "package", baseDir };
 }

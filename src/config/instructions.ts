@@ -6,20 +6,18 @@ import { readTypedText } from "../support/files.ts";
 import { ancestors, resolvePath } from "../support/paths.ts";
 
 const CONTEXT_NAMES = ["AGENTS.override.md", "AGENTS.md", "AGENTS.MD", "CLAUDE.md", "CLAUDE.MD"];
+const LOOKS_LIKE_PATH = /^(\S+\.(md|txt)|[.~]*\/\S+)$/i;
 
 /** The first of some files that exists. */
 export function readFirst(files: string[], diagnostics: Diagnostic[]): ContextFile | undefined {
   const file = files.find(existsSync);
+  if (file === undefined) return undefined;
+
   try {
-    return file === undefined
-      ? undefined
-      : { path: file, content: readTypedText(file).replace(/\r\n?/g, "\n") };
+    return { path: file, content: readTypedText(file).replace(/\r\n?/g, "\n") };
   } catch (error) {
-    diagnostics.push({
-      type: "warning",
-      path: file,
-      message: `${file} is not loaded: ${errorText(error)}.`,
-    });
+    const message = `${file} is not loaded: ${errorText(error)}.`;
+    diagnostics.push({ type: "warning", path: file, message });
     return undefined;
   }
 }
@@ -30,15 +28,14 @@ export function loadContextFiles(
   agentDir: string,
   diagnostics: Diagnostic[],
 ): ContextFile[] {
-  return [...new Set([agentDir, ...ancestors(cwd).reverse()])]
-    .flatMap(
-      (folder) =>
-        readFirst(
-          CONTEXT_NAMES.map((name) => path.join(folder, name)),
-          diagnostics,
-        ) ?? [],
-    )
-    .filter(({ content }) => content.trim());
+  const folders = new Set([agentDir, ...ancestors(cwd).reverse()]);
+  const files: ContextFile[] = [];
+  for (const folder of folders) {
+    const candidates = CONTEXT_NAMES.map((name) => path.join(folder, name));
+    const file = readFirst(candidates, diagnostics);
+    if (file?.content.trim()) files.push(file);
+  }
+  return files;
 }
 
 /** A prompt given as text, or as the path of a file that holds it. */
@@ -49,10 +46,10 @@ export function textOrFile(
 ): string | undefined {
   const file = resolvePath(cwd, given);
   if (given && existsSync(file)) return readFirst([file], diagnostics)?.content;
-  if (/^(\S+\.(md|txt)|[.~]*\/\S+)$/i.test(given))
-    diagnostics.push({
-      type: "warning",
-      message: `There is no file at ${file}, so "${given}" itself is the prompt.`,
-    });
+
+  if (LOOKS_LIKE_PATH.test(given)) {
+    const message = `There is no file at ${file}, so "${given}" itself is the prompt.`;
+    diagnostics.push({ type: "warning", message });
+  }
   return given;
 }

@@ -3,21 +3,28 @@ import * as Type from "typebox/type";
 import { THINKING_LEVELS } from "../protocol/model.ts";
 import { WEB_ADDRESS } from "../support/schema.ts";
 
+export const QUEUE_MODES = ["all", "one-at-a-time"] as const;
+/** From the loosest to the strictest. */
+export const PERMISSION_MODES = ["allow", "ask", "read-only"] as const;
+export const TREE_FILTERS = ["default", "no-tools", "user-only", "labeled-only", "all"] as const;
+
 const Text = Type.String();
 const Texts = Type.Array(Text);
 const Flag = Type.Boolean();
 const Count = Type.Integer({ minimum: 0 });
 const Level = Type.Enum([...THINKING_LEVELS]);
-export const QUEUE_MODES = ["all", "one-at-a-time"] as const;
 const QueueMode = Type.Enum([...QUEUE_MODES]);
-const group = <Fields extends Type.TProperties>(fields: Fields) =>
-  Type.Partial(Type.Object(fields));
+
+/** An object in which every key is optional. */
+function group<Fields extends Type.TProperties>(fields: Fields) {
+  return Type.Partial(Type.Object(fields));
+}
 
 const resourceLists = { extensions: Texts, skills: Texts, prompts: Texts, themes: Texts };
 const compactionTokens = { reserveTokens: Count, keepRecentTokens: Count };
 
-export const PERMISSION_MODES = ["allow", "ask", "read-only"] as const;
-export const TREE_FILTERS = ["default", "no-tools", "user-only", "labeled-only", "all"] as const;
+const PackageFilters = group({ ...resourceLists, autoload: Flag });
+const FilteredPackage = Type.Object({ source: Text, ...PackageFilters.properties });
 
 /** The keys that pink acts on. Others are kept and ignored, as pi shares the file. */
 export const Settings = group({
@@ -51,12 +58,7 @@ export const Settings = group({
   shellPath: Text,
   shellCommandPrefix: Text,
   npmCommand: Texts,
-  packages: Type.Array(
-    Type.Union([
-      Text,
-      Type.Object({ source: Text, ...group({ ...resourceLists, autoload: Flag }).properties }),
-    ]),
-  ),
+  packages: Type.Array(Type.Union([Text, FilteredPackage])),
   ...resourceLists,
   enableSkillCommands: Flag,
   theme: Text,
@@ -112,6 +114,7 @@ export const DEFAULTS = {
   undo: { enabled: true, maxFiles: 100_000, maxFileMegabytes: 10 },
 } satisfies Settings;
 
+/** `All`, with each key that `Given` has made required, at any depth. */
 type Filled<All, Given> = Omit<All, keyof Given> & {
   [Key in keyof Given & keyof All]-?: Given[Key] extends Record<string, unknown>
     ? Filled<NonNullable<All[Key]>, Given[Key]>

@@ -6,7 +6,7 @@ import type { Diagnostic } from "../protocol/resources.ts";
 import type { Dialogs } from "../protocol/ui.ts";
 import { readChecked } from "../support/checked.ts";
 import { realTarget } from "../support/files.ts";
-import { updateJsonFile } from "../support/json-file.ts";
+import { type JsonChange, updateJsonFile } from "../support/json-file.ts";
 import { abbreviateHome, ancestors, CONFIG_DIR_NAME } from "../support/paths.ts";
 
 const PROTECTED = [
@@ -21,14 +21,27 @@ const PROTECTED = [
 ];
 const TrustFile = Type.Record(Type.String(), Type.Union([Type.Boolean(), Type.Null()]));
 
-/** `.agents/skills` from `cwd` up to the repository's root. The one in the home directory is the user's own. */
+/** The decision that each value of `defaultProjectTrust` stands for. */
+export const DEFAULT_DECISIONS = { ask: undefined, always: true, never: false };
+
+interface TrustChoice {
+  trusted: boolean;
+  /** The folder to save the decision for. Without one, it holds this time only. */
+  saveFor?: string;
+}
+
+/**
+ * `.agents/skills` from `cwd` up to the repository's root. The one in the home directory is the
+ * user's own.
+ */
 export function projectSkillFolders(cwd: string): string[] {
-  const folders = ancestors(cwd);
-  const root = folders.findIndex((folder) => existsSync(path.join(folder, ".git")));
-  return (root < 0 ? folders : folders.slice(0, root + 1))
-    .filter((folder) => folder !== homedir())
-    .map((folder) => path.join(folder, ".agents", "skills"))
-    .filter(existsSync);
+  const found: string[] = [];
+  for (const folder of ancestors(cwd)) {
+    const skills = path.join(folder, ".agents", "skills");
+    if (folder !== homedir() && existsSync(skills)) found.push(skills);
+    if (existsSync(path.join(folder, ".git"))) break;
+  }
+  return found;
 }
 
 /** What the project holds that is loaded only once it is trusted, as relative paths. */
@@ -37,8 +50,14 @@ export function protectedResources(cwd: string): string[] {
   return [...own, ...projectSkillFolders(cwd)].map((file) => path.relative(cwd, file));
 }
 
-export const skippedNote = (found: string[]): string =>
-  `Skipped ${found.join(", ")}: this project is not trusted yet. Pass --approve (-a) to load them.`;
+export function skippedNote(found: string[]): string {
+  const advice = "Pass --approve (-a) to load them.";
+  return `Skipped ${found.join(", ")}: this project is not trusted yet. ${advice}`;
+}
+
+function trustFile(agentDir: string): string {
+  return path.join(agentDir, "trust.json");
+}
 
 /** The saved decision for this folder or the nearest one above it. */
 export function savedTrust(
@@ -46,23 +65,29 @@ export function savedTrust(
   cwd: string,
   diagnostics: Diagnostic[] = [],
 ): boolean | undefined {
-  const decisions = readChecked(path.join(agentDir, "trust.json"), TrustFile, diagnostics);
+  const decisions = readChecked(trustFile(agentDir), TrustFile, diagnostics);
   return ancestors(realTarget(cwd))
     .map((folder) => decisions[folder])
     .find((trusted) => typeof trusted === "boolean");
 }
 
-/** `folder` is `cwd` or one above it. A decision for `cwd` itself must not go on overruling the new one. */
+/** `folder` is `cwd` or one above it. */
 export function saveTrust(
   agentDir: string,
   cwd: string,
   trusted: boolean,
   folder = cwd,
 ): Promise<void> {
-  return updateJsonFile(path.join(agentDir, "trust.json"), (saved) => [
-    ...(realTarget(cwd) in saved ? [[[realTarget(cwd)], undefined] as [string[], undefined]] : []),
-    [[realTarget(folder)], trusted],
-  ]);
+  return updateJsonFile(trustFile(agentDir), (saved) => {
+    const changes: JsonChange[] = [];
+
+    // A decision for `cwd` itself must not go on overruling the new one.
+    const realCwd = realTarget(cwd);
+    if (realCwd in saved) changes.push([[realCwd], undefined]);
+
+    changes.push([[realTarget(folder)], trusted]);
+    return changes;
+  });
 }
 
 /** Asks the user, and saves the answer if they choose that. `undefined` when they back out. */
@@ -73,26 +98,29 @@ export async function askTrust(
   note = "",
 ): Promise<boolean | undefined> {
   const parent = path.dirname(cwd);
-  const choices = new Map<string, [trusted: boolean, saveFor?: string]>([
-    ["Trust this folder", [true, cwd]],
-    [`Trust everything in ${abbreviateHome(parent)}`, [true, parent]],
-    ["Trust it this time only", [true]],
-    ["Do not trust it", [false, cwd]],
-    ["Do not trust it this time", [false]],
+  const choices = new Map<string, TrustChoice>([
+    ["Trust this folder", { trusted: true, saveFor: cwd }],
+    [`Trust everything in ${abbreviateHome(parent)}`, { trusted: true, saveFor: parent }],
+    ["Trust it this time only", { trusted: true }],
+    ["Do not trust it", { trusted: false, saveFor: cwd }],
+    ["Do not trust it this time", { trusted: false }],
   ]);
-  const found = protectedResources(cwd);
-  const risk =
-    found.length > 0
-      ? `It has ${found.join(", ")}. Loading that can run code with your rights.`
-      : "";
-  const preview = { kind: "text" as const, text: [risk, note].filter(Boolean).join("\n") };
-  const choice = await dialogs.select(`Trust ${abbreviateHome(cwd)}?`, [...choices.keys()], {
-    preview,
-  });
-  const [trusted, folder] = choices.get(choice ?? "") ?? [];
-  if (trusted !== undefined && folder) await saveTrust(agentDir, cwd, trusted, folder);
-  return trusted;
+
+  const title = `Trust ${abbreviateHome(cwd)}?`;
+  const preview = { kind: "text", text: describeRisk(cwd, note) } as const;
+  const answer = await dialogs.select(title, [...choices.keys()], { preview });
+
+  const choice = choices.get(answer ?? "");
+  if (choice?.saveFor) await saveTrust(agentDir, cwd, choice.trusted, choice.saveFor);
+  return choice?.trusted;
 }
 
-/** The decision that each value of `defaultProjectTrust` stands for. */
-export const DEFAULT_DECISIONS = { ask: undefined, always: true, never: false };
+function describeRisk(cwd: string, note: string): string {
+  const lines: string[] = [];
+  const found = protectedResources(cwd);
+  if (found.length > 0) {
+    lines.push(`It has ${found.join(", ")}. Loading that can run code with your rights.`);
+  }
+  if (note) lines.push(note);
+  return lines.join("\n");
+}
