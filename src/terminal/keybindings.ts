@@ -106,13 +106,24 @@ const KeybindingsFile = Type.Record(
   Type.Union([Type.String(), Type.Array(Type.String())]),
 );
 
-const usualKeys = (): Map<string, string[]> =>
-  new Map(
-    Object.entries(ACTIONS).map(([action, [keys]]) => [
-      action,
-      keys.split(" ").flatMap((key) => normalizeKey(key) ?? []),
-    ]),
-  );
+/** Leaves out what names no key. */
+function normalizeKeys(keys: string[]): string[] {
+  return keys.map(normalizeKey).filter((key) => key !== undefined);
+}
+
+function usualKeys(): Map<string, string[]> {
+  const usual = new Map<string, string[]>();
+  for (const [action, [keys]] of Object.entries(ACTIONS)) {
+    usual.set(action, normalizeKeys(keys.split(" ")));
+  }
+  return usual;
+}
+
+function describeUnknownAction(action: string): string {
+  const problem = `there is no action "${action}".`;
+  const [meant] = nearest(action, Object.keys(ACTIONS));
+  return meant ? `${problem} Did you mean ${meant}?` : problem;
+}
 
 export class Keybindings {
   private keys = usualKeys();
@@ -120,22 +131,28 @@ export class Keybindings {
   /** Returns what was wrong with the file. A wrong key costs only itself. */
   load(file: string): Diagnostic[] {
     const diagnostics: Diagnostic[] = [];
-    const report = (message: string): void =>
-      void diagnostics.push({ type: "warning", message: `${file}: ${message}` });
-    const { $schema: _, ...own } = readChecked(file, KeybindingsFile, diagnostics);
+    const { $schema: _, ...bindings } = readChecked(file, KeybindingsFile, diagnostics);
+
     this.keys = usualKeys();
-    for (const [action, given] of Object.entries(own)) {
-      const wanted = [given].flat();
-      const valid = wanted.flatMap((key) => normalizeKey(key) ?? []);
-      const [close] = nearest(action, Object.keys(ACTIONS));
-      for (const key of wanted)
-        if (!normalizeKey(key))
-          report(`${action}: "${key}" is not a key. Write it like ctrl+shift+p.`);
-      if (!this.keys.has(action))
-        report(`there is no action "${action}".${close ? ` Did you mean ${close}?` : ""}`);
-      else if (valid.length > 0 || wanted.length === 0) this.keys.set(action, valid);
+    for (const [action, keys] of Object.entries(bindings)) {
+      const problems = this.bind(action, [keys].flat());
+      for (const problem of problems) {
+        diagnostics.push({ type: "warning", message: `${file}: ${problem}` });
+      }
     }
     return diagnostics;
+  }
+
+  /** Returns what was wrong. An action keeps its usual keys if all that it is given are wrong. */
+  private bind(action: string, keys: string[]): string[] {
+    const problems = keys
+      .filter((key) => !normalizeKey(key))
+      .map((key) => `${action}: "${key}" is not a key. Write it like ctrl+shift+p.`);
+    if (!this.keys.has(action)) return [...problems, describeUnknownAction(action)];
+
+    const valid = normalizeKeys(keys);
+    if (valid.length > 0 || keys.length === 0) this.keys.set(action, valid);
+    return problems;
   }
 
   getKeys(action: string): string[] {
@@ -149,7 +166,10 @@ export class Keybindings {
   /** The entry, of some that are keyed by action, that a key is bound to. */
   lookUp<Value>(data: string, table: Partial<Record<Action, Value>>): Value | undefined {
     const key = parseKey(data) ?? "";
-    return Object.entries(table).find(([action]) => this.getKeys(action).includes(key))?.[1];
+    for (const [action, value] of Object.entries(table)) {
+      if (this.getKeys(action).includes(key)) return value;
+    }
+    return undefined;
   }
 }
 
@@ -157,5 +177,6 @@ export const keybindings = new Keybindings();
 
 /** An action's first key, as a hint shows it. */
 export function keyText(action: string): string {
-  return (keybindings.getKeys(action)[0] ?? "(unbound)").replace("escape", "esc");
+  const [key = "(unbound)"] = keybindings.getKeys(action);
+  return key.replace("escape", "esc");
 }

@@ -1,43 +1,66 @@
 export const PASTE_START = "\x1b[200~";
 export const PASTE_END = "\x1b[201~";
 
-const MODIFIERS = ["shift", "alt", "ctrl", "super"];
-const BY_CODE: Record<number, string> = {
-  8: "backspace",
-  9: "tab",
-  13: "enter",
-  27: "escape",
-  32: "space",
-  127: "backspace",
-  57414: "enter",
-};
-const BY_LETTER: Record<string, string> = {
-  A: "up",
-  B: "down",
-  C: "right",
-  D: "left",
-  H: "home",
-  F: "end",
-  P: "f1",
-  Q: "f2",
-  R: "f3",
-  S: "f4",
-};
-const BY_NUMBER: Record<string, string> = {
-  ...{
-    1: "home",
-    2: "insert",
-    3: "delete",
-    4: "end",
-    5: "pageUp",
-    6: "pageDown",
-    7: "home",
-    8: "end",
-  },
-  ...Object.fromEntries(
-    [11, 12, 13, 14, 15, 17, 18, 19, 20, 21, 23, 24].map((number, at) => [number, `f${at + 1}`]),
-  ),
-};
+/** Terminals report the modifiers that are held as these bits. */
+const SHIFT = 1;
+const ALT = 2;
+const CTRL = 4;
+const SUPER = 8;
+/** In the order in which a key's name spells them. */
+const MODIFIERS = new Map([
+  ["shift", SHIFT],
+  ["alt", ALT],
+  ["ctrl", CTRL],
+  ["super", SUPER],
+]);
+
+/** Keys that are sent as a character's code. */
+const BY_CODE = new Map([
+  [8, "backspace"],
+  [9, "tab"],
+  [13, "enter"],
+  [27, "escape"],
+  [32, "space"],
+  [127, "backspace"],
+  [57414, "enter"],
+]);
+/** Keys whose sequence ends in a letter. */
+const BY_LETTER = new Map([
+  ["A", "up"],
+  ["B", "down"],
+  ["C", "right"],
+  ["D", "left"],
+  ["H", "home"],
+  ["F", "end"],
+  ["P", "f1"],
+  ["Q", "f2"],
+  ["R", "f3"],
+  ["S", "f4"],
+]);
+/** Keys whose sequence holds a number, and ends in `~`. */
+const BY_NUMBER = new Map([
+  ["1", "home"],
+  ["2", "insert"],
+  ["3", "delete"],
+  ["4", "end"],
+  ["5", "pageUp"],
+  ["6", "pageDown"],
+  ["7", "home"],
+  ["8", "end"],
+  ["11", "f1"],
+  ["12", "f2"],
+  ["13", "f3"],
+  ["14", "f4"],
+  ["15", "f5"],
+  ["17", "f6"],
+  ["18", "f7"],
+  ["19", "f8"],
+  ["20", "f9"],
+  ["21", "f10"],
+  ["23", "f11"],
+  ["24", "f12"],
+]);
+const NAMES = new Set([...BY_CODE.values(), ...BY_LETTER.values(), ...BY_NUMBER.values()]);
 const SYNONYMS: Record<string, string> = {
   esc: "escape",
   return: "enter",
@@ -45,82 +68,123 @@ const SYNONYMS: Record<string, string> = {
   pagedown: "pageDown",
   _: "-",
 };
-const NAMES = new Set([
-  ...Object.values(BY_CODE),
-  ...Object.values(BY_LETTER),
-  ...Object.values(BY_NUMBER),
-]);
+
 /** The kitty protocol gives the keypad's keys codes of their own, from here on. */
 const KEYPAD = { first: 57399, keys: "0123456789./*-+" };
 
-function withModifiers(key: string | undefined, bits: number): string | undefined {
-  return key && [...MODIFIERS.filter((_, at) => bits & (1 << at)), key].join("+");
+const KITTY_KEY = /^\x1b\[(\d+)(?::(\d*)(?::\d+)?)?(?:;(\d+)(?::\d+)?)?u$/;
+const XTERM_KEY = /^\x1b\[27;(\d+);(\d+)~$/;
+const FUNCTION_KEY = /^(\x1b)?\x1b[[O](\d*)(?:;(\d+)(?::\d+)?)?([A-Z~])$/;
+const LONGEST_KEY = 32;
+const LAST_CODE_POINT = 0x10ffff;
+const WHEEL_ROWS = 3;
+
+/** A key in the kitty protocol or in xterm's modifyOtherKeys. */
+interface ExtendedKey {
+  code: number;
+  /** The code of what the key types with Shift, if the terminal says. */
+  shifted?: number;
+  modifiers: number;
+}
+
+function withModifiers(key: string, modifiers: number): string {
+  let prefix = "";
+  for (const [name, bit] of MODIFIERS) {
+    if (modifiers & bit) prefix += `${name}+`;
+  }
+  return prefix + key;
 }
 
 /** The one spelling of a key's name, such as `shift+ctrl+p`; `undefined` when it names no key. */
 export function normalizeKey(id: string): string | undefined {
-  const [, held = "", typed = ""] =
-    /^((?:\w+\+)*)(.+)$/.exec(
-      id
-        .toLowerCase()
-        .replace(/\s*\+\s*/g, "+")
-        .trim(),
-    ) ?? [];
-  const ranks = held
-    .split("+")
-    .slice(0, -1)
-    .map((name) => MODIFIERS.indexOf(name));
+  const compact = id.replace(/\s*\+\s*/g, "+").trim();
+  const [, held = "", typed = ""] = /^((?:\w+\+)*)(.+)$/.exec(compact.toLowerCase()) ?? [];
+
+  let modifiers = 0;
+  for (const name of held.split("+").slice(0, -1)) {
+    const bit = MODIFIERS.get(name);
+    if (bit === undefined) return undefined;
+    modifiers |= bit;
+  }
+
   const key = SYNONYMS[typed] ?? typed;
-  if (ranks.includes(-1) || !(NAMES.has(key) || [...key].length === 1)) return undefined;
-  return withModifiers(
-    key,
-    ranks.reduce((bits, rank) => bits | (1 << rank), 0),
-  );
+  const isKey = NAMES.has(key) || [...key].length === 1;
+  return isKey ? withModifiers(key, modifiers) : undefined;
 }
 
-/** A key in the kitty protocol or in xterm's modifyOtherKeys. */
-function extended(data: string): { code: number; shifted?: number; bits: number } | undefined {
-  const [, code, shifted, modifiers = "1"] =
-    /^\x1b\[(\d+)(?::(\d*)(?::\d+)?)?(?:;(\d+)(?::\d+)?)?u$/.exec(data) ?? [];
-  const [, otherModifiers = modifiers, otherCode = code] =
-    /^\x1b\[27;(\d+);(\d+)~$/.exec(data) ?? [];
-  if (otherCode === undefined || Math.max(Number(otherCode), Number(shifted ?? 0)) > 0x10ffff)
-    return undefined;
-  const onKeypad = KEYPAD.keys[Number(otherCode) - KEYPAD.first]?.charCodeAt(0);
-  // Caps Lock and Num Lock are reported as modifiers, above these four bits.
-  return {
-    code: onKeypad ?? Number(otherCode),
-    shifted: Number(shifted) || undefined,
-    bits: (Number(otherModifiers) - 1) & 15,
-  };
+/** A sequence holds the bits plus one. Caps Lock and Num Lock, above our four, are left out. */
+function parseModifiers(field = "1"): number {
+  return (Number(field) - 1) & (SHIFT | ALT | CTRL | SUPER);
 }
 
-function fromCode(code: number, bits: number): string | undefined {
+function parseExtended(data: string): ExtendedKey | undefined {
+  const kitty = KITTY_KEY.exec(data);
+  if (kitty) {
+    const [, code, shifted, modifiers] = kitty;
+    return extendedKey(Number(code), parseModifiers(modifiers), Number(shifted ?? 0));
+  }
+
+  const xterm = XTERM_KEY.exec(data);
+  if (!xterm) return undefined;
+  const [, modifiers, code] = xterm;
+  return extendedKey(Number(code), parseModifiers(modifiers));
+}
+
+function extendedKey(code: number, modifiers: number, shifted = 0): ExtendedKey | undefined {
+  if (Math.max(code, shifted) > LAST_CODE_POINT) return undefined;
+
+  const onKeypad = KEYPAD.keys[code - KEYPAD.first]?.charCodeAt(0);
+  return { code: onKeypad ?? code, shifted: shifted || undefined, modifiers };
+}
+
+function nameOfCode(code: number, modifiers: number): string {
+  const named = BY_CODE.get(code);
+  if (named) return withModifiers(named, modifiers);
+
   const character = String.fromCodePoint(code);
-  const key = BY_CODE[code] ?? SYNONYMS[bits & 4 ? character : ""] ?? character.toLowerCase();
-  return withModifiers(key, character === character.toLowerCase() ? bits : bits | 1);
+  // Most terminals send the same for these two.
+  if (character === "_" && modifiers & CTRL) return withModifiers("-", modifiers);
+
+  const lowerCase = character.toLowerCase();
+  if (lowerCase !== character) return withModifiers(lowerCase, modifiers | SHIFT);
+  return withModifiers(character, modifiers);
 }
 
-function fromCharacter(character: string, bits: number): string | undefined {
+function nameOfCharacter(character: string, modifiers: number): string {
   const code = character.codePointAt(0) ?? 0;
-  if (code >= 32 || code in BY_CODE) return fromCode(code, bits);
-  return fromCode(code === 0 ? 32 : code + (code < 27 ? 96 : 64), bits | 4);
+  if (code >= 32 || BY_CODE.has(code)) return nameOfCode(code, modifiers);
+  return nameOfCode(codeWithoutCtrl(code), modifiers | CTRL);
+}
+
+/** The key that sends a control character when Ctrl is held. */
+function codeWithoutCtrl(control: number): number {
+  if (control === 0) return 32; // Space
+  if (control < 27) return control + 96; // A letter
+  return control + 64; // One of \ ] ^ _
+}
+
+function nameOfFunctionKey(data: string): string | undefined {
+  const [, altPrefix, number = "", field, last = ""] = FUNCTION_KEY.exec(data) ?? [];
+  const key = last === "~" ? BY_NUMBER.get(number) : BY_LETTER.get(last);
+  if (!key) return undefined;
+
+  let modifiers = parseModifiers(field);
+  if (altPrefix) modifiers |= ALT;
+  return withModifiers(key, modifiers);
 }
 
 /** The name of the key that a terminal sent. */
 export function parseKey(data: string): string | undefined {
-  if (data.length > 32) return undefined;
+  if (data.length > LONGEST_KEY) return undefined;
   if (data === "\x1b[Z") return "shift+tab";
-  if ([...data].length === 1) return fromCharacter(data, 0);
-  if (data[0] === "\x1b" && [...data].length === 2) return fromCharacter(data.slice(1), 2);
-  const key = extended(data);
-  if (key) return fromCode(key.code, key.bits);
-  const [, meta, number = "", modifiers = "1", last = ""] =
-    /^(\x1b)?\x1b[[O](\d*)(?:;(\d+)(?::\d+)?)?([A-Z~])$/.exec(data) ?? [];
-  return withModifiers(
-    last === "~" ? BY_NUMBER[number] : BY_LETTER[last],
-    ((Number(modifiers) - 1) & 15) | (meta ? 2 : 0),
-  );
+
+  const characters = [...data].length;
+  if (characters === 1) return nameOfCharacter(data, 0);
+  if (characters === 2 && data[0] === "\x1b") return nameOfCharacter(data.slice(1), ALT);
+
+  const key = parseExtended(data);
+  if (key) return nameOfCode(key.code, key.modifiers);
+  return nameOfFunctionKey(data);
 }
 
 export function matchesKey(data: string, id: string): boolean {
@@ -130,21 +194,32 @@ export function matchesKey(data: string, id: string): boolean {
 
 /** The text that a key types, if it types any. */
 export function printable(data: string): string | undefined {
-  const key = extended(data);
-  if (!key) return data && !/[\x00-\x1f\x7f-\x9f]/.test(data) ? data : undefined;
-  const character = String.fromCodePoint(key.shifted ?? key.code);
-  if (key.bits > 1 || /[\p{Cc}\p{Co}]/u.test(character)) return undefined;
-  return key.bits === 1 ? character.toUpperCase() : character;
+  const key = parseExtended(data);
+  if (key) return typedBy(key);
+
+  if (!data || /[\x00-\x1f\x7f-\x9f]/.test(data)) return undefined;
+  return data;
+}
+
+function typedBy({ code, shifted, modifiers }: ExtendedKey): string | undefined {
+  const character = String.fromCodePoint(shifted ?? code);
+  const isShortcut = (modifiers & (ALT | CTRL | SUPER)) !== 0;
+  // Keys that type nothing have control codes, or codes for private use.
+  if (isShortcut || /[\p{Cc}\p{Co}]/u.test(character)) return undefined;
+
+  return modifiers === SHIFT ? character.toUpperCase() : character;
 }
 
 export function pastedText(data: string): string | undefined {
-  return data.startsWith(PASTE_START)
-    ? data.slice(PASTE_START.length, -PASTE_END.length)
-    : undefined;
+  if (!data.startsWith(PASTE_START)) return undefined;
+  return data.slice(PASTE_START.length, -PASTE_END.length);
 }
 
 /** Rows to scroll for a turn of the mouse wheel, negative for up; 0 for any other mouse report. */
 export function wheelRows(data: string): number | undefined {
   const button = /^\x1b\[<(\d+);/.exec(data)?.[1];
-  return button === undefined ? undefined : ({ 64: -3, 65: 3 }[button] ?? 0);
+  if (button === undefined) return undefined;
+  if (button === "64") return -WHEEL_ROWS;
+  if (button === "65") return WHEEL_ROWS;
+  return 0;
 }

@@ -6,81 +6,123 @@ export interface Surface {
   write(data: string): void;
 }
 
-const CLEAR_ROW = "\x1b[2K";
-/** Steps off the first column first: tmux copies a screen that is cleared from its corner into the scrollback. */
-const CLEAR_BELOW = `\r${CLEAR_ROW}\x1b[C\x1b[J\r`;
-const RESET = "\x1b[0m";
-
-const up = (count: number): string => (count > 0 ? `\x1b[${count}A` : "");
-const bare = (row: string): string => row.replace(CURSOR_MARKER, "");
-
-function findCursor(rows: readonly string[]): { row: number; column: number } | undefined {
-  const row = rows.findLastIndex((one) => one.includes(CURSOR_MARKER));
-  return row < 0
-    ? undefined
-    : { row, column: visibleWidth(rows[row]?.split(CURSOR_MARKER)[0] ?? "") };
+interface Cursor {
+  row: number;
+  column: number;
 }
 
-/** Puts rows on the terminal. Only changed rows are written, in one synchronized update, and scrollback is never erased. */
+interface Size {
+  columns: number;
+  rows: number;
+}
+
+export const ENTER_ALTERNATE = "\x1b[?1049h";
+export const LEAVE_ALTERNATE = "\x1b[?1049l";
+
+const BEGIN_UPDATE = "\x1b[?2026h";
+const END_UPDATE = "\x1b[?2026l";
+const HIDE_CURSOR = "\x1b[?25l";
+const SHOW_CURSOR = "\x1b[?25h";
+const RESET = "\x1b[0m";
+const CLEAR_ROW = "\x1b[2K";
+const CLEAR_REST_OF_ROW = "\x1b[K";
+/**
+ * Steps off the first column first: tmux copies a screen that is cleared from its corner into the
+ * scrollback.
+ */
+const CLEAR_BELOW = `\r${CLEAR_ROW}\x1b[C\x1b[J\r`;
+
+const up = (count: number): string => (count > 0 ? `\x1b[${count}A` : "");
+const toRow = (row: number): string => `\x1b[${row + 1}H`;
+const toColumn = (column: number): string => `\x1b[${column + 1}G`;
+const toCell = ({ row, column }: Cursor): string => `\x1b[${row + 1};${column + 1}H`;
+
+/** With wrapping off, a row whose width the terminal sees differently cannot shift the rest. */
+const withoutWrapping = (output: string): string => `\x1b[?7l${output}\x1b[?7h`;
+
+function liveRow(row: string): string {
+  return CLEAR_ROW + row.replace(CURSOR_MARKER, "") + RESET;
+}
+
+function settledRow(row: string, columns: number): string {
+  // A row that the terminal wraps runs on into rows that were not cleared.
+  const endsMidRow = row.length > columns && visibleWidth(row) % columns !== 0;
+  const clearRest = endsMidRow ? CLEAR_REST_OF_ROW : "";
+  return `${CLEAR_ROW}${row}${RESET}${clearRest}\r\n`;
+}
+
+function areSame(rows: readonly string[], others: readonly string[]): boolean {
+  return rows.length === others.length && rows.every((row, index) => row === others[index]);
+}
+
+function findCursor(rows: readonly string[]): Cursor | undefined {
+  const row = rows.findLastIndex((text) => text.includes(CURSOR_MARKER));
+  if (row < 0) return undefined;
+
+  const before = rows[row]?.split(CURSOR_MARKER)[0] ?? "";
+  return { row, column: visibleWidth(before) };
+}
+
+/** How many more rows than one a row takes once the terminal has rewrapped it. */
+function rowsGained(row: string, columns: number): number {
+  return Math.max(0, Math.ceil(visibleWidth(row) / columns) - 1);
+}
+
+/**
+ * Puts rows on the terminal. Only changed rows are written, in one synchronized update, and
+ * scrollback is never erased.
+ */
 export class Screen {
   /**
-   * xterm.js, the terminal of VS Code, rewraps from the bottom up. It moves the cursor down for every row gained, even
-   * below the cursor, and skips the row that the cursor is on by then.
+   * xterm.js, the terminal of VS Code, rewraps from the bottom up. It moves the cursor down for
+   * every row gained, even below the cursor, and skips the row that the cursor is on by then.
    */
   isXtermJs = false;
   private live: readonly string[] = [];
-  private cursor = { row: 0, column: 0 };
-  private size = "";
+  private cursor: Cursor = { row: 0, column: 0 };
+  /** The terminal's size when the live rows were drawn. */
+  private size: Size = { columns: 0, rows: 0 };
   /** What the alternate screen shows; `undefined` while the main one is in use. */
-  private full: { rows: readonly string[]; size: string } | undefined;
+  private full: { rows: readonly string[]; size: Size } | undefined;
 
   constructor(private readonly surface: Surface) {}
 
-  /** `settled` rows go to the terminal's scrollback for good. `live` ones replace the last call's, and must fit on the screen. */
+  /**
+   * `settled` rows go to the terminal's scrollback for good. `live` ones replace the last call's,
+   * and must fit on the screen.
+   */
   draw(settled: readonly string[], live: readonly string[]): void {
-    const { columns } = this.surface;
-    let out = this.leaveFull();
-    if (this.size !== this.currentSize()) out += this.erase();
-    const previous = settled.length > 0 ? [] : this.live;
-    if (
-      !out &&
-      previous.length === live.length &&
-      live.every((row, at) => row === previous[at]) &&
-      settled.length === 0
-    )
-      return;
-    out += `\r${up(this.cursor.row)}`;
-    for (const row of settled)
-      out += `${CLEAR_ROW}${row}${RESET}${row.length > columns && visibleWidth(row) % columns ? "\x1b[K" : ""}\r\n`;
-    // With wrapping off, a row whose width the terminal sees differently cannot shift the rest.
-    out += `\x1b[?7l${live.map((row, at) => (row === previous[at] ? "" : CLEAR_ROW + bare(row) + RESET)).join("\r\n")}\x1b[?7h`;
-    if (live.length === 0) out += CLEAR_BELOW;
-    else if (settled.length + live.length < this.live.length) out += `\r\n${CLEAR_BELOW}${up(1)}`;
+    let output = this.leaveFull();
+    if (!this.hasSize(this.size)) output += this.erase();
+    if (!output && settled.length === 0 && areSame(live, this.live)) return;
+
+    output += this.overwrite(settled, live);
+
     const marked = findCursor(live);
+    const lastRow = Math.max(0, live.length - 1);
     this.live = live;
-    this.cursor = marked ?? { row: Math.max(0, live.length - 1), column: 0 };
-    this.send(
-      `${out}${up(live.length - 1 - this.cursor.row)}\x1b[${this.cursor.column + 1}G`,
-      marked !== undefined,
-    );
+    this.cursor = marked ?? { row: lastRow, column: 0 };
+    output += up(lastRow - this.cursor.row) + toColumn(this.cursor.column);
+
+    this.send(output, marked !== undefined);
   }
 
   /** Fills the alternate screen. */
   drawFull(rows: readonly string[]): void {
-    const entering = this.full ? "" : `${this.erase()}\x1b[?1049h`;
-    const previous = this.full?.size === this.currentSize() ? this.full.rows : [];
-    const changed = rows
-      .map((row, at) =>
-        row === previous[at] ? "" : `\x1b[${at + 1}H${CLEAR_ROW}${bare(row)}${RESET}`,
-      )
-      .join("");
-    const cursor = findCursor(rows);
+    const entering = this.full ? "" : this.erase() + ENTER_ALTERNATE;
+    const previous = this.full && this.hasSize(this.full.size) ? this.full.rows : [];
     this.full = { rows, size: this.currentSize() };
-    if (changed)
-      this.send(
-        `${entering}\x1b[?7l${changed}\x1b[?7h${cursor ? `\x1b[${cursor.row + 1};${cursor.column + 1}H` : ""}`,
-        cursor !== undefined,
-      );
+
+    let changes = "";
+    for (const [index, row] of rows.entries()) {
+      if (row !== previous[index]) changes += toRow(index) + liveRow(row);
+    }
+    if (!changes) return;
+
+    const cursor = findCursor(rows);
+    let output = entering + withoutWrapping(changes);
+    if (cursor) output += toCell(cursor);
+    this.send(output, cursor !== undefined);
   }
 
   /** Leaves the terminal with only what was settled, and the cursor below that. */
@@ -88,36 +130,73 @@ export class Screen {
     this.send(this.leaveFull() + this.erase(), true);
   }
 
-  private currentSize(): string {
-    return `${this.surface.columns}x${this.surface.rows}`;
+  private currentSize(): Size {
+    return { columns: this.surface.columns, rows: this.surface.rows };
+  }
+
+  private hasSize({ columns, rows }: Size): boolean {
+    return columns === this.surface.columns && rows === this.surface.rows;
+  }
+
+  /** Writes over the last call's live rows, and ends on the last of the new ones. */
+  private overwrite(settled: readonly string[], live: readonly string[]): string {
+    const { columns } = this.surface;
+    let output = `\r${up(this.cursor.row)}`;
+    for (const row of settled) output += settledRow(row, columns);
+
+    // Settled rows push the live ones down, so then none of those is where it was.
+    const previous = settled.length > 0 ? [] : this.live;
+    const changes = live.map((row, index) => (row === previous[index] ? "" : liveRow(row)));
+    output += withoutWrapping(changes.join("\r\n"));
+
+    const hasShrunk = settled.length + live.length < this.live.length;
+    if (live.length === 0) output += CLEAR_BELOW;
+    else if (hasShrunk) output += `\r\n${CLEAR_BELOW}${up(1)}`;
+    return output;
   }
 
   private leaveFull(): string {
-    const out = this.full ? "\x1b[?1049l" : "";
+    if (!this.full) return "";
     this.full = undefined;
-    return out;
+    return LEAVE_ALTERNATE;
   }
 
-  /** After a resize the terminal has rewrapped the live rows, so they take up more than they did. */
   private erase(): string {
-    const { columns, rows } = this.surface;
-    const { live, cursor } = this;
-    const gain = (row: string): number => Math.max(0, Math.ceil(visibleWidth(row) / columns) - 1);
-    const above = live.slice(0, cursor.row).reduce((sum, row) => sum + 1 + gain(row), 0);
-    // A screen that gets shorter loses the rows below the cursor first.
-    const lost = Math.max(0, Number(this.size.split("x")[1]) - rows);
-    const below = live.slice(cursor.row, Math.max(0, live.length - lost));
-    const drift = this.isXtermJs
-      ? below.reduceRight((moved, row, at) => (at === moved ? moved : moved + gain(row)), 0)
-      : Math.floor(cursor.column / columns);
-    const out = live.length > 0 ? up(above + drift) + CLEAR_BELOW : "";
+    let output = "";
+    if (this.live.length > 0) output = up(this.rowsAboveCursor() + this.drift()) + CLEAR_BELOW;
+
     this.live = [];
     this.cursor = { row: 0, column: 0 };
     this.size = this.currentSize();
-    return out;
+    return output;
   }
 
-  private send(out: string, showCursor: boolean): void {
-    this.surface.write(`\x1b[?2026h\x1b[?25l${out}${showCursor ? "\x1b[?25h" : ""}\x1b[?2026l`);
+  /** After a resize the terminal has rewrapped the live rows, so they take up more than before. */
+  private rowsAboveCursor(): number {
+    const above = this.live.slice(0, this.cursor.row);
+    return above.reduce((sum, row) => sum + 1 + rowsGained(row, this.surface.columns), 0);
+  }
+
+  /** How far rewrapping has moved the cursor down from the start of its own row. */
+  private drift(): number {
+    const { columns, rows } = this.surface;
+    const { live, cursor } = this;
+    if (!this.isXtermJs) return Math.floor(cursor.column / columns);
+
+    // A screen that gets shorter loses the rows below the cursor first.
+    const lost = Math.max(0, this.size.rows - rows);
+    const fromCursor = live.slice(cursor.row, Math.max(0, live.length - lost));
+
+    let moved = 0;
+    for (let index = fromCursor.length - 1; index >= 0; index--) {
+      const holdsCursor = index === moved;
+      if (!holdsCursor) moved += rowsGained(fromCursor[index] ?? "", columns);
+    }
+    return moved;
+  }
+
+  private send(output: string, showsCursor: boolean): void {
+    const cursor = showsCursor ? SHOW_CURSOR : "";
+    this.surface.write(BEGIN_UPDATE + HIDE_CURSOR + output + cursor + END_UPDATE);
   }
 }

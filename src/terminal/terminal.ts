@@ -1,14 +1,18 @@
 import { atExit } from "../support/processes.ts";
 import { KeyDecoder } from "./decoder.ts";
-import { Screen, type Surface } from "./screen.ts";
+import { ENTER_ALTERNATE, LEAVE_ALTERNATE, Screen, type Surface } from "./screen.ts";
 
-/** Bracketed paste, modifyOtherKeys, and saving the title. The kitty protocol is set for each screen apart. */
+/** Bracketed paste, modifyOtherKeys, and saving the title. */
 const MODES_ON = "\x1b[?2004h\x1b[>4;2m\x1b[22;0t";
 const MODES_OFF = "\x1b[?2004l\x1b[>4;0m\x1b[23;0t";
 const MOUSE_ON = "\x1b[?1000h\x1b[?1006h";
 const MOUSE_OFF = "\x1b[?1000l\x1b[?1006l";
-const [KITTY_ON, KITTY_OFF] = ["\x1b[>1u", "\x1b[<u"];
+/** The kitty protocol is set for each screen apart. */
+const KITTY_ON = "\x1b[>1u";
+const KITTY_OFF = "\x1b[<u";
+
 const IDENTITY = { question: "\x1b[>c", answer: /^\x1b\[>[\d;]*c$/, xtermJs: "\x1b[>0;276;0c" };
+/** How long an Escape waits to become the start of a sequence. */
 const ESCAPE_MS = process.env.SSH_CONNECTION ? 100 : 25;
 
 /** The user's terminal: its keys while we have it, and its modes put back however we let it go. */
@@ -32,21 +36,30 @@ export class Terminal implements Surface {
     return process.stdout.rows || 24;
   }
 
-  /** Bound now, so that it still reaches the terminal once what extensions print is being caught. */
+  /** Bound now, so that it still reaches the terminal once what extensions print is caught. */
   private readonly send = process.stdout.write.bind(process.stdout);
 
   write(data: string): void {
-    this.send(
-      data.replace("\x1b[?1049h", `$&${KITTY_ON}`).replace("\x1b[?1049l", `${KITTY_OFF}$&`),
-    );
+    const withKitty = data
+      .replace(ENTER_ALTERNATE, ENTER_ALTERNATE + KITTY_ON)
+      .replace(LEAVE_ALTERNATE, KITTY_OFF + LEAVE_ALTERNATE);
+    this.send(withKitty);
   }
 
   start(hasMouse: boolean): void {
     if (this.isActive) return;
     this.isActive = true;
-    process.stdin.setRawMode(true).setEncoding("utf8").on("data", this.read).resume();
-    process.stdout.on("resize", this.onResize);
-    this.write(MODES_ON + KITTY_ON + IDENTITY.question + (hasMouse ? MOUSE_ON : ""));
+
+    const { stdin, stdout } = process;
+    stdin.setRawMode(true);
+    stdin.setEncoding("utf8");
+    stdin.on("data", this.read);
+    stdin.resume();
+    stdout.on("resize", this.onResize);
+
+    const mouse = hasMouse ? MOUSE_ON : "";
+    this.write(MODES_ON + KITTY_ON + IDENTITY.question + mouse);
+
     this.cancelAtExit = atExit(() => this.stop());
     process.prependListener("exit", this.stop);
   }
@@ -54,26 +67,32 @@ export class Terminal implements Surface {
   readonly stop = (): void => {
     if (!this.isActive) return;
     this.isActive = false;
+
     this.cancelAtExit();
     process.off("exit", this.stop);
+
     this.screen.release();
     this.write(MOUSE_OFF + KITTY_OFF + MODES_OFF);
-    process.stdout.off("resize", this.onResize);
+
+    const { stdin, stdout } = process;
+    stdout.off("resize", this.onResize);
+    stdin.off("data", this.read);
     // The terminal may be gone already, as after a hang-up.
-    process.stdin
-      .off("data", this.read)
-      .on("error", () => {})
-      .pause()
-      .setRawMode(false);
+    stdin.on("error", () => {});
+    stdin.pause();
+    stdin.setRawMode(false);
   };
 
   private readonly read = (chunk: string): void => {
     clearTimeout(this.undecided);
+
     for (const key of this.decoder.push(chunk)) {
       if (IDENTITY.answer.test(key)) this.screen.isXtermJs = key === IDENTITY.xtermJs;
       else this.onKey(key);
     }
-    if (this.decoder.isUndecided)
+
+    if (this.decoder.isUndecided) {
       this.undecided = setTimeout(() => this.decoder.flush().forEach(this.onKey), ESCAPE_MS);
+    }
   };
 }

@@ -5,28 +5,49 @@ import { inert } from "../support/text.ts";
 /** In a row, the place for the terminal's own cursor. pi's components use the same mark. */
 export const CURSOR_MARKER = "\x1b_pi:c\x07";
 
-const STYLE = /(\x1b\[[\d;:]*m|\x1b_pi:c\x07)/g;
+/** A style or the cursor's mark. Splitting at it gives text and codes in turn. */
+const CODE = /(\x1b\[[\d;:]*m|\x1b_pi:c\x07)/g;
+const LINK_CODE = /\x1b\]8;[^\x07\x1b]*(\x07|\x1b\\)/g;
+const LAST_SPACE = / ((?:\x1b\[[\d;:]*m)*)$/;
+const RESET = "\x1b[0m";
+
 /** Characters that are one cell wide and never join another. Most rows hold nothing else. */
-const NARROW =
-  /^[ -~\u00a0-\u00ac\u00ae-\u02ff\u2010-\u2027\u2190-\u2193\u203a\u2500-\u25fc\u2713\u2800-\u28ff]*$/;
+const NARROW_RANGES = [
+  " -~", // ASCII
+  "\u00a0-\u00ac\u00ae-\u02ff", // Latin, without the soft hyphen
+  "\u2010-\u2027\u203a", // Punctuation
+  "\u2190-\u2193", // Arrows
+  "\u2500-\u25fc\u2713", // Lines, blocks, shapes and the tick
+  "\u2800-\u28ff", // Braille, for the spinner
+];
+const NARROW = new RegExp(`^[${NARROW_RANGES.join("")}]*$`);
+
+/** The segmenter slows down quadratically on long input, so it gets this much at a time. */
+const SEGMENTED_AT_ONCE = 512;
 
 let segmenter: Intl.Segmenter | undefined;
 
 export function graphemes(text: string): string[] {
   if (NARROW.test(text)) return text.split("");
+
   segmenter ??= new Intl.Segmenter();
-  // The segmenter slows down quadratically on long input, so it gets a window at a time.
   const found: string[] = [];
-  for (let at = 0; at < text.length; ) {
-    const some = Array.from(segmenter.segment(text.slice(at, at + 512)), ({ segment }) => segment);
-    if (at + 512 < text.length) some.length = Math.max(1, some.length - 2);
-    at += some.join("").length;
+  let start = 0;
+  while (start < text.length) {
+    const end = start + SEGMENTED_AT_ONCE;
+    const some = Array.from(segmenter.segment(text.slice(start, end)), ({ segment }) => segment);
+    // The cut may have fallen inside a grapheme, so the last two are read again.
+    if (end < text.length) some.length = Math.max(1, some.length - 2);
+
     found.push(...some);
+    start += some.join("").length;
   }
   return found;
 }
 
-export const unstyled = (text: string): string => text.replace(STYLE, "");
+export function unstyled(text: string): string {
+  return text.replace(CODE, "");
+}
 
 /** The width of text that needs no look at Unicode's tables; `undefined` for any other. */
 export function narrowWidth(text: string): number | undefined {
@@ -39,17 +60,26 @@ export function visibleWidth(text: string): number {
 }
 
 /** Text from a user, a model or a file, made safe to draw. */
-export const displayable = (text: string): string => inert(text).replaceAll("\t", "    ");
+export function displayable(text: string): string {
+  return inert(text).replaceAll("\t", "    ");
+}
 
-export const oneLine = (text: string): string =>
-  inert(text.slice(0, 1000).replace(/\s+/g, " ").trim());
+export function oneLine(text: string): string {
+  return inert(text.slice(0, 1000).replace(/\s+/g, " ").trim());
+}
 
-/** Text from an extension: its colours and cursor stay, links become their text, and nothing else is obeyed. */
+/** Whether the part at this index, of text that was split at `CODE`, is a code. */
+function isCodeAt(index: number): boolean {
+  return index % 2 === 1;
+}
+
+/**
+ * Text from an extension: its colours and cursor stay, links become their text, and nothing else is
+ * obeyed.
+ */
 export function styledOnly(text: string): string {
-  const parts = String(text)
-    .replace(/\x1b\]8;[^\x07\x1b]*(\x07|\x1b\\)/g, "")
-    .split(STYLE);
-  return parts.map((part, at) => (at % 2 ? part : displayable(part))).join("");
+  const parts = String(text).replace(LINK_CODE, "").split(CODE);
+  return parts.map((part, index) => (isCodeAt(index) ? part : displayable(part))).join("");
 }
 
 export function sliceByColumn(row: string, start: number, length: number): string {
@@ -61,79 +91,138 @@ export function padToWidth(row: string, width: number): string {
 }
 
 export function truncateToWidth(row: string, width: number, ellipsis = "…", pad = false): string {
-  const mark = visibleWidth(ellipsis) <= width ? ellipsis : "";
-  const fitted =
-    visibleWidth(row) <= width ? row : sliceByColumn(row, 0, width - visibleWidth(mark)) + mark;
+  const fits = visibleWidth(row) <= width;
+  const fitted = fits ? row : cutShort(row, width, ellipsis);
   return pad ? padToWidth(fitted, width) : fitted;
 }
 
+function cutShort(row: string, width: number, ellipsis: string): string {
+  const room = width - visibleWidth(ellipsis);
+  if (room < 0) return sliceByColumn(row, 0, width);
+  return sliceByColumn(row, 0, room) + ellipsis;
+}
+
+function graphemeWidth(grapheme: string): number {
+  if (grapheme.length === 1 && grapheme < "\x7f") return 1;
+  return visibleWidth(grapheme);
+}
+
 /**
- * Where each row of a line of plain text ends. A row ends after a space or beside a wide character if it can, and a
- * space may hang one cell over the edge.
+ * Where each row of a line of plain text ends. A row ends after a space or beside a wide character
+ * if it can, and a space may hang one cell over the edge.
  */
 export function rowEnds(line: string, width: number, byWord = true): number[] {
+  const fitsEvenIfWide = line.length * 2 <= width;
+  if (fitsEvenIfWide) return [line.length];
+
   const ends: number[] = [];
-  let [position, used, breakAt, usedAtBreak] = [0, 0, 0, 0];
-  for (const grapheme of line.length * 2 <= width ? [] : graphemes(line)) {
-    const cells = grapheme < "\x7f" && grapheme.length === 1 ? 1 : visibleWidth(grapheme);
-    if (cells > 1 || !byWord) [breakAt, usedAtBreak] = [position, used];
-    while (used > 0 && used + cells > width + Number(byWord && grapheme === " ")) {
-      if (usedAtBreak === 0) [breakAt, usedAtBreak] = [position, used];
-      ends.push(breakAt);
-      [used, usedAtBreak] = [used - usedAtBreak, 0];
+  let position = 0;
+  let cellsUsed = 0;
+  const lastBreak = { position: 0, cellsUsed: 0 };
+  const allowBreakHere = (): void => {
+    lastBreak.position = position;
+    lastBreak.cellsUsed = cellsUsed;
+  };
+
+  for (const grapheme of graphemes(line)) {
+    const cells = graphemeWidth(grapheme);
+    const isWide = cells > 1;
+    const isSpace = grapheme === " ";
+    const limit = byWord && isSpace ? width + 1 : width;
+    if (isWide || !byWord) allowBreakHere();
+
+    while (cellsUsed > 0 && cellsUsed + cells > limit) {
+      const wordFillsRow = lastBreak.cellsUsed === 0;
+      if (wordFillsRow) allowBreakHere();
+      ends.push(lastBreak.position);
+      cellsUsed -= lastBreak.cellsUsed;
+      lastBreak.cellsUsed = 0;
     }
+
     position += grapheme.length;
-    used += cells;
-    if (grapheme === " " || cells > 1) [breakAt, usedAtBreak] = [position, used];
+    cellsUsed += cells;
+    if (isSpace || isWide) allowBreakHere();
   }
-  return [...ends, line.length];
+
+  ends.push(line.length);
+  return ends;
 }
 
 /** Breaks styled text into rows, each of which carries its own styles. */
 export function wrap(text: string, width: number, byWord = true): string[] {
-  const rows: string[] = [];
-  let styles: string[] = [];
+  const builder = new RowBuilder(byWord);
   for (const line of text.split("\n")) {
-    const parts = line.split(STYLE);
-    const ends = rowEnds(unstyled(line), Math.max(1, width), byWord);
-    let [row, position, next] = [styles.join(""), 0, 0];
-    const finish = (): void => {
-      rows.push(
-        (byWord ? row.replace(/ ((?:\x1b\[[\d;:]*m)*)$/, "$1") : row) +
-          (styles.length > 0 ? "\x1b[0m" : ""),
-      );
-      row = styles.join("");
-    };
-    for (let [at, part] of parts.entries()) {
-      if (at % 2 && part !== CURSOR_MARKER) styles = withStyle(styles, part);
-      for (; at % 2 === 0 && position + part.length > (ends[next] ?? 0); next++) {
-        const count = (ends[next] ?? 0) - position;
-        row += part.slice(0, count);
-        [part, position] = [part.slice(count), position + count];
-        finish();
-      }
-      row += part;
-      if (at % 2 === 0) position += part.length;
-    }
-    finish();
+    builder.addLine(line, rowEnds(unstyled(line), Math.max(1, width), byWord));
   }
-  return rows;
+  return builder.rows;
 }
 
-const CLOSERS: Record<string, RegExp> = {
-  0: /./,
-  22: /^[12]m/,
-  23: /^3m/,
-  24: /^4[m:]/,
-  27: /^7m/,
-  29: /^9m/,
-  39: /^[39]\d/,
-  49: /^(4\d|10\d)/,
-};
+/** Closes the open styles at the end of each row, and opens them again on the next. */
+class RowBuilder {
+  readonly rows: string[] = [];
+  private row = "";
+  private styles: string[] = [];
 
+  constructor(private readonly dropsLastSpace: boolean) {}
+
+  /** `ends` are positions in the line without its codes. */
+  addLine(line: string, ends: number[]): void {
+    let position = 0;
+    let rowIndex = 0;
+
+    for (const [index, part] of line.split(CODE).entries()) {
+      if (isCodeAt(index)) {
+        this.addCode(part);
+        continue;
+      }
+
+      let rest = part;
+      let room = (ends[rowIndex] ?? 0) - position;
+      while (rest.length > room) {
+        this.row += rest.slice(0, room);
+        this.endRow();
+        rest = rest.slice(room);
+        position += room;
+        rowIndex++;
+        room = (ends[rowIndex] ?? 0) - position;
+      }
+      this.row += rest;
+      position += rest.length;
+    }
+
+    this.endRow();
+  }
+
+  private addCode(code: string): void {
+    if (code !== CURSOR_MARKER) this.styles = withStyle(this.styles, code);
+    this.row += code;
+  }
+
+  private endRow(): void {
+    let { row } = this;
+    if (this.dropsLastSpace) row = row.replace(LAST_SPACE, "$1");
+    if (this.styles.length > 0) row += RESET;
+
+    this.rows.push(row);
+    this.row = this.styles.join("");
+  }
+}
+
+/** For each code that ends styles, what those styles start with after `ESC [`. */
+const CLOSERS = new Map([
+  ["0", /./], // Every style
+  ["22", /^[12]m/], // Bold and faint
+  ["23", /^3m/], // Italic
+  ["24", /^4[m:]/], // Underline
+  ["27", /^7m/], // Inverse
+  ["29", /^9m/], // Strikethrough
+  ["39", /^[39]\d/], // The text's colour
+  ["49", /^(4\d|10\d)/], // The background
+]);
+
+/** The styles that are open once `code` has been obeyed. */
 function withStyle(open: string[], code: string): string[] {
-  const closes = CLOSERS[code.slice(2, -1) || "0"];
-  return closes
-    ? open.filter((one) => !closes.test(one.slice(2)))
-    : [...open.filter((one) => one !== code), code];
+  const closed = CLOSERS.get(code.slice(2, -1) || "0");
+  if (closed) return open.filter((style) => !closed.test(style.slice(2)));
+  return [...open.filter((style) => style !== code), code];
 }
