@@ -20,23 +20,32 @@ export async function exportHtml(
     leafId: log.getLeafId(),
     name: log.getSessionName(),
   });
+
   const name = path.basename(log.getSessionFile() ?? log.getSessionId(), ".jsonl");
-  return save(log, resolvePath(cwd, outputPath || `pink-session-${name}.html`), page, (file) =>
-    /\.html?$/i.test(file),
-  );
+  const target = resolvePath(cwd, outputPath || `pink-session-${name}.html`);
+  return save(log, target, page, isWebPage);
+}
+
+function isWebPage(file: string): boolean {
+  return /\.html?$/i.test(file);
 }
 
 /** The active branch, as a session file of its own. */
 export function exportJsonl(log: SessionManager, cwd: string, outputPath: string): string {
   const content = serializeSession([log.getHeader(), ...log.getBranch()]);
-  // An export that was opened and worked in holds entries of its own.
-  const isExport = (file: string): boolean =>
-    peekHeader(file).id === log.getSessionId() &&
-    readSession(file).entries.every(({ id }) => log.getEntry(id));
-  return save(log, resolvePath(cwd, outputPath), content, isExport);
+  return save(log, resolvePath(cwd, outputPath), content, (file) => isCopyOf(log, file));
 }
 
-/** A slip of the shell, such as `--export *.jsonl`, must not cost a file, so only the like of an export is replaced. */
+/** An export that was opened and worked in is no longer a copy: it holds entries of its own. */
+function isCopyOf(log: SessionManager, file: string): boolean {
+  if (peekHeader(file).id !== log.getSessionId()) return false;
+  return readSession(file).entries.every(({ id }) => log.getEntry(id));
+}
+
+/**
+ * A slip of the shell, such as `--export *.jsonl`, must not cost a file, so only the like of an
+ * export is replaced.
+ */
 function save(
   log: SessionManager,
   file: string,
@@ -44,12 +53,15 @@ function save(
   isExport: (file: string) => boolean,
 ): string {
   try {
-    const own = log.getSessionFile();
-    if (own && realTarget(file) === realTarget(own))
+    const sessionFile = log.getSessionFile();
+    if (sessionFile && realTarget(file) === realTarget(sessionFile)) {
       throw new Error("that is the session's own file");
+    }
+
     const stat = fs.statSync(file, { throwIfNoEntry: false });
-    if (stat?.isFile() && stat.size > 0 && !isExport(realTarget(file)))
-      throw new Error("it holds something else");
+    const hasContent = stat?.isFile() && stat.size > 0;
+    if (hasContent && !isExport(realTarget(file))) throw new Error("it holds something else");
+
     writeFileAtomic(file, content, 0o600);
     return file;
   } catch (error) {

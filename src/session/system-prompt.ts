@@ -23,53 +23,68 @@ export interface SystemPromptOptions {
 }
 
 const PREAMBLE =
-  "You are pink, a coding agent in the user's terminal. Use your tools to look into their project and carry the " +
-  "task through, rather than describing what could be done.";
+  "You are pink, a coding agent in the user's terminal. Use your tools to look into their " +
+  "project and carry the task through, rather than describing what could be done.";
 
 const RULES = [
   "Look at the relevant code before changing it, and follow the conventions you find.",
   "Change only what the task needs. Ask before anything destructive that was not requested.",
   "Make independent tool calls in the same turn.",
-  "Check your work by running the project's tests or the code itself, and report what you saw, failures included.",
+  "Check your work by running the project's tests or the code itself, and report what you saw, " +
+    "failures included.",
   "Answer briefly, in Markdown, and name files by their paths.",
 ];
 
-const tagged = (tag: string, body: string): string => body && `<${tag}>\n${body}\n</${tag}>`;
-const bullets = (lines: string[]): string =>
-  [...new Set(lines)].map((line) => `- ${line}`).join("\n");
-
 /** Nothing here depends on the time or the model, so a provider's cached prefix stays valid. */
 export function buildSections(options: SystemPromptOptions): Map<string, string> {
-  const { customPrompt, selectedTools, toolSnippets, toolGuidelines } = options;
-  const tools = selectedTools.flatMap((name) =>
-    toolSnippets[name] ? [`${name}: ${toolSnippets[name]}`] : [],
-  );
-  const rules = [
-    ...RULES,
-    ...selectedTools.flatMap((name) => toolGuidelines[name] ?? []),
-    ...options.promptGuidelines,
-  ];
-  const instructions = options.contextFiles.map(
-    ({ path, content }) => `From ${path}:\n\n${content.trim()}`,
-  );
+  const sections = new Map<string, string>();
+  sections.set("preamble", options.customPrompt ?? PREAMBLE);
+  if (options.customPrompt === undefined) {
+    sections.set("tools", toolsSection(options));
+    sections.set("rules", rulesSection(options));
+  }
+  sections.set("addendum", options.appendSystemPrompt ?? "");
+  sections.set("project_context", instructionsSection(options));
+  sections.set("skills", skillsSection(options));
+  sections.set("cwd", `Working directory: ${options.cwd} (${process.platform})`);
+
+  // One that has the name of a section above takes its place, so the empty ones go only afterwards.
+  for (const [tag, body] of Object.entries(options.sections)) sections.set(tag, tagged(tag, body));
+  return new Map([...sections].filter(([, text]) => text));
+}
+
+function toolsSection({ selectedTools, toolSnippets }: SystemPromptOptions): string {
+  const lines: string[] = [];
+  for (const name of selectedTools) {
+    const snippet = toolSnippets[name];
+    if (snippet) lines.push(`${name}: ${snippet}`);
+  }
+  return tagged("tools", bullets(lines));
+}
+
+function rulesSection(options: SystemPromptOptions): string {
+  const { selectedTools, toolGuidelines, promptGuidelines } = options;
+  const toolRules = selectedTools.flatMap((name) => toolGuidelines[name] ?? []);
+  return tagged("rules", bullets([...RULES, ...toolRules, ...promptGuidelines]));
+}
+
+function instructionsSection({ contextFiles }: SystemPromptOptions): string {
+  const texts = contextFiles.map(({ path, content }) => `From ${path}:\n\n${content.trim()}`);
+  return tagged("project_instructions", texts.join("\n\n"));
+}
+
+function skillsSection({ selectedTools, skills }: SystemPromptOptions): string {
   const canReadSkills = selectedTools.includes("read") || selectedTools.includes("bash");
-  const sections: Record<string, string | undefined> = {
-    preamble: customPrompt ?? PREAMBLE,
-    ...(customPrompt === undefined && {
-      tools: tagged("tools", bullets(tools)),
-      rules: tagged("rules", bullets(rules)),
-    }),
-    addendum: options.appendSystemPrompt,
-    project_context: tagged("project_instructions", instructions.join("\n\n")),
-    skills: canReadSkills ? formatSkillsForPrompt(options.skills) : undefined,
-    cwd: `Working directory: ${options.cwd} (${process.platform})`,
-    ...Object.fromEntries(
-      Object.entries(options.sections).map(([tag, body]) => [tag, tagged(tag, body)]),
-    ),
-  };
-  return new Map(
-    Object.entries(sections).filter((pair): pair is [string, string] => Boolean(pair[1])),
-  );
+  return canReadSkills ? formatSkillsForPrompt(skills) : "";
+}
+
+function tagged(tag: string, body: string): string {
+  if (!body) return "";
+  return `<${tag}>\n${body}\n</${tag}>`;
+}
+
+function bullets(lines: string[]): string {
+  return [...new Set(lines)].map((line) => `- ${line}`).join("\n");
 }
 
 export function renderSystemPrompt(options: SystemPromptOptions): string {
@@ -82,30 +97,34 @@ export function declarationOf({ name, description, parameters }: ToolDeclaration
 
 /** The system message that takes the log from `before` to `after`, or nothing when they agree. */
 export function systemPatch(before: Declared, after: Declared): SystemMessage | undefined {
-  const sections = [...new Set([...after.sections.keys(), ...before.sections.keys()])]
-    .filter((name) => before.sections.get(name) !== after.sections.get(name))
-    .map((name) => [name, after.sections.get(name) ?? null]);
-  const toolsAdded = [...after.tools.values()].filter(
-    (tool) => !isSameTool(before.tools.get(tool.name), tool),
-  );
-  const toolsRemoved = [...before.tools.keys()]
-    .filter((name) => !after.tools.has(name))
-    .map((name) => ({ name }));
-  if (sections.length + toolsAdded.length + toolsRemoved.length === 0) return undefined;
-  return {
-    role: "system",
-    content: "",
-    ...(sections.length > 0 && { sections: Object.fromEntries(sections) }),
-    ...(toolsAdded.length > 0 && { toolsAdded }),
-    ...(toolsRemoved.length > 0 && { toolsRemoved }),
-    timestamp: Date.now(),
-  };
+  const sections = changedSections(before, after);
+  const toolsAdded = [...after.tools.values()].filter((tool) => !isDeclared(tool, before));
+  const removedNames = [...before.tools.keys()].filter((name) => !after.tools.has(name));
+
+  const changes: Pick<SystemMessage, "sections" | "toolsAdded" | "toolsRemoved"> = {};
+  if (sections.size > 0) changes.sections = Object.fromEntries(sections);
+  if (toolsAdded.length > 0) changes.toolsAdded = toolsAdded;
+  if (removedNames.length > 0) changes.toolsRemoved = removedNames.map((name) => ({ name }));
+
+  if (Object.keys(changes).length === 0) return undefined;
+  return { role: "system", content: "", ...changes, timestamp: Date.now() };
 }
 
-function isSameTool(known: ToolDeclaration | undefined, tool: ToolDeclaration): boolean {
+/** The new text of each section that differs, or `null` for one that is gone. */
+function changedSections(before: Declared, after: Declared): Map<string, string | null> {
+  const changed = new Map<string, string | null>();
+  for (const [name, text] of after.sections) {
+    if (before.sections.get(name) !== text) changed.set(name, text);
+  }
+  for (const name of before.sections.keys()) {
+    if (!after.sections.has(name)) changed.set(name, null);
+  }
+  return changed;
+}
+
+function isDeclared(tool: ToolDeclaration, declared: Declared): boolean {
+  const known = declared.tools.get(tool.name);
   if (known?.description !== tool.description) return false;
-  return (
-    known.parameters === tool.parameters ||
-    JSON.stringify(known.parameters) === JSON.stringify(tool.parameters)
-  );
+  if (known.parameters === tool.parameters) return true;
+  return JSON.stringify(known.parameters) === JSON.stringify(tool.parameters);
 }

@@ -46,31 +46,47 @@ function lengthOf(message: AgentMessage): number {
 
 function contentLength(content: string | (UserContent | AssistantContent)[]): number {
   if (typeof content === "string") return content.length;
+
   let length = 0;
-  for (const block of content) {
-    if (block.type === "text") length += block.text.length;
-    else if (block.type === "thinking") length += block.thinking.length;
-    else if (block.type === "toolCall")
-      length += block.name.length + JSON.stringify(block.arguments).length;
-    else length += TOKENS_PER_IMAGE * CHARACTERS_PER_TOKEN;
-  }
+  for (const block of content) length += blockLength(block);
   return length;
 }
 
-/** The provider's latest count plus an estimate for what came after it. `counted` is false when all is estimated. */
-export function contextTokens({ messages, freshFrom }: SessionContext): {
+function blockLength(block: UserContent | AssistantContent): number {
+  switch (block.type) {
+    case "text":
+      return block.text.length;
+    case "thinking":
+      return block.thinking.length;
+    case "toolCall":
+      return block.name.length + JSON.stringify(block.arguments).length;
+    default:
+      return TOKENS_PER_IMAGE * CHARACTERS_PER_TOKEN;
+  }
+}
+
+interface ContextSize {
   tokens: number;
+  /** False when all of it is estimated. */
   counted: boolean;
-} {
-  let tokens = 0;
+}
+
+/** The provider's latest count, plus an estimate for what came after it. */
+export function contextTokens({ messages, freshFrom }: SessionContext): ContextSize {
+  let estimated = 0;
   for (let index = messages.length - 1; index >= 0; index--) {
     const message = messages[index] as AgentMessage;
-    if (index >= freshFrom && message.role === "assistant" && !isUnfinished(message)) {
-      const { totalTokens, input, output, cacheRead, cacheWrite } = message.usage;
-      const reported = totalTokens || input + output + cacheRead + cacheWrite;
-      if (reported > 0) return { tokens: tokens + reported, counted: true };
-    }
-    tokens += estimateTokens(message);
+    const reported = index >= freshFrom ? reportedTokens(message) : 0;
+    if (reported > 0) return { tokens: estimated + reported, counted: true };
+    estimated += estimateTokens(message);
   }
-  return { tokens, counted: false };
+  return { tokens: estimated, counted: false };
+}
+
+/** The size of the context up to and including a reply, if its provider said. */
+function reportedTokens(message: AgentMessage): number {
+  if (message.role !== "assistant" || isUnfinished(message)) return 0;
+
+  const { totalTokens, input, output, cacheRead, cacheWrite } = message.usage;
+  return totalTokens || input + output + cacheRead + cacheWrite;
 }

@@ -1,6 +1,6 @@
 import type { ResolvedSettings } from "../../config/settings.ts";
 import type { SessionEntry } from "../../protocol/entries.ts";
-import { type AgentMessage, toolCallsOf } from "../../protocol/messages.ts";
+import { type AgentMessage, type ToolCall, toolCallsOf } from "../../protocol/messages.ts";
 import { type Model, modelKey } from "../../protocol/model.ts";
 import { isRecord } from "../../support/schema.ts";
 import type { SessionContext } from "../log/context.ts";
@@ -30,74 +30,94 @@ export interface CompactionPreparation {
   settings: CompactionSettings;
 }
 
-/** Figures that leave no room in the model's window are scaled down, or every turn would compact. */
+/** A message in the context, and the entry that it comes from. */
+interface SourcedMessage {
+  message: AgentMessage;
+  source: SessionEntry;
+}
+
+/** Figures that leave no room in the model's window are cut down, or every turn would compact. */
 export function compactionSettings(
   { compaction }: ResolvedSettings,
   model: Model,
 ): CompactionSettings {
-  const {
-    reserveTokens = compaction.reserveTokens,
-    keepRecentTokens = compaction.keepRecentTokens,
-  } = compaction.modelOverrides?.[modelKey(model)] ?? {};
-  const quarter = Math.floor(model.contextWindow / 4);
-  const fit = (tokens: number): number =>
-    reserveTokens + keepRecentTokens < model.contextWindow ? tokens : Math.min(tokens, quarter);
-  return {
-    enabled: compaction.enabled,
-    reserveTokens: fit(reserveTokens),
-    keepRecentTokens: fit(keepRecentTokens),
-  };
+  const override = compaction.modelOverrides?.[modelKey(model)];
+  let reserveTokens = override?.reserveTokens ?? compaction.reserveTokens;
+  let keepRecentTokens = override?.keepRecentTokens ?? compaction.keepRecentTokens;
+
+  const leavesRoom = reserveTokens + keepRecentTokens < model.contextWindow;
+  if (!leavesRoom) {
+    const quarter = Math.floor(model.contextWindow / 4);
+    reserveTokens = Math.min(reserveTokens, quarter);
+    keepRecentTokens = Math.min(keepRecentTokens, quarter);
+  }
+  return { enabled: compaction.enabled, reserveTokens, keepRecentTokens };
 }
 
-/** Chooses what to summarise and what to keep, or nothing when all would be kept. `omittedId` counts as absent. */
+/**
+ * Chooses what to summarise and what to keep, or nothing when all would be kept. `omittedId` counts
+ * as absent.
+ */
 export function prepareCompaction(
   context: SessionContext,
   settings: CompactionSettings,
   omittedId?: string,
 ): CompactionPreparation | undefined {
-  const items = context.messages
-    .map((message, index) => ({ message, source: context.sources[index] as SessionEntry }))
-    .filter(
-      ({ message, source }) =>
-        message.role !== "system" && source.type !== "compaction" && source.id !== omittedId,
-    );
-  const messages = items.map(({ message }) => message);
+  const candidates = conversationOf(context).filter(({ source }) => source.id !== omittedId);
+  const messages = candidates.map(({ message }) => message);
   const cut = findCut(messages, settings.keepRecentTokens);
-  const firstKept = items[cut];
+  const firstKept = candidates[cut];
   if (cut <= 0 || !firstKept) return undefined;
+
   const removed = messages.slice(0, cut);
-  const runStart =
-    firstKept.message.role === "assistant"
-      ? removed.findLastIndex(({ role }) => role === "user")
-      : -1;
-  const previous = context.sources[0]?.type === "compaction" ? context.sources[0] : undefined;
+  const splitRunStart = startOfSplitRun(removed, firstKept.message);
+
+  const [firstSource] = context.sources;
+  const previous = firstSource?.type === "compaction" ? firstSource : undefined;
+  const removedEntries = candidates.slice(0, cut).map(({ source }) => source);
+  if (previous) removedEntries.unshift(previous);
+
   return {
     firstKeptEntryId: firstKept.source.id,
-    messagesToSummarize: runStart < 0 ? removed : removed.slice(0, runStart),
-    turnPrefixMessages: runStart < 0 ? [] : removed.slice(runStart),
-    isSplitTurn: runStart >= 0,
+    messagesToSummarize: removed.slice(0, splitRunStart ?? cut),
+    turnPrefixMessages: removed.slice(splitRunStart ?? cut),
+    isSplitTurn: splitRunStart !== undefined,
     tokensBefore: contextTokens(context).tokens,
     previousSummary: previous?.summary,
-    fileOps: fileOperations([
-      ...(previous ? [previous] : []),
-      ...items.slice(0, cut).map(({ source }) => source),
-    ]),
+    fileOps: fileOperations(removedEntries),
     settings,
   };
+}
+
+/** The context without its system messages and its summary. */
+function conversationOf({ messages, sources }: SessionContext): SourcedMessage[] {
+  return messages
+    .map((message, index) => ({ message, source: sources[index] as SessionEntry }))
+    .filter(({ message, source }) => message.role !== "system" && source.type !== "compaction");
+}
+
+/** When the cut falls inside a run, the index of the prompt that began it. */
+function startOfSplitRun(removed: AgentMessage[], firstKept: AgentMessage): number | undefined {
+  if (firstKept.role !== "assistant") return undefined;
+
+  const lastPrompt = removed.findLastIndex(({ role }) => role === "user");
+  return lastPrompt < 0 ? undefined : lastPrompt;
 }
 
 /** The index of the first message to keep. It never lies between a tool call and its result. */
 export function findCut(messages: readonly AgentMessage[], keepTokens: number): number {
   let cut = -1;
-  let kept = 0;
+  let keptTokens = 0;
   let awaitsCall = false;
+
   for (let index = messages.length - 1; index >= 0; index--) {
     const message = messages[index] as AgentMessage;
-    kept += estimateTokens(message);
     if (message.role === "toolResult") awaitsCall = true;
-    else if (message.role === "assistant") awaitsCall = false;
+    if (message.role === "assistant") awaitsCall = false;
     if (!awaitsCall) cut = index;
-    if (kept >= keepTokens && cut >= 0) return cut;
+
+    keptTokens += estimateTokens(message);
+    if (keptTokens >= keepTokens && cut >= 0) return cut;
   }
   return 0;
 }
@@ -105,27 +125,32 @@ export function findCut(messages: readonly AgentMessage[], keepTokens: number): 
 /** The files that these entries touched, with those that our earlier summaries among them list. */
 export function fileOperations(entries: SessionEntry[]): FileOperations {
   const files: FileOperations = { read: new Set(), written: new Set(), edited: new Set() };
-  const byTool = new Map([
-    ["read", files.read],
-    ["write", files.written],
-    ["edit", files.edited],
-  ]);
-  const addAll = (set: Set<string> | undefined, paths: unknown): void => {
-    for (const path of Array.isArray(paths) ? paths : [])
-      if (typeof path === "string") set?.add(path);
-  };
   for (const entry of entries) {
     if (entry.type === "message" && entry.message.role === "assistant") {
-      for (const call of toolCallsOf(entry.message))
-        addAll(byTool.get(call.name), [call.arguments.path]);
-    } else if (
-      (entry.type === "compaction" || entry.type === "branch_summary") &&
-      !entry.fromHook &&
-      isRecord(entry.details)
-    ) {
-      addAll(files.read, entry.details.readFiles);
-      addAll(files.edited, entry.details.modifiedFiles);
+      for (const call of toolCallsOf(entry.message)) addCalledFile(files, call);
+    } else if (entry.type === "compaction" || entry.type === "branch_summary") {
+      if (!entry.fromHook) addListedFiles(files, entry.details);
     }
   }
   return files;
+}
+
+function addCalledFile(files: FileOperations, call: ToolCall): void {
+  const { path } = call.arguments;
+  if (typeof path !== "string") return;
+
+  if (call.name === "read") files.read.add(path);
+  if (call.name === "write") files.written.add(path);
+  if (call.name === "edit") files.edited.add(path);
+}
+
+function addListedFiles(files: FileOperations, details: unknown): void {
+  if (!isRecord(details)) return;
+  for (const path of stringsIn(details.readFiles)) files.read.add(path);
+  for (const path of stringsIn(details.modifiedFiles)) files.edited.add(path);
+}
+
+function stringsIn(list: unknown): string[] {
+  if (!Array.isArray(list)) return [];
+  return list.filter((item) => typeof item === "string");
 }

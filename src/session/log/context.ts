@@ -1,6 +1,5 @@
 import { type EntryOf, messageOf, type SessionEntry } from "../../protocol/entries.ts";
-import type { AgentMessage, SystemMessage } from "../../protocol/messages.ts";
-import { blocksOf } from "../../protocol/messages.ts";
+import { type AgentMessage, blocksOf, type SystemMessage } from "../../protocol/messages.ts";
 import type { ToolDeclaration } from "../../protocol/tool.ts";
 
 /** The prompt and tools that the log's system messages add up to. */
@@ -14,71 +13,88 @@ export interface SessionContext {
   messages: AgentMessage[];
   /** The entry behind each message. */
   sources: SessionEntry[];
-  /** Replies before this index were given before the latest compaction, so their token counts no longer hold. */
+  /**
+   * Replies before this index were given before the latest compaction, so their token counts no
+   * longer hold.
+   */
   freshFrom: number;
   declared: Declared;
   model: { provider: string; modelId: string } | null;
   thinkingLevel: string | undefined;
 }
 
-/** The entries that count on a branch: the latest compaction, what it kept, and what came after it. */
+/** The entries that count on a branch: the latest compaction, what it kept, and what followed. */
 export function contextEntries(branch: SessionEntry[]): SessionEntry[] {
-  const at = branch.findLastIndex((entry) => entry.type === "compaction");
-  const compaction = branch[at];
-  if (compaction?.type !== "compaction") return branch;
-  const from = branch.findIndex((entry) => entry.id === compaction.firstKeptEntryId);
-  const kept = branch
-    .slice(from < 0 ? at : from, at)
-    .filter(
-      (entry) =>
-        entry.type !== "compaction" &&
-        !(entry.type === "message" && entry.message.role === "system"),
-    );
-  return [compaction, ...kept, ...branch.slice(at + 1)];
+  const { compacted, fresh } = splitAtCompaction(branch);
+  return compacted.concat(fresh);
+}
+
+/** `compacted` is the latest compaction and what it kept. `fresh` is all that came after it. */
+function splitAtCompaction(branch: SessionEntry[]): {
+  compacted: SessionEntry[];
+  fresh: SessionEntry[];
+} {
+  const position = branch.findLastIndex((entry) => entry.type === "compaction");
+  const compaction = branch[position];
+  if (compaction?.type !== "compaction") return { compacted: [], fresh: branch };
+
+  const firstKept = branch.findIndex((entry) => entry.id === compaction.firstKeptEntryId);
+  const kept = firstKept < 0 ? [] : branch.slice(firstKept, position).filter(outlastsCompaction);
+  return { compacted: [compaction, ...kept], fresh: branch.slice(position + 1) };
+}
+
+/** A compaction has its own summary and system message, which replace the earlier ones. */
+function outlastsCompaction(entry: SessionEntry): boolean {
+  if (entry.type === "message") return entry.message.role !== "system";
+  return entry.type !== "compaction";
 }
 
 export function buildContext(branch: SessionEntry[]): SessionContext {
-  const declared: Declared = { sections: new Map(), tools: new Map() };
   const context: SessionContext = {
     messages: [],
     sources: [],
     freshFrom: 0,
-    declared,
+    declared: { sections: new Map(), tools: new Map() },
     model: null,
     thinkingLevel: undefined,
   };
+
   const edits = new Map<string, EntryOf<"context_edit">>();
   for (const entry of branch) {
     trackChoice(context, entry);
     if (entry.type === "context_edit") edits.set(entry.targetId, entry);
   }
-  const entries = contextEntries(branch);
-  const compaction = entries[0]?.type === "compaction" ? entries[0] : undefined;
-  const afterCompaction = compaction
-    ? entries.length - (branch.length - 1 - branch.lastIndexOf(compaction))
-    : 0;
-  for (const [index, entry] of entries.entries()) {
-    if (entry.type === "compaction" && entry.systemMessage)
-      add(context, entry, entry.systemMessage);
+
+  function addMessagesOf(entry: SessionEntry): void {
+    if (entry.type === "compaction") add(context, entry, entry.systemMessage);
     add(context, entry, edited(messageOf(entry), edits.get(entry.id)));
-    if (index < afterCompaction) context.freshFrom = context.messages.length;
   }
+
+  const { compacted, fresh } = splitAtCompaction(branch);
+  for (const entry of compacted) addMessagesOf(entry);
+  context.freshFrom = context.messages.length;
+  for (const entry of fresh) addMessagesOf(entry);
   return context;
 }
 
-/** Adds one new entry in constant time. Returns false for one that changes the past, which calls for a rebuild. */
+/**
+ * Adds one new entry in constant time. Returns false for one that changes the past, which calls for
+ * a rebuild.
+ */
 export function extendContext(context: SessionContext, entry: SessionEntry): boolean {
   if (entry.type === "compaction" || entry.type === "context_edit") return false;
+
   trackChoice(context, entry);
   add(context, entry, messageOf(entry));
   return true;
 }
 
 function trackChoice(context: SessionContext, entry: SessionEntry): void {
-  if (entry.type === "thinking_level_change") context.thinkingLevel = entry.thinkingLevel;
-  else if (entry.type === "model_change")
+  if (entry.type === "thinking_level_change") {
+    context.thinkingLevel = entry.thinkingLevel;
+  } else if (entry.type === "model_change") {
     context.model = { provider: entry.provider, modelId: entry.modelId };
-  else if (entry.type === "message" && entry.message.role === "assistant") {
+  } else if (entry.type === "message" && entry.message.role === "assistant") {
     context.model ??= { provider: entry.message.provider, modelId: entry.message.model };
   }
 }

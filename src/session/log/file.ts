@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import { errorCode, errorText } from "../../support/errors.ts";
 import { writeFileAtomic } from "../../support/files.ts";
-import type { StoredSession } from "./read.ts";
+import { MESSAGE_MARKER, NEWLINE_BYTE, type StoredSession } from "./read.ts";
 
 const RETRY_MS = 2000;
 
@@ -14,7 +14,10 @@ interface LogOwner {
   report(level: "info" | "warning", message: string): void;
 }
 
-/** Appends entries to one session file. What cannot be written now is kept, and written as soon as it can be. */
+/**
+ * Appends entries to one session file. What cannot be written now is kept, and written as soon as
+ * it can be.
+ */
 export class LogFile {
   private pending = "";
   /** How long the file is as far as we know; `undefined` until it has been written whole. */
@@ -50,6 +53,7 @@ export class LogFile {
   save(durable = true): void {
     const wasBehind = this.isBehind;
     clearTimeout(this.retry);
+
     try {
       this.write(durable);
       this.pending = "";
@@ -57,24 +61,26 @@ export class LogFile {
       if (wasBehind) this.owner.report("info", `The session is saved again, in ${this.path}.`);
     } catch (error) {
       this.retry = setTimeout(() => this.save(), RETRY_MS).unref();
-      if (wasBehind) return;
-      const cause = errorCode(error) === "ENOSPC" ? "the disk is full" : errorText(error);
-      this.owner.report(
-        "warning",
-        `The session is not saved to ${this.path}: ${cause}. Saving catches up once that is put right, as long as pink is running.`,
-      );
+      if (!wasBehind) this.reportUnsaved(error);
     }
   }
 
+  private reportUnsaved(error: unknown): void {
+    const cause = errorCode(error) === "ENOSPC" ? "the disk is full" : errorText(error);
+    const outlook = "Saving catches up once that is put right, as long as pink is running.";
+    this.owner.report("warning", `The session is not saved to ${this.path}: ${cause}. ${outlook}`);
+  }
+
   private write(durable: boolean): void {
-    const actual = fs.statSync(this.path, { throwIfNoEntry: false })?.size;
-    const known = this.size ?? 0;
-    if (actual === undefined) this.writeWhole();
-    else if (actual !== known && this.hasOtherConversation(known, actual)) this.leave();
-    else if (this.outdated || this.size === undefined) {
-      if (actual > 0) writeFileAtomic(`${this.path}.bak`, fs.readFileSync(this.path), 0o600);
-      this.writeWhole();
-    } else this.writePending(actual, durable);
+    const actualSize = fs.statSync(this.path, { throwIfNoEntry: false })?.size;
+    if (actualSize === undefined) return this.writeWhole();
+    if (this.hasOtherConversation(actualSize)) return this.leave();
+
+    const canAppend = this.size !== undefined && !this.outdated;
+    if (canAppend) return this.writePending(actualSize, durable);
+
+    if (actualSize > 0) writeFileAtomic(`${this.path}.bak`, fs.readFileSync(this.path), 0o600);
+    this.writeWhole();
   }
 
   private writeWhole(): void {
@@ -99,19 +105,28 @@ export class LogFile {
   }
 
   /** A rename or a label from elsewhere is harmless; messages and torn lines are not. */
-  private hasOtherConversation(known: number, actual: number): boolean {
+  private hasOtherConversation(actualSize: number): boolean {
+    const knownSize = this.size ?? 0;
+    if (actualSize === knownSize) return false;
+    if (actualSize < knownSize) return true;
+
     const bytes = fs.readFileSync(this.path);
-    return actual < known || bytes.includes('"type":"message"', known) || bytes.at(-1) !== 0x0a;
+    return bytes.includes(MESSAGE_MARKER, knownSize) || bytes.at(-1) !== NEWLINE_BYTE;
   }
 
-  /** Two writers on one file would bury each other's branch, so the later one goes on in a file of its own. */
+  /**
+   * Two writers on one file would bury each other's branch, so the later one goes on in a file of
+   * its own.
+   */
   private leave(): void {
-    const shared = this.path;
+    const sharedPath = this.path;
     this.path = this.owner.moveAside();
     this.size = undefined;
+
     this.owner.report(
       "warning",
-      `Another process has written to ${shared}. Both conversations are kept: this one continues in ${this.path}.`,
+      `Another process has written to ${sharedPath}. ` +
+        `Both conversations are kept: this one continues in ${this.path}.`,
     );
     this.writeWhole();
   }

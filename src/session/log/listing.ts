@@ -4,7 +4,7 @@ import { messageOf } from "../../protocol/entries.ts";
 import { textOf, type UserMessage } from "../../protocol/messages.ts";
 import { getAgentDir } from "../../support/paths.ts";
 import { isRecord } from "../../support/schema.ts";
-import { isContent, parseRecord, readSession } from "./read.ts";
+import { isContent, MESSAGE_MARKER, NEWLINE_BYTE, parseRecord, readSession } from "./read.ts";
 
 export interface SessionInfo {
   path: string;
@@ -29,31 +29,33 @@ function sessionsRoot(agentDir = getAgentDir()): string {
 }
 
 export function defaultSessionDir(cwd: string, agentDir?: string): string {
-  return path.join(
-    sessionsRoot(agentDir),
-    `--${cwd.replace(/^[/\\]/, "").replace(/[/\\:]/g, "-")}--`,
-  );
+  const flattened = cwd.replace(/^[/\\]/, "").replace(/[/\\:]/g, "-");
+  return path.join(sessionsRoot(agentDir), `--${flattened}--`);
 }
 
-const namesIn = (directory: string): string[] =>
-  fs.statSync(directory, { throwIfNoEntry: false })?.isDirectory()
-    ? fs.readdirSync(directory).map((name) => path.join(directory, name))
-    : [];
+function pathsIn(directory: string): string[] {
+  const stat = fs.statSync(directory, { throwIfNoEntry: false });
+  if (!stat?.isDirectory()) return [];
+  return fs.readdirSync(directory).map((name) => path.join(directory, name));
+}
+
+function sessionDirectories(cwd: string | undefined, sessionDir: string | undefined): string[] {
+  if (sessionDir) return [sessionDir];
+  if (cwd) return [defaultSessionDir(cwd)];
+  return pathsIn(sessionsRoot());
+}
 
 /** Session files, newest first: those of `cwd`, or without it those of every project. */
 export function sessionFiles(cwd: string | undefined, sessionDir: string | undefined): string[] {
-  const directories = sessionDir
-    ? [sessionDir]
-    : cwd
-      ? [defaultSessionDir(cwd)]
-      : namesIn(sessionsRoot());
-  return directories
-    .flatMap(namesIn)
-    .filter((file) => file.endsWith(".jsonl"))
-    .map((file) => ({ file, stat: fs.statSync(file, { throwIfNoEntry: false }) }))
-    .flatMap(({ file, stat }) => (stat?.isFile() ? [{ file, time: stat.mtimeMs }] : []))
-    .sort((a, b) => b.time - a.time || b.file.localeCompare(a.file))
-    .map(({ file }) => file);
+  const found: { file: string; modifiedAt: number }[] = [];
+  for (const file of sessionDirectories(cwd, sessionDir).flatMap(pathsIn)) {
+    if (!file.endsWith(".jsonl")) continue;
+    const stat = fs.statSync(file, { throwIfNoEntry: false });
+    if (stat?.isFile()) found.push({ file, modifiedAt: stat.mtimeMs });
+  }
+
+  found.sort((a, b) => b.modifiedAt - a.modifiedAt || b.file.localeCompare(a.file));
+  return found.map(({ file }) => file);
 }
 
 /** The id and directory in a file's first line; nothing when that line is unreadable. */
@@ -69,7 +71,10 @@ export function peekHeader(file: string): { id?: unknown; cwd?: unknown } {
   }
 }
 
-/** Different folders can share a session directory. A file whose header is lost counts for all of them. */
+/**
+ * Different folders can share a session directory. A file whose header is lost counts for all of
+ * them.
+ */
 export function belongsTo(file: string, cwd: string): boolean {
   return (peekHeader(file).cwd ?? cwd) === cwd;
 }
@@ -88,54 +93,73 @@ export async function describeSessions(
   return sessions;
 }
 
-/** Searches the bytes and parses three lines. Quotes inside JSON strings are escaped, so text cannot match. */
+/**
+ * Searches the bytes and parses three lines. Quotes inside JSON strings are escaped, so text cannot
+ * match.
+ */
 function describe(file: string, bytes: Buffer): SessionInfo | undefined {
   const header = recordAround(bytes, 0);
-  const prompt = recordAround(bytes, bytes.indexOf('"role":"user"'))?.message;
-  if (header?.type !== "session" && !prompt) return undefined;
-  const text = (value: unknown): string | undefined =>
-    typeof value === "string" && value ? value : undefined;
+  const firstPrompt = recordAround(bytes, bytes.indexOf('"role":"user"'))?.message;
+  if (header?.type !== "session" && !firstPrompt) return undefined;
+
+  const lastNaming = recordAround(bytes, bytes.lastIndexOf('"type":"session_info"'));
   const modified = fs.statSync(file, { throwIfNoEntry: false })?.mtime ?? new Date();
-  let messageCount = 0;
-  const marker = Buffer.from('"type":"message"');
-  for (let at = bytes.indexOf(marker); at >= 0; at = bytes.indexOf(marker, at + marker.length))
-    messageCount++;
   return withFullText({
     path: file,
-    id: text(header?.id) ?? path.basename(file, ".jsonl"),
-    cwd: text(header?.cwd) ?? "",
-    name: text(recordAround(bytes, bytes.lastIndexOf('"type":"session_info"'))?.name),
-    parentSessionPath: text(header?.parentSession),
-    created: new Date(text(header?.timestamp) ?? modified),
+    id: asText(header?.id) ?? path.basename(file, ".jsonl"),
+    cwd: asText(header?.cwd) ?? "",
+    name: asText(lastNaming?.name),
+    parentSessionPath: asText(header?.parentSession),
+    created: new Date(asText(header?.timestamp) ?? modified),
     modified,
-    messageCount,
-    firstMessage:
-      isRecord(prompt) && isContent(prompt.content)
-        ? textOf(prompt.content as UserMessage["content"], " ")
-        : "",
+    messageCount: countMessages(bytes),
+    firstMessage: textOfPrompt(firstPrompt),
   });
+}
+
+/** Nothing, for an empty string too. */
+function asText(value: unknown): string | undefined {
+  return typeof value === "string" && value ? value : undefined;
+}
+
+function countMessages(bytes: Buffer): number {
+  let count = 0;
+  let position = bytes.indexOf(MESSAGE_MARKER);
+  while (position >= 0) {
+    count++;
+    position = bytes.indexOf(MESSAGE_MARKER, position + MESSAGE_MARKER.length);
+  }
+  return count;
+}
+
+function textOfPrompt(message: unknown): string {
+  if (!isRecord(message) || !isContent(message.content)) return "";
+  return textOf(message.content as UserMessage["content"], " ");
 }
 
 function withFullText(info: Omit<SessionInfo, "allMessagesText">): SessionInfo {
   let text: string | undefined;
-  const get = (): string => {
-    text ??= readSession(info.path)
-      .entries.map(messageOf)
-      .flatMap((message) =>
-        message?.role === "user" || message?.role === "assistant"
-          ? [textOf(message.content, " ")]
-          : [],
-      )
-      .join(" ");
+  function get(): string {
+    text ??= conversationText(info.path);
     return text;
-  };
+  }
   return Object.defineProperty(info, "allMessagesText", { get }) as SessionInfo;
 }
 
+function conversationText(file: string): string {
+  const messages = readSession(file).entries.map(messageOf);
+  return messages
+    .filter((message) => message?.role === "user" || message?.role === "assistant")
+    .map((message) => textOf(message.content, " "))
+    .join(" ");
+}
+
+/** The record on the line that holds a position. */
 function recordAround(bytes: Buffer, position: number): Record<string, unknown> | undefined {
   if (position < 0) return undefined;
-  const end = bytes.indexOf(0x0a, position);
-  return parseRecord(
-    bytes.toString("utf8", bytes.lastIndexOf(0x0a, position) + 1, end < 0 ? undefined : end).trim(),
-  );
+
+  const start = bytes.lastIndexOf(NEWLINE_BYTE, position) + 1;
+  const newline = bytes.indexOf(NEWLINE_BYTE, position);
+  const end = newline < 0 ? bytes.length : newline;
+  return parseRecord(bytes.toString("utf8", start, end).trim());
 }

@@ -28,14 +28,15 @@ interface Storage {
 }
 
 function newHeader(cwd: string, { id, parentSession }: NewSessionOptions = {}): SessionHeader {
-  return {
+  const header: SessionHeader = {
     type: "session",
     version: SESSION_VERSION,
     id: id === undefined ? uuidv7() : checkSessionId(id),
     timestamp: new Date().toISOString(),
     cwd: path.resolve(cwd),
-    ...(parentSession && { parentSession }),
   };
+  if (parentSession) header.parentSession = parentSession;
+  return header;
 }
 
 /** A session's tree together with its identity and, unless it lives in memory, its file. */
@@ -57,6 +58,7 @@ export class SessionManager extends SessionTree {
     this.warnings = storage?.stored?.warnings ?? [];
     this.sessionDir = storage?.sessionDir && path.resolve(storage.sessionDir);
     if (!storage) return;
+
     const owner = {
       records: () => [this.header, ...this.entries],
       report: (level: NoticeLevel, message: string) => this.onNotice(level, message),
@@ -79,31 +81,29 @@ export class SessionManager extends SessionTree {
     entries: readonly (SessionEntry | SessionHeader)[] = [],
   ): SessionManager {
     const header = newHeader(cwd, options);
-    return new SessionManager(
-      header,
-      header.cwd,
-      entries.filter((entry) => entry.type !== "session"),
-    );
+    const withoutHeaders = entries.filter((entry) => entry.type !== "session");
+    return new SessionManager(header, header.cwd, withoutHeaders);
   }
 
   /** Opens a session file. A path where there is no file yet starts a new session there. */
   static open(file: string, sessionDir?: string, cwdOverride?: string): SessionManager {
-    const stored = existsSync(file) ? readSession(path.resolve(file)) : undefined;
-    const cwd = path.resolve(cwdOverride ?? (stored?.header.cwd || "."));
-    const header = stored ? { ...stored.header, cwd: stored.header.cwd || cwd } : newHeader(cwd);
-    return new SessionManager(header, cwd, stored?.entries ?? [], {
-      sessionDir,
-      file: path.resolve(file),
-      stored,
-    });
+    const storage = { sessionDir, file: path.resolve(file) };
+    if (!existsSync(file)) {
+      const header = newHeader(cwdOverride ?? ".");
+      return new SessionManager(header, header.cwd, [], storage);
+    }
+
+    const stored = readSession(storage.file);
+    const cwd = path.resolve(cwdOverride ?? stored.header.cwd);
+    const header = { ...stored.header, cwd: stored.header.cwd || cwd };
+    return new SessionManager(header, cwd, stored.entries, { ...storage, stored });
   }
 
   static continueRecent(cwd: string, sessionDir?: string): SessionManager {
     const here = path.resolve(cwd);
     const latest = sessionFiles(here, sessionDir).find((file) => belongsTo(file, here));
-    return latest
-      ? SessionManager.open(latest, sessionDir, here)
-      : SessionManager.create(here, sessionDir);
+    if (latest) return SessionManager.open(latest, sessionDir, here);
+    return SessionManager.create(here, sessionDir);
   }
 
   /** Copies a whole session into a new one that runs in `cwd`. */
@@ -115,6 +115,7 @@ export class SessionManager extends SessionTree {
   ): SessionManager {
     const parentSession = path.resolve(source);
     const { entries, warnings } = readSession(parentSession);
+
     const header = newHeader(cwd, { ...options, parentSession });
     const copy = new SessionManager(header, header.cwd, entries, { sessionDir });
     copy.warnings.push(...warnings);
@@ -123,10 +124,8 @@ export class SessionManager extends SessionTree {
 
   static list(cwd: string, sessionDir?: string, onProgress?: ListProgress): Promise<SessionInfo[]> {
     const here = path.resolve(cwd);
-    return describeSessions(
-      sessionFiles(here, sessionDir).filter((file) => belongsTo(file, here)),
-      onProgress,
-    );
+    const files = sessionFiles(here, sessionDir).filter((file) => belongsTo(file, here));
+    return describeSessions(files, onProgress);
   }
 
   static listAll(
@@ -137,18 +136,20 @@ export class SessionManager extends SessionTree {
     return describeSessions(sessionFiles(undefined, sessionDir), onProgress);
   }
 
-  /** A new session, stored like this one, that holds the path up to an entry (nothing, for `null`) and its labels. */
+  /**
+   * A new session, stored like this one, that holds the path up to an entry (nothing, for `null`)
+   * and its labels.
+   */
   copyBranch(leafId: string | null, parentSession?: string): SessionManager {
     const branch = this.getBranch(leafId);
-    const storage = this.log && { sessionDir: this.sessionDir };
-    const copy = new SessionManager(
-      newHeader(this.cwd, { parentSession }),
-      this.cwd,
-      branch,
-      storage,
-    );
+    const header = newHeader(this.cwd, { parentSession });
+    const storage = this.log ? { sessionDir: this.sessionDir } : undefined;
+    const copy = new SessionManager(header, this.cwd, branch, storage);
+
+    // The entry that set a label may lie on another branch.
     for (const { id } of branch) {
-      if (copy.getLabel(id) !== this.getLabel(id)) copy.appendLabelChange(id, this.getLabel(id));
+      const label = this.getLabel(id);
+      if (copy.getLabel(id) !== label) copy.appendLabelChange(id, label);
     }
     return copy.savedIfBegun();
   }
@@ -190,8 +191,10 @@ export class SessionManager extends SessionTree {
     // Serialising first refuses data that JSON cannot hold before it is in the tree.
     const line = `${JSON.stringify(entry)}\n`;
     super.commit(entry);
-    if (this.log?.isStarted || beginsConversation(entry))
-      this.log?.append(line, isFrom("user", entry));
+
+    if (!this.log) return;
+    const isDurable = isFrom("user", entry);
+    if (this.log.isStarted || beginsConversation(entry)) this.log.append(line, isDurable);
   }
 
   private savedIfBegun(): this {
@@ -200,10 +203,8 @@ export class SessionManager extends SessionTree {
   }
 
   private newPath(): string {
-    return path.join(
-      this.getSessionDir(),
-      `${this.header.timestamp.replace(/[:.]/g, "-")}_${this.header.id}.jsonl`,
-    );
+    const time = this.header.timestamp.replace(/[:.]/g, "-");
+    return path.join(this.getSessionDir(), `${time}_${this.header.id}.jsonl`);
   }
 }
 

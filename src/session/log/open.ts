@@ -9,37 +9,47 @@ export interface SessionPlace {
   sessionDir?: string;
 }
 
+const IDS_NAMED = 5;
+
 /** The session of this directory that has exactly this id. */
 export function findSessionById(id: string, { cwd, sessionDir }: SessionPlace): string | undefined {
-  return sessionFiles(cwd, sessionDir).find(
-    (file) => peekHeader(file).id === id && belongsTo(file, cwd),
-  );
+  const files = sessionFiles(cwd, sessionDir);
+  return files.find((file) => peekHeader(file).id === id && belongsTo(file, cwd));
 }
 
-/** Finds a session by the start of its id: among this directory's sessions first, then among all. */
+/** Finds a session by the start of its id: among this directory's sessions, then among all. */
 export function findSessionByPrefix(prefix: string, { cwd, sessionDir }: SessionPlace): string {
-  for (const scope of [cwd, undefined]) {
-    const matches = sessionFiles(scope, sessionDir)
-      .map((file) => ({ file, id: String(peekHeader(file).id) }))
-      .filter(({ file, id }) => id.startsWith(prefix) && (!scope || belongsTo(file, scope)));
-    const chosen =
-      matches.find(({ id }) => id === prefix) ?? (matches.length === 1 ? matches[0] : undefined);
-    if (chosen) return chosen.file;
-    if (matches.length > 1) {
-      const ids = matches.slice(0, 5).map(({ id }) => id);
-      throw new Error(
-        `Several sessions start with "${prefix}": ${ids.join(", ")}. Give more of the id.`,
-      );
-    }
-  }
+  const file = matchPrefix(prefix, cwd, sessionDir) ?? matchPrefix(prefix, undefined, sessionDir);
+  if (file) return file;
+
+  const advice = "Give the path of a session file, or pick one with pink -r.";
+  throw new Error(`No session id starts with "${prefix}". ${advice}`);
+}
+
+/** Looks among the sessions of `cwd`, or without it among all. Throws when several would do. */
+function matchPrefix(
+  prefix: string,
+  cwd: string | undefined,
+  sessionDir: string | undefined,
+): string | undefined {
+  const matches = sessionFiles(cwd, sessionDir)
+    .map((file) => ({ file, id: String(peekHeader(file).id) }))
+    .filter(({ id }) => id.startsWith(prefix))
+    .filter(({ file }) => !cwd || belongsTo(file, cwd));
+
+  const exact = matches.find(({ id }) => id === prefix);
+  if (exact) return exact.file;
+  if (matches.length <= 1) return matches[0]?.file;
+
+  const ids = matches.slice(0, IDS_NAMED).map(({ id }) => id);
   throw new Error(
-    `No session id starts with "${prefix}". Give the path of a session file, or pick one with pink -r.`,
+    `Several sessions start with "${prefix}": ${ids.join(", ")}. Give more of the id.`,
   );
 }
 
 /**
- * Opens a session in its own directory. When that is gone, asks how to go on, or with nobody to ask, throws
- * with `wayOut`. `undefined` means that they cancelled.
+ * Opens a session in its own directory. When that is gone, asks how to go on, or with nobody to
+ * ask, throws with `wayOut`. `undefined` means that they cancelled.
  */
 export async function openSession(
   file: string,
@@ -49,10 +59,14 @@ export async function openSession(
 ): Promise<SessionManager | undefined> {
   const manager = SessionManager.open(file, here.sessionDir);
   if (existsSync(manager.getCwd())) return manager;
+
   const problem = `The session's directory, ${manager.getCwd()}, no longer exists.`;
   if (!dialogs) throw new Error(`${problem} ${wayOut}`);
-  const [proceed, fork] = [`Continue in ${here.cwd}`, "Fork it into a new session there"];
+
+  const proceed = `Continue in ${here.cwd}`;
+  const fork = "Fork it into a new session there";
   const choice = await dialogs.select(problem, [proceed, fork, "Cancel"]);
   if (choice === proceed) return SessionManager.open(file, here.sessionDir, here.cwd);
-  return choice === fork ? SessionManager.forkFrom(file, here.cwd, here.sessionDir) : undefined;
+  if (choice === fork) return SessionManager.forkFrom(file, here.cwd, here.sessionDir);
+  return undefined;
 }

@@ -4,6 +4,7 @@ import { SESSION_VERSION, type SessionEntry, type SessionHeader } from "../../pr
 import { emptyUsage } from "../../protocol/messages.ts";
 import { errorCode, errorText } from "../../support/errors.ts";
 import { isRecord, parseJson } from "../../support/schema.ts";
+import { entryAfterTear, MendedTree } from "./mended-tree.ts";
 
 type Fields = Record<string, unknown>;
 
@@ -19,9 +20,11 @@ export interface StoredSession {
   outdated: boolean;
 }
 
+export const NEWLINE_BYTE = 0x0a;
+/** In the line of each message. Quotes inside JSON strings are escaped, so text cannot match. */
+export const MESSAGE_MARKER = Buffer.from('"type":"message"');
+
 const HEADER_START = '{"type":"session"';
-const ENTRY_START = /\{"type":"\w+","id":"([^"]+)","parentId":(?:"([^"]+)"|null)/g;
-const LINES_NAMED = 10;
 
 export function readSession(file: string): StoredSession {
   try {
@@ -34,57 +37,84 @@ export function readSession(file: string): StoredSession {
 }
 
 export function parseSession(bytes: Buffer, file: string): StoredSession {
-  const tree = new MendedTree();
-  let header: SessionHeader | undefined;
-  let number = 0;
-  let recordIndex = 0;
-  for (const line of linesOf(bytes)) {
-    number++;
-    if (!line) continue;
-    const record = parseRecord(line) ?? tree.salvage(line, number);
-    if (record?.type === "session" && typeof record.id === "string") header ??= checkHeader(record);
-    else if (record) {
-      if (header) upgrade(record, header.version ?? 1, recordIndex, tree.entries.at(-1));
-      if (isEntry(record)) tree.add(record, number);
-      else tree.lose(line, number);
-    }
-    recordIndex++;
-  }
-  const tornHeader = HEADER_START.startsWith(bytes.toString("utf8", 0, HEADER_START.length).trim());
-  if (!header && tree.entries.length === 0 && !tornHeader)
+  const { header, tree } = parseLines(bytes);
+  if (!header && tree.entries.length === 0 && !startsLikeHeader(bytes)) {
     throw new Error("it is not a session file, which is JSON lines in UTF-8");
+  }
+
   return {
     header: { ...(header ?? headerFromName(file)), version: SESSION_VERSION },
     entries: tree.entries,
     warnings: tree.warnings(file),
     size: bytes.length,
-    endsInNewline: bytes.at(-1) === 0x0a,
+    endsInNewline: bytes.at(-1) === NEWLINE_BYTE,
     outdated: header?.version !== SESSION_VERSION,
   };
 }
 
-/** Decodes line by line, as a whole session can be longer than the longest string. `trim` drops BOM and CR. */
+function parseLines(bytes: Buffer): { header?: SessionHeader; tree: MendedTree } {
+  const tree = new MendedTree();
+  let header: SessionHeader | undefined;
+  let lineNumber = 0;
+  let recordIndex = -1;
+
+  for (const line of linesOf(bytes)) {
+    lineNumber++;
+    if (!line) continue;
+    recordIndex++;
+
+    let record = parseRecord(line);
+    if (!record) {
+      tree.lose(line, lineNumber);
+      record = parseRecord(entryAfterTear(line));
+    }
+    if (!record) continue;
+
+    if (record.type === "session" && typeof record.id === "string") {
+      header ??= checkHeader(record);
+      continue;
+    }
+
+    if (header) upgrade(record, header.version ?? 1, recordIndex, tree.entries.at(-1));
+    if (isEntry(record)) tree.add(record, lineNumber);
+    else tree.lose(line, lineNumber);
+  }
+  return { header, tree };
+}
+
+/** Decodes line by line, as a whole session can be longer than the longest string. */
 function* linesOf(bytes: Buffer): Generator<string> {
-  for (let start = 0; start < bytes.length; ) {
-    const found = bytes.indexOf(0x0a, start);
-    const end = found < 0 ? bytes.length : found;
+  let start = 0;
+  while (start < bytes.length) {
+    const newline = bytes.indexOf(NEWLINE_BYTE, start);
+    const end = newline < 0 ? bytes.length : newline;
+    // Trimming drops a byte-order mark and a carriage return too.
     yield bytes.toString("utf8", start, end).trim();
     start = end + 1;
   }
 }
 
-export function parseRecord(line: string): Fields | undefined {
+export function parseRecord(line: string | undefined): Fields | undefined {
   const value = parseJson(line);
   return isRecord(value) ? value : undefined;
+}
+
+/** True of an empty file, and of one that was torn in its first line. */
+function startsLikeHeader(bytes: Buffer): boolean {
+  const start = bytes.toString("utf8", 0, HEADER_START.length).trim();
+  return HEADER_START.startsWith(start);
 }
 
 function checkHeader(record: Fields): SessionHeader {
   if (Number(record.version) > SESSION_VERSION) {
     throw new Error(
-      `its format is version ${record.version}, and this pink reads up to ${SESSION_VERSION}. Update pink`,
+      `its format is version ${record.version}, and this pink reads up to ${SESSION_VERSION}. ` +
+        "Update pink",
     );
   }
-  return { ...record, cwd: typeof record.cwd === "string" ? record.cwd : "" } as SessionHeader;
+
+  const cwd = typeof record.cwd === "string" ? record.cwd : "";
+  return { ...record, cwd } as SessionHeader;
 }
 
 function headerFromName(file: string): SessionHeader {
@@ -92,26 +122,35 @@ function headerFromName(file: string): SessionHeader {
   return { type: "session", id, timestamp: new Date().toISOString(), cwd: "" };
 }
 
-/** Version 1 is a list without ids. They derive from the position, so that every load gives the same ones. */
+/** Brings a record from an older version of the format up to date, in place. */
 function upgrade(
   record: Fields,
   version: number,
   index: number,
   previous: SessionEntry | undefined,
 ): void {
-  const idAt = (position: number): string => position.toString(16).padStart(8, "0");
   if (version < 2) {
     record.id = idAt(index);
     record.parentId = previous?.id ?? null;
-    if (typeof record.firstKeptEntryIndex === "number")
+    if (typeof record.firstKeptEntryIndex === "number") {
       record.firstKeptEntryId = idAt(record.firstKeptEntryIndex);
+    }
   }
-  if (version < 3 && isRecord(record.message) && record.message.role === "hookMessage")
+
+  if (version < 3 && isRecord(record.message) && record.message.role === "hookMessage") {
     record.message.role = "custom";
+  }
 }
 
+/** Version 1 has no ids. They derive from the position, so that every load gives the same ones. */
+function idAt(index: number): string {
+  return index.toString(16).padStart(8, "0");
+}
+
+/** Whether a record has the fields that we rely on. One of a type that we do not know passes. */
 export function isEntry(record: Fields): record is Fields & SessionEntry {
   if (typeof record.type !== "string" || typeof record.id !== "string") return false;
+
   switch (record.type) {
     case "message":
       return isRecord(record.message) && isMessage(record.message);
@@ -121,129 +160,76 @@ export function isEntry(record: Fields): record is Fields & SessionEntry {
     case "branch_summary":
       return typeof record.summary === "string";
     case "context_edit":
-      return (
-        record.replacement === null ||
-        (isRecord(record.replacement) && isContent(record.replacement.content))
-      );
+      if (record.replacement === null) return true;
+      return isRecord(record.replacement) && isContent(record.replacement.content);
     case "session_info":
-      return typeof (record.name ?? "") === "string";
+      return isOptionalText(record.name);
     case "label":
-      return typeof (record.label ?? "") === "string";
+      return isOptionalText(record.label);
     default:
       return true;
   }
 }
 
+function isOptionalText(value: unknown): boolean {
+  return typeof (value ?? "") === "string";
+}
+
 function isMessage(message: Fields): boolean {
   switch (message.role) {
     case "assistant":
-      if (!isRecord(message.usage) || !isRecord(message.usage.cost)) {
-        message.usage = {
-          ...emptyUsage(),
-          ...(isRecord(message.usage) && message.usage),
-          cost: emptyUsage().cost,
-        };
-      }
-      return Array.isArray(message.content) && isContent(message.content);
+      fillInUsage(message);
+      return isBlockList(message.content);
     case "toolResult":
-      return (
-        typeof message.toolCallId === "string" &&
-        Array.isArray(message.content) &&
-        isContent(message.content)
-      );
+      return typeof message.toolCallId === "string" && isBlockList(message.content);
     case "user":
     case "custom":
       return isContent(message.content);
     case "bashExecution":
       return typeof message.command === "string" && typeof message.output === "string";
     case "system":
-      return [message.toolsAdded, message.toolsRemoved].every(
-        (tools = []) => Array.isArray(tools) && tools.every(isRecord),
-      );
+      return isToolList(message.toolsAdded) && isToolList(message.toolsRemoved);
     default:
       return typeof message.role === "string";
   }
 }
 
-const BLOCK_TEXTS = new Map<unknown, string[]>([
-  ["text", ["text"]],
-  ["thinking", ["thinking"]],
-  ["image", ["data", "mimeType"]],
-  ["toolCall", ["id", "name"]],
-]);
+/** A reply without its counts or its cost is still worth keeping. */
+function fillInUsage(message: Fields): void {
+  const usage = isRecord(message.usage) ? message.usage : {};
+  if (isRecord(usage.cost)) return;
 
-export function isContent(content: unknown): boolean {
-  const isBlock = (block: unknown): boolean =>
-    isRecord(block) &&
-    (BLOCK_TEXTS.get(block.type) ?? ["type"]).every((field) => typeof block[field] === "string") &&
-    (block.type !== "toolCall" || isRecord(block.arguments));
-  return typeof content === "string" || (Array.isArray(content) && content.every(isBlock));
+  const empty = emptyUsage();
+  message.usage = { ...empty, ...usage, cost: empty.cost };
 }
 
-/** Links entries across lost lines, so that the history on both sides of one stays connected. */
-class MendedTree {
-  readonly entries: SessionEntry[] = [];
-  /** From an id in the file to the id in the tree, which differs when the file repeats one. */
-  private readonly ids = new Map<string, string>();
-  private readonly lostParents = new Map<string, string | null>();
-  private readonly skipped: number[] = [];
-  private readonly relinked: number[] = [];
+function isToolList(tools: unknown = []): boolean {
+  return Array.isArray(tools) && tools.every(isRecord);
+}
 
-  add(entry: SessionEntry, line: number): void {
-    const written = entry.id;
-    entry.parentId = entry.parentId === null ? null : this.findParent(entry, line);
-    while (this.ids.has(entry.id)) entry.id += `-${line}`;
-    // Entries that were added after an earlier load know it by its new id.
-    this.ids.set(written, entry.id).set(entry.id, entry.id);
-    this.entries.push(entry);
-  }
+export function isContent(content: unknown): boolean {
+  return typeof content === "string" || isBlockList(content);
+}
 
-  lose(text: string, line: number): void {
-    const [start] = text.matchAll(ENTRY_START);
-    if (start?.[1]) this.lostParents.set(start[1], start[2] ?? null);
-    this.skipped.push(line);
-  }
+function isBlockList(content: unknown): boolean {
+  return Array.isArray(content) && content.every(isBlock);
+}
 
-  /** A writer that does not look for a torn line appends its next entry to that same line. */
-  salvage(text: string, line: number): Fields | undefined {
-    this.lose(text, line);
-    const last = [...text.matchAll(ENTRY_START)].at(-1);
-    return last?.index ? parseRecord(text.slice(last.index)) : undefined;
-  }
+function isBlock(block: unknown): boolean {
+  if (!isRecord(block)) return false;
 
-  warnings(file: string): string[] {
-    const name = (lines: number[]): string => {
-      const named = [...new Set(lines)];
-      const more = named.length > LINES_NAMED ? ` and ${named.length - LINES_NAMED} more` : "";
-      return `${file}, line ${named.slice(0, LINES_NAMED).join(", line ")}${more}`;
-    };
-    return [
-      ...(this.skipped.length
-        ? [`${name(this.skipped)}: damaged and skipped. The rest of the session is intact.`]
-        : []),
-      ...(this.relinked.length
-        ? [`${name(this.relinked)}: the entry before it is missing, so it follows the line above.`]
-        : []),
-    ];
-  }
-
-  /** A missing parent gets an empty stand-in under its own id, so that whatever else points at it still works. */
-  private findParent({ id, parentId, timestamp }: SessionEntry, line: number): string | null {
-    const previous = this.entries.at(-1)?.id ?? null;
-    const known = parentId === null ? undefined : this.ids.get(parentId);
-    if (known !== undefined) return known;
-    if (this.skipped.length === 0) this.relinked.push(line);
-    if (typeof parentId !== "string" || parentId === id) return previous;
-    const remembered = this.lostParents.get(parentId);
-    const above = remembered === null ? null : (this.ids.get(remembered ?? "") ?? previous);
-    this.ids.set(parentId, parentId);
-    this.entries.push({
-      type: "custom",
-      customType: "pink.lost-line",
-      id: parentId,
-      parentId: above,
-      timestamp,
-    });
-    return parentId;
+  switch (block.type) {
+    case "text":
+      return typeof block.text === "string";
+    case "thinking":
+      return typeof block.thinking === "string";
+    case "image":
+      return typeof block.data === "string" && typeof block.mimeType === "string";
+    case "toolCall":
+      return (
+        typeof block.id === "string" && typeof block.name === "string" && isRecord(block.arguments)
+      );
+    default:
+      return typeof block.type === "string";
   }
 }

@@ -1,5 +1,6 @@
 import type { SessionEntry } from "../../protocol/entries.ts";
 import {
+  type AgentMessage,
   addUsage,
   emptyUsage,
   type TokenAmounts,
@@ -8,6 +9,7 @@ import {
 } from "../../protocol/messages.ts";
 import type { Model } from "../../protocol/model.ts";
 import { contextTokens } from "../tokens.ts";
+import type { SessionContext } from "./context.ts";
 import type { SessionManager } from "./manager.ts";
 
 export interface ContextUsage {
@@ -34,7 +36,7 @@ export interface SessionStats extends Counts {
 }
 
 interface Tally {
-  seen: number;
+  entriesSeen: number;
   counts: Counts;
   usage: Usage;
 }
@@ -44,6 +46,28 @@ const tallies = new WeakMap<SessionManager, Tally>();
 
 /** Totals over the whole session, branches that were left included: they were paid for too. */
 export function sessionStats(log: SessionManager, model: Model | undefined): SessionStats {
+  const { counts, usage } = currentTally(log);
+  const { input, output, cacheRead, cacheWrite } = usage;
+  const total = input + output + cacheRead + cacheWrite;
+  return {
+    sessionFile: log.getSessionFile(),
+    sessionId: log.getSessionId(),
+    ...counts,
+    tokens: { input, output, cacheRead, cacheWrite, total },
+    cost: usage.cost.total,
+    contextUsage: contextUsage(log, model),
+  };
+}
+
+function currentTally(log: SessionManager): Tally {
+  const tally = tallies.get(log) ?? emptyTally();
+  tallies.set(log, tally);
+
+  for (const entry of log.getEntries(tally.entriesSeen)) count(tally, entry);
+  return tally;
+}
+
+function emptyTally(): Tally {
   const counts = {
     userMessages: 0,
     assistantMessages: 0,
@@ -51,38 +75,25 @@ export function sessionStats(log: SessionManager, model: Model | undefined): Ses
     toolResults: 0,
     totalMessages: 0,
   };
-  const tally = tallies.get(log) ?? { seen: 0, counts, usage: emptyUsage() };
-  tallies.set(log, tally);
-  for (const entry of log.getEntries(tally.seen)) count(tally, entry);
-  const { input, output, cacheRead, cacheWrite, cost } = tally.usage;
-  return {
-    sessionFile: log.getSessionFile(),
-    sessionId: log.getSessionId(),
-    ...tally.counts,
-    tokens: {
-      input,
-      output,
-      cacheRead,
-      cacheWrite,
-      total: input + output + cacheRead + cacheWrite,
-    },
-    cost: cost.total,
-    contextUsage: contextUsage(log, model),
-  };
+  return { entriesSeen: 0, counts, usage: emptyUsage() };
 }
 
 function count(tally: Tally, entry: SessionEntry): void {
-  tally.seen++;
+  tally.entriesSeen++;
+
   const spender = entry.type === "message" ? entry.message : entry;
   if ("usage" in spender && spender.usage) addUsage(tally.usage, spender.usage);
-  if (entry.type !== "message") return;
-  const { counts } = tally;
+
+  if (entry.type === "message") countMessage(tally.counts, entry.message);
+}
+
+function countMessage(counts: Counts, message: AgentMessage): void {
   counts.totalMessages++;
-  if (entry.message.role === "user") counts.userMessages++;
-  if (entry.message.role === "toolResult") counts.toolResults++;
-  if (entry.message.role === "assistant") {
+  if (message.role === "user") counts.userMessages++;
+  if (message.role === "toolResult") counts.toolResults++;
+  if (message.role === "assistant") {
     counts.assistantMessages++;
-    counts.toolCalls += toolCallsOf(entry.message).length;
+    counts.toolCalls += toolCallsOf(message).length;
   }
 }
 
@@ -91,12 +102,17 @@ export function contextUsage(
   model: Model | undefined,
 ): ContextUsage | undefined {
   if (!model?.contextWindow) return undefined;
+
   const { contextWindow } = model;
   const context = log.getContext();
   const { tokens, counted } = contextTokens(context);
-  const justCompacted =
-    context.freshFrom > 0 &&
-    context.messages.findLastIndex(({ role }) => role === "assistant") < context.freshFrom;
-  if (!counted && justCompacted) return { tokens: null, contextWindow, percent: null };
+  if (!counted && isJustCompacted(context)) return { tokens: null, contextWindow, percent: null };
   return { tokens, contextWindow, percent: (tokens / contextWindow) * 100 };
+}
+
+/** There has been a compaction, and no reply since. */
+function isJustCompacted({ messages, freshFrom }: SessionContext): boolean {
+  if (freshFrom === 0) return false;
+  const lastReply = messages.findLastIndex(({ role }) => role === "assistant");
+  return lastReply < freshFrom;
 }

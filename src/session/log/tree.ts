@@ -24,9 +24,10 @@ export class SessionTree {
       parentId: this.leafId,
       timestamp: new Date().toISOString(),
     };
-    // The place comes first in the line, where it survives a torn write.
-    const entry = Object.assign({ type, ...place, ...fields }, place) as unknown as Draft &
-      SessionEntry;
+
+    // The place comes first in the line, where it survives a torn write, and wins over the draft's.
+    const placed: unknown = Object.assign({ type, ...place, ...fields }, place);
+    const entry = placed as Draft & SessionEntry;
     this.commit(entry);
     return entry;
   }
@@ -39,20 +40,23 @@ export class SessionTree {
     this.entries.push(entry);
     this.byId.set(entry.id, entry);
     this.leafId = entry.id;
+
     if (entry.type === "session_info") this.name = entry.name?.trim() || undefined;
-    if (entry.type === "label" && entry.label) this.labels.set(entry.targetId, entry);
-    else if (entry.type === "label") this.labels.delete(entry.targetId);
-    if (this.context && !extendContext(this.context, entry)) this.context = undefined;
+    if (entry.type === "label") {
+      if (entry.label) this.labels.set(entry.targetId, entry);
+      else this.labels.delete(entry.targetId);
+    }
+
+    if (!this.context) return;
+    const isCurrent = extendContext(this.context, entry);
+    if (!isCurrent) this.context = undefined;
   }
 
   appendMessage(message: AgentMessage): string {
     if (message.role !== "custom") return this.append({ type: "message", message }).id;
-    return this.appendCustomMessageEntry(
-      message.customType,
-      message.content,
-      message.display,
-      message.details,
-    );
+
+    const { customType, content, display, details } = message;
+    return this.appendCustomMessageEntry(customType, content, display, details);
   }
 
   appendCustomMessageEntry(
@@ -77,19 +81,18 @@ export class SessionTree {
   }
 
   appendSessionInfo(name: string): string {
-    return this.append({ type: "session_info", name: name.replace(/\s+/g, " ").trim() }).id;
+    const oneLine = name.replace(/\s+/g, " ").trim();
+    return this.append({ type: "session_info", name: oneLine }).id;
   }
 
   appendLabelChange(targetId: string, label: string | undefined): string {
-    return this.append({ type: "label", targetId: this.requireEntry(targetId).id, label }).id;
+    this.requireEntry(targetId);
+    return this.append({ type: "label", targetId, label }).id;
   }
 
   appendContextEdit(targetId: string, replacement: EntryOf<"context_edit">["replacement"]): string {
-    return this.append({
-      type: "context_edit",
-      targetId: this.requireEntry(targetId).id,
-      replacement,
-    }).id;
+    this.requireEntry(targetId);
+    return this.append({ type: "context_edit", targetId, replacement }).id;
   }
 
   appendCompaction(
@@ -113,7 +116,8 @@ export class SessionTree {
 
   /** Moves the leaf; `null` makes the next entry a new root. */
   branch(id: string | null): void {
-    this.leafId = id === null ? null : this.requireEntry(id).id;
+    if (id !== null) this.requireEntry(id);
+    this.leafId = id;
     this.context = undefined;
   }
 
@@ -175,22 +179,28 @@ export class SessionTree {
   /** The path from a root to an entry, the leaf by default. */
   getBranch(id: string | null = this.leafId): SessionEntry[] {
     const branch: SessionEntry[] = [];
-    for (let entry = this.getEntry(id); entry; entry = this.getEntry(entry.parentId))
+    let entry = this.getEntry(id);
+    while (entry) {
       branch.push(entry);
+      entry = this.getEntry(entry.parentId);
+    }
     return branch.reverse();
   }
 
   getTree(): SessionTreeNode[] {
     const roots: SessionTreeNode[] = [];
     const nodes = new Map<string | null, SessionTreeNode>();
+
     for (const entry of this.entries) {
-      const label = this.labels.get(entry.id);
-      const node = {
-        entry,
-        children: [],
-        ...(label && { label: label.label, labelTimestamp: label.timestamp }),
-      };
-      (nodes.get(entry.parentId)?.children ?? roots).push(node);
+      const node: SessionTreeNode = { entry, children: [] };
+      const labelling = this.labels.get(entry.id);
+      if (labelling) {
+        node.label = labelling.label;
+        node.labelTimestamp = labelling.timestamp;
+      }
+
+      const siblings = nodes.get(entry.parentId)?.children ?? roots;
+      siblings.push(node);
       nodes.set(entry.id, node);
     }
     return roots;
@@ -200,7 +210,7 @@ export class SessionTree {
     return contextEntries(this.getBranch());
   }
 
-  /** The live context, which grows in place as entries are added. Use `buildSessionContext` for a copy. */
+  /** The live context, which grows in place as entries are added. `buildSessionContext` copies. */
   getContext(): Readonly<SessionContext> {
     this.context ??= buildContext(this.getBranch());
     return this.context;
