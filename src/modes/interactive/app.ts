@@ -25,7 +25,7 @@ import { watchBranch } from "./screen/branch.ts";
 import { Display } from "./screen/display.ts";
 import { Dock } from "./screen/dock.tsx";
 import { catchPrints, hostedRows } from "./screen/hosting.ts";
-import { Questions } from "./screen/questions.tsx";
+import { Questions } from "./screen/questions.ts";
 import { Themes } from "./screen/themes.ts";
 import { Working } from "./screen/working.tsx";
 

@@ -40,10 +40,10 @@ export function createExtensionUi(app: App): { ui: ExtensionUIContext; reset(): 
 
   const ui: ExtensionUIContext = {
     theme,
-    select: questions.select,
-    confirm: questions.confirm,
-    input: questions.input,
-    editor: questions.editor,
+    select: questions.select.bind(questions),
+    confirm: questions.confirm.bind(questions),
+    input: questions.input.bind(questions),
+    editor: questions.editor.bind(questions),
     notify: (text, level = "info", format) =>
       display.add({ kind: "note", level, format, text: format ? text : styledOnly(text) }),
     custom(factory, { overlay, overlayOptions, onHandle } = {}) {

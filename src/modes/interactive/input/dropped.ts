@@ -1,18 +1,36 @@
 import { existsSync } from "node:fs";
 import querystring from "node:querystring";
 
+/** A word as a shell reads it: in either kind of quotes, or with backslashes. */
 const WORD = /'[^']*'|"[^"]*"|(?:\\.|\S)+/g;
+/** A paste of this length is taken for text without a look at the disk. */
+const TOO_LONG = 20_000;
 
 function pathOf(word: string): string {
-  const address = word.startsWith("file://") && URL.parse(word);
-  if (address) return querystring.unescape(address.pathname);
-  return /^['"]/.test(word) ? word.slice(1, -1) : word.replace(/\\(.)/g, "$1");
+  if (word.startsWith("file://")) {
+    const address = URL.parse(word);
+    if (address) return querystring.unescape(address.pathname);
+  }
+
+  const isQuoted = /^['"]/.test(word);
+  if (isQuoted) return word.slice(1, -1);
+  return word.replace(/\\(.)/g, "$1");
 }
 
-/** The files that a paste names, when that is all it holds. Each terminal quotes a dropped file in its own way. */
+function isFile(path: string): boolean {
+  return path.startsWith("/") && existsSync(path);
+}
+
+/**
+ * The files that a paste names, when that is all it holds. Each terminal quotes a dropped file in
+ * its own way.
+ */
 export function droppedFiles(pasted: string): string[] | undefined {
-  const text = pasted.length < 20_000 ? pasted.trim() : "";
-  const isFile = (path: string): boolean => path.startsWith("/") && existsSync(path);
-  const paths = isFile(text) ? [text] : (text.match(WORD) ?? []).map(pathOf);
-  return paths.length > 0 && paths.every(isFile) ? paths : undefined;
+  if (pasted.length >= TOO_LONG) return undefined;
+
+  const text = pasted.trim();
+  if (isFile(text)) return [text];
+
+  const paths = text.match(WORD)?.map(pathOf);
+  return paths?.every(isFile) ? paths : undefined;
 }

@@ -6,8 +6,10 @@ import { parseJson } from "../../../support/schema.ts";
 
 const KEPT = 500;
 const LONGEST = 20_000;
+const PRIVATE_FILE = 0o600;
+const PRIVATE_FOLDER = 0o700;
 
-/** The prompts typed in one project, a JSON string a line. Several processes may add to it at once. */
+/** The prompts typed in one project, a JSON string a line. Several processes may add at once. */
 export class PromptHistory {
   private readonly file: string;
 
@@ -19,21 +21,19 @@ export class PromptHistory {
   read(): string[] {
     try {
       const lines = readTextFile(this.file)?.split("\n") ?? [];
-      if (lines.length > 2 * KEPT) writeFileAtomic(this.file, lines.slice(-KEPT).join("\n"), 0o600);
-      return lines
-        .slice(-KEPT)
-        .map(parseJson)
-        .filter((text) => typeof text === "string");
+      const latest = lines.slice(-KEPT);
+      if (lines.length > 2 * KEPT) writeFileAtomic(this.file, latest.join("\n"), PRIVATE_FILE);
+      return latest.map(parseJson).filter((text) => typeof text === "string");
     } catch {
       return [];
     }
   }
 
   add(text: string): void {
+    if (text.length > LONGEST) return;
     try {
-      fs.mkdirSync(path.dirname(this.file), { recursive: true, mode: 0o700 });
-      if (text.length <= LONGEST)
-        fs.appendFileSync(this.file, `${JSON.stringify(text)}\n`, { mode: 0o600 });
+      fs.mkdirSync(path.dirname(this.file), { recursive: true, mode: PRIVATE_FOLDER });
+      fs.appendFileSync(this.file, `${JSON.stringify(text)}\n`, { mode: PRIVATE_FILE });
     } catch {
       // The session holds the prompt too, and says so itself when the disk is full.
     }

@@ -11,7 +11,8 @@ import { inert } from "../../../support/text.ts";
 import { keyText } from "../../../terminal/keybindings.ts";
 import { matchesKey, printable, wheelRows } from "../../../terminal/keys.ts";
 import { Terminal } from "../../../terminal/terminal.ts";
-import { truncateToWidth } from "../../../terminal/text.ts";
+import { oneLine, truncateToWidth } from "../../../terminal/text.ts";
+import { Frames } from "./frames.ts";
 import { hostedRows } from "./hosting.ts";
 import { Overlays } from "./overlays.ts";
 
@@ -21,11 +22,14 @@ export interface Bottom {
   handleInput(data: string): void;
 }
 
-const FRAME_MS = 40;
-/** A question that opens while the user is typing takes no keys until they have paused this long. */
+/** A question that opens while the user is typing takes no keys until they pause this long. */
 const TYPING_PAUSE_MS = 700;
+/** Anything but Ctrl+C, Esc and the keys that are sent as an escape sequence. */
+const PLAIN_KEY = /^[^\x03\x1b]/;
+const NEVER = Number.NEGATIVE_INFINITY;
+const INTERRUPTED_EXIT_CODE = 130;
 
-/** Decides what is on the screen, when it is drawn, and who gets each key. */
+/** Decides what is on the screen, and who gets each key. */
 export class Display {
   readonly transcript = new Transcript();
   readonly viewport = new Viewport(this.transcript, () => this.transcript.isExpanded);
@@ -44,17 +48,25 @@ export class Display {
     hasOverlay: () => this.overlays.isShowing,
     setFocus: (component) => this.overlays.focus(component),
   };
+  private readonly frames = new Frames(() => this.draw());
   private bottom: Bottom | undefined;
   private panels: Component[] = [];
   private viewer: Viewer | undefined;
   private scrollback = new Scrollback(this.transcript);
   /** After the transcript was replaced: how many screens of it are still to be printed. */
   private backlog: number | undefined;
-  private early: string[] = [];
-  private typing = { at: Number.NEGATIVE_INFINITY, goesOn: false };
-  private frame = { drawnAt: 0, dueAt: Number.POSITIVE_INFINITY, cancel: (): void => {} };
+  private readonly earlyKeys: string[] = [];
+  /** When the last key came, if it was a character for the editor. */
+  private typedAt = NEVER;
+  /** A panel has opened, but the user may not have noticed. */
+  private mayBeTypingOn = false;
 
   constructor(public isFullscreen: boolean) {}
+
+  /** Whether a `!command` of the user's is running. */
+  get isShellRunning(): boolean {
+    return this.transcript.open.at(-1)?.kind === "shell";
+  }
 
   start(): void {
     this.terminal.start(this.isFullscreen);
@@ -64,14 +76,18 @@ export class Display {
   /** Keys that were typed while the program was starting go to `bottom` now. */
   attach(bottom: Bottom): void {
     this.bottom = bottom;
-    for (const data of this.early.splice(0)) this.receive(data);
+    for (const data of this.earlyKeys.splice(0)) this.receive(data);
   }
 
   /** Prints what has not reached the scrollback yet, and gives the terminal back. */
   stop(printsTranscript: boolean): void {
-    this.frame.cancel();
+    this.frames.cancel();
     if (printsTranscript && this.terminal.isActive) this.flush();
     this.terminal.stop();
+  }
+
+  setTitle(title: string): void {
+    this.terminal.write(`\x1b]0;${oneLine(title)}\x07`);
   }
 
   add(block: Block): void {
@@ -85,21 +101,28 @@ export class Display {
 
   /** The first block is a heading. Of the rest, the scrollback gets only the last few `screens`. */
   replace(blocks: Block[], screens: number): void {
-    if (!this.isFullscreen && this.terminal.isActive && this.transcript.length > 0) this.flush();
+    const usesScrollback = !this.isFullscreen && this.terminal.isActive;
+    if (usesScrollback && this.transcript.length > 0) this.flush();
+
     this.transcript.reset(blocks);
-    this.viewport.top = undefined;
+    this.scrollToEnd();
     this.viewer = undefined;
     this.backlog = screens;
     this.drawIn(0);
   }
 
+  scrollToEnd(): void {
+    this.viewport.top = undefined;
+  }
+
   /** Returns a function that closes the panel. */
   open(panel: Component): () => void {
     this.panels = [...this.panels, panel];
-    this.typing.goesOn = this.panels.length === 1;
+    this.mayBeTypingOn = this.panels.length === 1;
     this.viewer = undefined;
     panel.focused = true;
     this.drawIn(0);
+
     return () => {
       this.panels = this.panels.filter((other) => other !== panel);
       this.drawIn(0);
@@ -115,90 +138,108 @@ export class Display {
 
   /** However often it is called, frames keep their distance. */
   drawSoon(): void {
-    this.drawIn(this.frame.drawnAt + FRAME_MS - performance.now());
+    this.frames.drawSoon();
   }
 
   drawIn(delayMs: number): void {
-    const { frame } = this;
-    const dueAt = performance.now() + Math.max(0, delayMs);
-    if (dueAt > frame.dueAt - 2) return;
-    frame.cancel();
-    frame.dueAt = dueAt;
-    if (delayMs > 0) frame.cancel = clearTimeout.bind(null, setTimeout(this.draw, delayMs));
-    else frame.cancel = clearImmediate.bind(null, setImmediate(this.draw));
+    this.frames.drawIn(delayMs);
   }
 
-  private readonly draw = (): void => {
-    const { terminal, overlays, viewport } = this;
-    const { columns: width, rows: height, screen } = terminal;
-    Object.assign(this.frame, { drawnAt: performance.now(), dueAt: Number.POSITIVE_INFINITY });
-    if (!terminal.isActive) return;
-    this.restart();
+  private draw(): void {
+    const { columns: width, rows: height, screen, isActive } = this.terminal;
+    if (!isActive) return;
+
+    this.takeUpBacklog();
+    const bottom = this.bottomRows(width).slice(1 - height);
+    if (this.viewer) screen.drawFull(this.viewer.render(width, height));
+    else if (this.isFullscreen || this.overlays.isShowing) this.drawWhole(bottom, width, height);
+    else this.drawBelowScrollback(bottom, width, height);
+  }
+
+  private bottomRows(width: number): readonly string[] {
     const top = this.panels.at(-1);
     const panel = top && hostedRows(top, width);
-    const bottom = (this.bottom?.rows(width, panel) ?? panel ?? []).slice(1 - height);
-    if (this.viewer) screen.drawFull(this.viewer.render(width, height));
-    else if (this.isFullscreen || overlays.isShowing) {
-      const rows = [
-        ...viewport.view(width, height - bottom.length).map(({ text }) => text),
-        ...bottom,
-      ];
-      if (viewport.top)
-        rows[height - bottom.length - 1] = truncateToWidth(
-          accent(`  ↓ ${keyText("tui.altScreen.bottom")} for the latest`),
-          width,
-        );
-      screen.drawFull(overlays.cover(rows, width));
-    } else {
-      // Live rows that a resize pushes off the screen can no longer be erased, so there are few of them.
-      const { settled, live } = this.scrollback.take(
-        width,
-        Math.min(height >> 1, height - 1 - bottom.length),
-      );
-      screen.draw(settled, [...live, ...bottom]);
+    if (this.bottom) return this.bottom.rows(width, panel);
+    return panel ?? [];
+  }
+
+  private drawWhole(bottom: readonly string[], width: number, height: number): void {
+    const room = height - bottom.length;
+    const conversation = this.viewport.view(width, room).map(({ text }) => text);
+    const rows = [...conversation, ...bottom];
+
+    const isScrolledUp = Boolean(this.viewport.top);
+    if (isScrolledUp) {
+      const hint = accent(`  ↓ ${keyText("tui.altScreen.bottom")} for the latest`);
+      rows[room - 1] = truncateToWidth(hint, width);
     }
-  };
+    this.terminal.screen.drawFull(this.overlays.cover(rows, width));
+  }
+
+  private drawBelowScrollback(bottom: readonly string[], width: number, height: number): void {
+    // Live rows that a resize pushes off the screen can no longer be erased, so there are few.
+    const mostLiveRows = Math.min(Math.floor(height / 2), height - 1 - bottom.length);
+    const { settled, live } = this.scrollback.take(width, mostLiveRows);
+    this.terminal.screen.draw(settled, [...live, ...bottom]);
+  }
 
   /** Left until a frame needs it, so that an extension's header is in time for the heading. */
-  private restart(): void {
+  private takeUpBacklog(): void {
+    if (this.backlog === undefined) return;
     const { columns, rows } = this.terminal;
-    if (this.backlog !== undefined)
-      this.scrollback = Scrollback.fromEnd(this.transcript, columns, rows * this.backlog);
+    this.scrollback = Scrollback.fromEnd(this.transcript, columns, rows * this.backlog);
     this.backlog = undefined;
   }
 
   private flush(): void {
-    this.restart();
-    this.terminal.screen.draw(this.scrollback.take(this.terminal.columns, 0).settled, []);
+    this.takeUpBacklog();
+    const { settled } = this.scrollback.take(this.terminal.columns, 0);
+    this.terminal.screen.draw(settled, []);
   }
 
   private receive(original: string): void {
     this.drawIn(0);
     try {
-      let data = original;
-      for (const listener of this.listeners) {
-        const outcome = listener(data);
-        if (outcome?.consume) return;
-        data = outcome?.data ?? data;
-      }
-      this.route(data);
+      const data = this.afterListeners(original);
+      if (data !== undefined) this.route(data);
     } catch (error) {
       this.note(errorText(error), "error");
     }
   }
 
+  /** The input as the listeners have changed it, or nothing if one of them took it. */
+  private afterListeners(original: string): string | undefined {
+    let data = original;
+    for (const listener of this.listeners) {
+      const outcome = listener(data);
+      if (outcome?.consume) return undefined;
+      data = outcome?.data ?? data;
+    }
+    return data;
+  }
+
   private route(data: string): void {
-    const { typing, bottom } = this;
-    typing.goesOn &&= performance.now() - typing.at < TYPING_PAUSE_MS && /^[^\x03\x1b]/.test(data);
-    const target =
-      this.viewer ?? this.overlays.focused ?? (typing.goesOn ? undefined : this.panels.at(-1));
-    typing.at = !target && printable(data) ? performance.now() : Number.NEGATIVE_INFINITY;
-    const mayScroll =
-      this.isFullscreen && !this.viewer && (!target || wheelRows(data) !== undefined);
+    const target = this.targetOf(data);
+    const isTyped = !target && printable(data);
+    this.typedAt = isTyped ? performance.now() : NEVER;
+
+    const hasViewport = this.isFullscreen && !this.viewer;
+    const mayScroll = hasViewport && (!target || wheelRows(data) !== undefined);
     if (mayScroll && this.viewport.handleInput(data)) return;
+
     if (target) target.handleInput?.(data);
-    else if (bottom) bottom.handleInput(data);
-    else if (matchesKey(data, "ctrl+c")) process.exit(130);
-    else this.early.push(data);
+    else if (this.bottom) this.bottom.handleInput(data);
+    else if (matchesKey(data, "ctrl+c")) process.exit(INTERRUPTED_EXIT_CODE);
+    else this.earlyKeys.push(data);
+  }
+
+  /** What takes a key in the editor's place, if anything does. */
+  private targetOf(data: string): Pick<Component, "handleInput"> | undefined {
+    if (this.mayBeTypingOn) {
+      const hasPaused = performance.now() - this.typedAt >= TYPING_PAUSE_MS;
+      this.mayBeTypingOn = !hasPaused && PLAIN_KEY.test(data);
+    }
+    const panel = this.mayBeTypingOn ? undefined : this.panels.at(-1);
+    return this.viewer ?? this.overlays.focused ?? panel;
   }
 }

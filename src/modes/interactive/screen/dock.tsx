@@ -1,4 +1,4 @@
-import { Footer } from "../../../components/footer.tsx";
+import { Footer, type FooterProps } from "../../../components/footer.tsx";
 import { memoized } from "../../../components/render.tsx";
 import { Queue } from "../../../components/status.tsx";
 import type { Component, WidgetPlacement } from "../../../extensions/ui-types.ts";
@@ -9,15 +9,22 @@ import { styledOnly } from "../../../terminal/text.ts";
 import { hostedRows } from "./hosting.ts";
 import type { Working } from "./working.tsx";
 
+interface Widget {
+  component: Component;
+  placement: WidgetPlacement;
+}
+
 /** Everything below the transcript: queue, widgets, working line, editor or panel, and footer. */
 export class Dock {
-  readonly widgets = new Map<string, { component: Component; placement: WidgetPlacement }>();
+  readonly widgets = new Map<string, Widget>();
   readonly statuses = new Map<string, string>();
   /** Prompts that wait for a compaction to end. */
   readonly held: string[] = [];
+  /** An extension's, in place of our own. */
   footer: Component | undefined;
   branch: string | undefined;
-  private readonly draw = { queue: memoized(), footer: memoized() };
+  private readonly drawQueue = memoized();
+  private readonly drawFooter = memoized();
   private counted: { key: string; stats: SessionStats } | undefined;
 
   constructor(private readonly working: Working) {}
@@ -28,54 +35,60 @@ export class Dock {
     panel: readonly string[] | undefined,
     width: number,
   ): string[] {
+    // Asked for under a panel too, since that keeps its clock going.
     const working = this.working.rows(session, width);
-    const footer = this.footer ? hostedRows(this.footer, width) : this.footerRows(session, width);
+    const footer = this.footerRows(session, width);
     if (panel) return ["", ...panel, ...footer];
-    const widgets = (wanted: WidgetPlacement): string[] =>
-      [...this.widgets.values()].flatMap(({ component, placement }) =>
-        placement === wanted ? hostedRows(component, width) : [],
-      );
-    const { steering, followUp } = session.queue.texts();
-    followUp.push(...this.held);
-    const queue =
-      steering.length + followUp.length > 0
-        ? this.draw.queue(<Queue steering={steering} followUp={followUp} />, width)
-        : [];
+
     return [
       "",
-      ...widgets("aboveEditor"),
-      ...queue,
+      ...this.widgetRows("aboveEditor", width),
+      ...this.queueRows(session, width),
       ...working,
       ...hostedRows(editor, width),
-      ...widgets("belowEditor"),
+      ...this.widgetRows("belowEditor", width),
       ...footer,
     ];
   }
 
+  private widgetRows(wanted: WidgetPlacement, width: number): string[] {
+    return [...this.widgets.values()]
+      .filter(({ placement }) => placement === wanted)
+      .flatMap(({ component }) => hostedRows(component, width));
+  }
+
+  private queueRows(session: AgentSession, width: number): string[] {
+    const { steering, followUp } = session.queue.texts();
+    const later = [...followUp, ...this.held];
+    if (steering.length === 0 && later.length === 0) return [];
+    return this.drawQueue(<Queue steering={steering} followUp={later} />, width);
+  }
+
   private footerRows(session: AgentSession, width: number): string[] {
-    const { model, sessionManager: log } = session;
-    const key = [
-      session.sessionId,
-      log.getEntryCount(),
-      log.getLeafId(),
-      model?.contextWindow,
-    ].join();
-    if (this.counted?.key !== key) this.counted = { key, stats: session.getSessionStats() };
-    const { tokens, cost, contextUsage } = this.counted.stats;
-    const props = {
-      ...{
-        width,
-        tokens,
-        cost,
-        context: contextUsage,
-        branch: this.branch,
-        name: session.sessionName,
-      },
+    if (this.footer) return hostedRows(this.footer, width);
+
+    const { model } = session;
+    const { tokens, cost, contextUsage } = this.statsOf(session);
+    const props: FooterProps = {
+      width,
+      tokens,
+      cost,
+      context: contextUsage,
+      branch: this.branch,
+      name: session.sessionName,
       directory: abbreviateHome(session.cwd),
       model: model?.id,
       thinkingLevel: model?.reasoning ? session.thinkingLevel : undefined,
       statuses: [...this.statuses.values()].map((text) => styledOnly(text).replaceAll("\n", " ")),
     };
-    return this.draw.footer(<Footer {...props} />, width);
+    return this.drawFooter(<Footer {...props} />, width);
+  }
+
+  /** Counting reads the whole log, so it is done again only when the result may differ. */
+  private statsOf(session: AgentSession): SessionStats {
+    const { sessionId, model, sessionManager: log } = session;
+    const key = [sessionId, log.getEntryCount(), log.getLeafId(), model?.contextWindow].join();
+    if (this.counted?.key !== key) this.counted = { key, stats: session.getSessionStats() };
+    return this.counted.stats;
   }
 }

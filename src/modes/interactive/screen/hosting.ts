@@ -3,7 +3,13 @@ import { describeFailure } from "../../../extensions/link.ts";
 import type { Component } from "../../../extensions/ui-types.ts";
 import { oneLine, styledOnly, truncateToWidth } from "../../../terminal/text.ts";
 
-/** A component's rows, made to fit. Every component of an extension is drawn through here, so none can break the screen. */
+/** Titles and notifications, which leave the screen as it is. */
+const OUT_OF_BAND = /^(\x1b\][^\x07\x1b]*(\x07|\x1b\\)|\x07)+$/;
+
+/**
+ * A component's rows, made to fit. Every component of an extension is drawn through here, so none
+ * can break the screen.
+ */
 export function hostedRows(component: Component, width: number): string[] {
   try {
     return component
@@ -11,33 +17,43 @@ export function hostedRows(component: Component, width: number): string[] {
       .flatMap((row) => styledOnly(row).split("\n"))
       .map((row) => truncateToWidth(row, width, ""));
   } catch (error) {
-    return [
-      truncateToWidth(
-        theme.fg("error", `Cannot draw this: ${oneLine(describeFailure(error))}`),
-        width,
-      ),
-    ];
+    const complaint = `Cannot draw this: ${oneLine(describeFailure(error))}`;
+    return [truncateToWidth(theme.fg("error", complaint), width)];
   }
 }
 
-/** Titles and notifications, which leave the screen as it is. */
-const OUT_OF_BAND = /^(\x1b\][^\x07\x1b]*(\x07|\x1b\\)|\x07)+$/;
+/** Returns the way back. */
+function divert(
+  stream: NodeJS.WriteStream,
+  isOurs: () => boolean,
+  show: (text: string) => void,
+): () => void {
+  const { write } = stream;
+  stream.write = (chunk: string | Uint8Array, ...rest: unknown[]): boolean => {
+    const text = Buffer.from(chunk).toString();
+    if (!isOurs() || OUT_OF_BAND.test(text)) return Reflect.apply(write, stream, [chunk, ...rest]);
 
-/** While `isOurs`, what extensions print goes to `show` and not into the middle of a frame. Returns the way back. */
-export function catchPrints(isOurs: () => boolean, show: (text: string) => void): () => void {
-  const restorers = [process.stdout, process.stderr].map((stream) => {
-    const { write } = stream;
-    stream.write = (chunk: string | Uint8Array, ...rest: unknown[]): boolean => {
-      const text = Buffer.from(chunk).toString();
-      if (!isOurs() || OUT_OF_BAND.test(text))
-        return Reflect.apply(write, stream, [chunk, ...rest]);
-      if (text.trim()) show(text.trimEnd());
-      for (const done of rest) if (typeof done === "function") process.nextTick(done);
-      return true;
-    };
-    return () => Object.assign(stream, { write });
-  });
+    if (text.trim()) show(text.trimEnd());
+    for (const callback of rest) {
+      if (typeof callback === "function") process.nextTick(callback);
+    }
+    return true;
+  };
+
   return () => {
-    for (const restore of restorers) restore();
+    stream.write = write;
+  };
+}
+
+/**
+ * While `isOurs`, what extensions print goes to `show` and not into the middle of a frame. Returns
+ * the way back.
+ */
+export function catchPrints(isOurs: () => boolean, show: (text: string) => void): () => void {
+  const restoreOutput = divert(process.stdout, isOurs, show);
+  const restoreErrors = divert(process.stderr, isOurs, show);
+  return () => {
+    restoreOutput();
+    restoreErrors();
   };
 }

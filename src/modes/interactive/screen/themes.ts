@@ -4,80 +4,99 @@ import { readTheme } from "../../../components/theme-file.ts";
 import { errorText } from "../../../support/errors.ts";
 import type { Display } from "./display.ts";
 
+const BACKGROUND_QUESTION = "\x1b]11;?\x07";
+/** Captures the high byte of red, green and blue. */
+const BACKGROUND_ANSWER = /^\x1b\]11;rgba?:(\w\w)\w*\/(\w\w)\w*\/(\w\w)/;
 const ANSWER_WITHIN_MS = 150;
+const MID_GREY = 128;
+const WATCHING = { persistent: false, interval: 500 };
+
+function isLightColour(hexChannels: string[]): boolean {
+  const total = hexChannels.reduce((sum, channel) => sum + Number.parseInt(channel, 16), 0);
+  return total / hexChannels.length > MID_GREY;
+}
 
 /** The themes on offer, and which of them is in use. */
 export class Themes {
-  private files = new Map<string, string>();
-  private isLight: boolean | undefined;
-  private watched: string | undefined;
+  /** By the name of the theme in each. */
+  private readonly files = new Map<string, string>();
+  private isLight = false;
+  private watchedFile: string | undefined;
 
   constructor(private readonly display: Display) {}
 
   load(files: string[]): void {
-    this.files = new Map(files.flatMap((file) => this.read(file).map(({ name }) => [name, file])));
+    this.files.clear();
+    for (const file of files) {
+      const found = this.read(file);
+      if (found) this.files.set(found.name, file);
+    }
+  }
+
+  names(): string[] {
+    return [...new Set([...Object.keys(PALETTES), ...this.files.keys()])];
   }
 
   all(): { name: string; path?: string }[] {
-    return [...new Set([...Object.keys(PALETTES), ...this.files.keys()])].map((name) => ({
-      name,
-      path: this.files.get(name),
-    }));
+    return this.names().map((name) => ({ name, path: this.files.get(name) }));
   }
 
   get(name: string): Theme | undefined {
     const file = this.files.get(name);
-    if (file) return this.read(file)[0];
-    return Object.hasOwn(PALETTES, name) ? new Theme(name, PALETTES[name] ?? {}) : undefined;
+    if (file) return this.read(file);
+    if (!Object.hasOwn(PALETTES, name)) return undefined;
+    return new Theme(name, PALETTES[name] ?? {});
   }
 
   /** Takes a name, or a `light/dark` pair. Returns why it could not. */
   use(wanted: string | Theme): string | undefined {
-    const chosen =
-      typeof wanted === "string"
-        ? this.get(
-            wanted
-              .split("/")
-              .at(this.isLight ? 0 : -1)
-              ?.trim() ?? "",
-          )
-        : wanted;
-    if (!chosen)
-      return `There is no theme "${wanted}". There are: ${this.all()
-        .map(({ name }) => name)
-        .join(", ")}.`;
+    const chosen = typeof wanted === "string" ? this.get(this.nameIn(wanted)) : wanted;
+    if (!chosen) return `There is no theme "${wanted}". There are: ${this.names().join(", ")}.`;
+
     theme.become(chosen);
-    if (this.watched) fs.unwatchFile(this.watched);
-    this.watched = this.files.get(chosen.name);
-    if (this.watched)
-      fs.watchFile(this.watched, { persistent: false, interval: 500 }, () => this.use(chosen.name));
+    this.watch(chosen.name);
     this.display.drawSoon();
     return undefined;
   }
 
-  /** Asks the terminal for its background colour, which decides between the two themes of a pair. */
+  /** Asks the terminal for its background colour, which decides between the themes of a pair. */
   senseBackground(): Promise<void> {
     const { listeners, terminal } = this.display;
     return new Promise((resolve) => {
+      // The listener stays, so that a late answer is not typed into the editor.
       listeners.add((data) => {
-        const [, ...channels] = /^\x1b\]11;rgba?:(\w\w)\w*\/(\w\w)\w*\/(\w\w)/.exec(data) ?? [];
-        if (channels.length === 0) return undefined;
-        this.isLight =
-          channels.reduce((sum, channel) => sum + Number.parseInt(channel, 16), 0) > 3 * 128;
+        const answer = BACKGROUND_ANSWER.exec(data);
+        if (!answer) return undefined;
+
+        this.isLight = isLightColour(answer.slice(1));
         resolve();
         return { consume: true };
       });
-      terminal.write("\x1b]11;?\x07");
+
+      terminal.write(BACKGROUND_QUESTION);
       setTimeout(resolve, ANSWER_WITHIN_MS);
     });
   }
 
-  private read(file: string): Theme[] {
+  private nameIn(nameOrPair: string): string {
+    const names = nameOrPair.split("/");
+    const name = this.isLight ? names[0] : names.at(-1);
+    return name?.trim() ?? "";
+  }
+
+  /** Edits to the file of the theme in use show at once. */
+  private watch(name: string): void {
+    if (this.watchedFile) fs.unwatchFile(this.watchedFile);
+    this.watchedFile = this.files.get(name);
+    if (this.watchedFile) fs.watchFile(this.watchedFile, WATCHING, () => this.use(name));
+  }
+
+  private read(file: string): Theme | undefined {
     try {
-      return [readTheme(file)];
+      return readTheme(file);
     } catch (error) {
       this.display.note(`A theme is not loaded. ${errorText(error)}`, "warning");
-      return [];
+      return undefined;
     }
   }
 }

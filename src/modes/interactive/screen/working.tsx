@@ -1,92 +1,150 @@
 import { memoized } from "../../../components/render.tsx";
 import { WorkingLine } from "../../../components/status.tsx";
 import { accent, SPINNER_FRAMES, theme } from "../../../components/theme.ts";
+import type { Block, ToolBlock } from "../../../components/transcript/blocks.ts";
 import { withoutAdvice } from "../../../components/transcript/reducer.ts";
 import type { AgentSessionEvent } from "../../../protocol/events.ts";
 import type { AgentSession } from "../../../session/agent-session.ts";
 import { oneLine, styledOnly, visibleWidth } from "../../../terminal/text.ts";
 import type { Display } from "./display.ts";
 
-const SPINNER = { frames: SPINNER_FRAMES, intervalMs: 100 };
-const PHASES: Record<string, string> = {
+interface Spinner {
+  frames: string[];
+  intervalMs: number;
+}
+
+/** What extensions have asked for. */
+interface Custom {
+  message?: string;
+  isHidden?: boolean;
+  indicator?: Partial<Spinner>;
+}
+
+/** Work of the interface's own, such as signing in. */
+interface Task {
+  label: string;
+  controller: AbortController;
+}
+
+interface Retry {
+  attempt: number;
+  maxAttempts: number;
+  reason: string;
+  dueAt: number;
+}
+
+interface Activity {
+  label: string;
+  seconds: number;
+  detail?: string;
+}
+
+const SPINNER: Spinner = { frames: SPINNER_FRAMES, intervalMs: 100 };
+const FASTEST_SPIN_MS = 30;
+const PHASE_LABELS: Partial<Record<AgentSession["phase"], string>> = {
   compacting: "Compacting",
   recovering: "Compacting",
   navigating: "Moving in the tree",
 };
 
+function countdownTo({ attempt, maxAttempts, reason, dueAt }: Retry): Activity {
+  const secondsLeft = Math.ceil((dueAt - Date.now()) / 1000);
+  const label = `Retry ${attempt}/${maxAttempts} in ${secondsLeft}s`;
+  return { label: theme.fg("warning", label), seconds: 0, detail: reason };
+}
+
+function isUnfinishedCall(block: Block): block is ToolBlock {
+  return block.kind === "tool" && block.stage !== "done";
+}
+
+/** What the agent is doing, as told by the blocks that are still open. */
+function runLabel(open: readonly Block[]): string {
+  const calls = open.filter(isUnfinishedCall);
+  const lastCall = calls.at(-1);
+  if (lastCall) {
+    const verb = lastCall.draft ? "Preparing" : "Running";
+    if (calls.length > 1) return `${verb} ${calls.length} tools`;
+    return `${verb} ${oneLine(lastCall.name)}`;
+  }
+
+  if (open[0]?.kind === "thinking") return "Thinking";
+  if (open[0]?.kind === "text") return "Writing";
+  return "Waiting for the model";
+}
+
 /** The line that says what is happening, and for how long. */
 export class Working {
-  /** What extensions have asked for. */
-  custom: { message?: string; isHidden?: boolean; indicator?: Partial<typeof SPINNER> } = {};
-  /** Work of the interface's own, such as signing in. */
-  task: { label: string; controller: AbortController } | undefined;
+  custom: Custom = {};
+  task: Task | undefined;
   private startedAt: number | undefined;
-  private retry:
-    | { attempt: number; maxAttempts: number; errorMessage: string; at: number }
-    | undefined;
+  private retry: Retry | undefined;
   private readonly draw = memoized();
 
   constructor(private readonly display: Display) {}
 
   private get elapsedMs(): number {
-    return Date.now() - (this.startedAt ?? Date.now());
+    if (this.startedAt === undefined) return 0;
+    return Date.now() - this.startedAt;
   }
 
   hear(event: AgentSessionEvent): void {
-    if (event.type === "auto_retry_start" || event.type === "summarization_retry_scheduled")
-      this.retry = {
-        ...event,
-        errorMessage: withoutAdvice(event.errorMessage),
-        at: Date.now() + event.delayMs,
-      };
-    if (event.type === "agent_settled" || event.type === "compaction_end") this.retry = undefined;
+    switch (event.type) {
+      case "auto_retry_start":
+      case "summarization_retry_scheduled":
+        this.retry = {
+          attempt: event.attempt,
+          maxAttempts: event.maxAttempts,
+          reason: withoutAdvice(event.errorMessage),
+          dueAt: Date.now() + event.delayMs,
+        };
+        break;
+      case "agent_settled":
+      case "compaction_end":
+        this.retry = undefined;
+        break;
+    }
   }
 
   rows(session: AgentSession, width: number): string[] {
     const activity = this.activity(session);
-    this.startedAt = activity ? (this.startedAt ?? Date.now()) : undefined;
-    if (!activity) return [];
-    const { frames, intervalMs } = { ...SPINNER, ...this.custom.indicator };
-    this.display.drawIn(Math.max(30, intervalMs || SPINNER.intervalMs));
+    if (!activity) {
+      this.startedAt = undefined;
+      return [];
+    }
+    this.startedAt ??= Date.now();
+
+    const spinner = { ...SPINNER, ...this.custom.indicator };
+    this.display.drawIn(Math.max(FASTEST_SPIN_MS, spinner.intervalMs || SPINNER.intervalMs));
     if (this.custom.isHidden && session.phase === "running") return [];
-    const frame = styledOnly(
-      frames[Math.floor(this.elapsedMs / intervalMs) % frames.length] ?? frames[0] ?? " ",
-    );
-    const [row = ""] = this.draw(
-      <WorkingLine {...activity} />,
-      Math.max(1, width - visibleWidth(frame) - 1),
-    );
+
+    const frame = this.frameOf(spinner);
+    const room = Math.max(1, width - visibleWidth(frame) - 1);
+    const [row = ""] = this.draw(<WorkingLine {...activity} />, room);
     return [`${accent(frame)} ${row}`];
   }
 
-  private activity(session: AgentSession): Parameters<typeof WorkingLine>[0] | undefined {
-    const { retry, task, custom } = this;
+  private frameOf({ frames, intervalMs }: Spinner): string {
+    const turns = Math.floor(this.elapsedMs / intervalMs);
+    return styledOnly(frames[turns % frames.length] ?? frames[0] ?? " ");
+  }
+
+  private activity(session: AgentSession): Activity | undefined {
+    if (this.retry && this.retry.dueAt > Date.now()) return countdownTo(this.retry);
+
+    const label = this.label(session);
+    if (label === undefined) return undefined;
+    return { label, seconds: Math.floor(this.elapsedMs / 1000) };
+  }
+
+  private label(session: AgentSession): string | undefined {
+    if (this.task) return oneLine(this.task.label);
+
     const { open } = this.display.transcript;
-    const seconds = Math.floor(this.elapsedMs / 1000);
-    const saying = (label: string) => ({ label, seconds });
-    if (retry && retry.at > Date.now()) {
-      const label = `Retry ${retry.attempt}/${retry.maxAttempts} in ${Math.ceil((retry.at - Date.now()) / 1000)}s`;
-      return { label: theme.fg("warning", label), seconds: 0, detail: retry.errorMessage };
-    }
-    if (task) return saying(oneLine(task.label));
-    if (session.isIdle)
-      return open.some(({ kind }) => kind === "shell") ? saying("Running") : undefined;
-    if (session.phase in PHASES) return saying(PHASES[session.phase] ?? "");
-    if (custom.message) return saying(styledOnly(custom.message).replaceAll("\n", " "));
-    const calls = open.flatMap((block) =>
-      block.kind === "tool" && block.stage !== "done" ? [block] : [],
-    );
-    const [first] = calls;
-    if (first)
-      return saying(
-        `${calls.at(-1)?.draft ? "Preparing" : "Running"} ${calls.length > 1 ? `${calls.length} tools` : oneLine(first.name)}`,
-      );
-    return saying(
-      open[0]?.kind === "thinking"
-        ? "Thinking"
-        : open[0]?.kind === "text"
-          ? "Writing"
-          : "Waiting for the model",
-    );
+    if (session.isIdle) return open.some(({ kind }) => kind === "shell") ? "Running" : undefined;
+
+    const phaseLabel = PHASE_LABELS[session.phase];
+    if (phaseLabel) return phaseLabel;
+    if (this.custom.message) return styledOnly(this.custom.message).replaceAll("\n", " ");
+    return runLabel(open);
   }
 }
