@@ -1,15 +1,12 @@
 import type { AgentSessionRuntime } from "../../session/host.ts";
-import type { PrintModeOptions } from "../print.ts";
+import type { InteractiveModeOptions } from "./options.ts";
 
-export interface InteractiveModeOptions extends Omit<PrintModeOptions, "mode"> {
-  tuiMode?: "regular" | "fullscreen";
-  /** A theme, or a `light/dark` pair, in place of the one in the settings. */
-  useTheme?: string;
-  /** Names everything that was loaded, whatever `quietStartup` says. */
-  verbose?: boolean;
-}
+export type { InteractiveModeOptions };
 
-/** The terminal interface, for a program that makes its own sessions. Ink is loaded only once it runs. */
+/**
+ * The terminal interface, for a program that makes its own sessions. Ink is loaded only once it
+ * runs.
+ */
 export class InteractiveMode {
   constructor(
     private readonly host: AgentSessionRuntime,
@@ -19,12 +16,16 @@ export class InteractiveMode {
   /** Resolves to the exit code once the user quits. */
   async run(): Promise<number> {
     const { host, options } = this;
-    if (!process.stdin.isTTY)
+    if (!process.stdin.isTTY) {
       throw new Error("The terminal interface needs a terminal. Use runPrintMode or runRpcMode.");
-    const app = new (await import("./app.ts")).App(
-      { ...options },
-      host.session.settingsManager.current,
-    );
-    return app.run(host, options).finally(() => app.close());
+    }
+
+    const { App } = await import("./app.ts");
+    const app = new App(options, host.session.settingsManager.current);
+    try {
+      return await app.run(host, options);
+    } finally {
+      app.close();
+    }
   }
 }

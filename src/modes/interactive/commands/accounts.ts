@@ -1,10 +1,22 @@
 import { loggedOutNote } from "../../../models/credentials.ts";
 import type { LoginMethod } from "../../../models/sign-in/login.ts";
-import { modelKey } from "../../../protocol/model.ts";
+import { type Model, modelKey } from "../../../protocol/model.ts";
 import { errorText } from "../../../support/errors.ts";
 import { oneLine } from "../../../terminal/text.ts";
-import type { App } from "../app.ts";
-import type { Commands } from "./command.ts";
+import type { Connection } from "../connection.ts";
+import type { Display } from "../screen/display.ts";
+import type { Feedback } from "../screen/feedback.ts";
+import type { Questions } from "../screen/questions.ts";
+import type { ArgumentOffer, Commands } from "./command.ts";
+
+export interface AccountParts {
+  connection: Connection;
+  display: Display;
+  questions: Questions;
+  feedback: Feedback;
+}
+
+export const LLAMA = "llama.cpp";
 
 const WAYS: { value: LoginMethod; label: string; detail: string }[] = [
   { value: "account", label: "Sign in", detail: "with ChatGPT or OpenRouter" },
@@ -17,125 +29,126 @@ const OTHER_SERVER = {
   methods: ["server"],
   source: undefined,
 };
+/** A list of this many providers can be searched. */
+const SEARCHED_FROM = 6;
 
-async function pickProvider(app: App, method?: LoginMethod): Promise<string | undefined> {
-  const { providers } = await app.operate("get_auth_providers", {});
-  const all = [...providers.filter(({ id }) => id !== OTHER_SERVER.id), OTHER_SERVER].filter(
-    ({ methods }) => !method || methods.includes(method),
-  );
-  const choices = () =>
-    all.map(({ id, name, source }) => ({
-      value: id,
-      label: oneLine(name),
-      detail: source && `✓ ${source}`,
-      keywords: `${id} ${name}`,
-    }));
-  return app.questions.pick({ title: "Provider", choices, search: all.length > 5 });
+async function pickProvider(
+  { connection, questions }: AccountParts,
+  way?: LoginMethod,
+): Promise<string | undefined> {
+  const { providers } = await connection.operate("get_auth_providers", {});
+  const named = providers.filter(({ id }) => id !== OTHER_SERVER.id);
+  const offered = [...named, OTHER_SERVER].filter(({ methods }) => !way || methods.includes(way));
+
+  const choices = offered.map(({ id, name, source }) => ({
+    value: id,
+    label: oneLine(name),
+    detail: source && `✓ ${source}`,
+    keywords: `${id} ${name}`,
+  }));
+  return questions.pick({
+    title: "Provider",
+    choices: () => choices,
+    search: choices.length >= SEARCHED_FROM,
+  });
+}
+
+function nextStep(provider: string, model: Model | undefined, hasModels: boolean): string {
+  if (model && hasModels) return `The model is ${modelKey(model)}; /model has the others.`;
+  if (provider === LLAMA) return "It has no models yet; /llama gets one.";
+  return "It has no models yet.";
 }
 
 /** False when the user backed out. */
-async function logIn(app: App, provider: string | undefined, way?: LoginMethod): Promise<boolean> {
-  if (!provider) return false;
+export async function logIn(
+  { connection, display, feedback }: AccountParts,
+  provider: string,
+  way?: LoginMethod,
+): Promise<boolean> {
   const method = way === "server" ? undefined : way;
-  const { cancelled, model } = await app.task("Logging in", (signal) =>
-    app.operate("login", { provider, method }, signal),
+  const { cancelled, model } = await feedback.task("Logging in", (signal) =>
+    connection.operate("login", { provider, method }, signal),
   );
   if (cancelled) return false;
-  const hasModels = app.session.modelRuntime.getModels(provider).length > 0;
-  const next =
-    model && hasModels
-      ? `The model is ${modelKey(model)}; /model has the others.`
-      : `It has no models yet${provider === "llama.cpp" ? "; /llama gets one" : ""}.`;
-  app.display.note(`The provider ${provider} is set up. ${next}`);
+
+  const hasModels = connection.session.modelRuntime.getModels(provider).length > 0;
+  display.note(`The provider ${provider} is set up. ${nextStep(provider, model, hasModels)}`);
   return true;
 }
 
 /** The first run: goes round until a provider is set up or the user has had enough. */
-export async function setUp(app: App): Promise<void> {
-  for (;;) {
-    const way = await app.questions.pick({
+export async function setUp(parts: AccountParts): Promise<void> {
+  const { display, questions } = parts;
+  while (true) {
+    const way = await questions.pick({
       title: "Welcome. First, connect a model",
       choices: () => WAYS,
     });
-    if (!way)
-      return app.display.note(
-        "No model is set up. /login does that when you are ready.",
-        "warning",
-      );
-    const isDone = await logIn(app, await pickProvider(app, way), way).catch((error: unknown) =>
-      app.display.note(errorText(error), "error"),
-    );
-    if (isDone) return;
+    if (!way) {
+      display.note("No model is set up. /login does that when you are ready.", "warning");
+      return;
+    }
+
+    const provider = await pickProvider(parts, way);
+    if (!provider) continue;
+
+    try {
+      const isDone = await logIn(parts, provider, way);
+      if (isDone) return;
+    } catch (error) {
+      display.note(errorText(error), "error");
+    }
   }
 }
 
-async function logOut(app: App, typed: string): Promise<void> {
-  const { providers } = await app.operate("get_auth_providers", {});
-  const choices = () =>
-    providers
-      .filter(({ stored }) => stored)
-      .map(({ id, name }) => ({ value: id, label: oneLine(name) }));
-  if (!typed && choices().length === 0) return app.display.note("No credentials are saved.");
-  const provider = typed || (await app.questions.pick({ title: "Remove credentials", choices }));
+async function chooseAndLogIn(parts: AccountParts, typed: string): Promise<void> {
+  if (!typed && !parts.connection.session.model) return setUp(parts);
+
+  const provider = typed || (await pickProvider(parts));
+  if (provider) await logIn(parts, provider);
+}
+
+async function pickSavedProvider(parts: AccountParts): Promise<string | undefined> {
+  const { connection, display, questions } = parts;
+  const { providers } = await connection.operate("get_auth_providers", {});
+  const saved = providers.filter(({ stored }) => stored);
+  if (saved.length === 0) {
+    display.note("No credentials are saved.");
+    return undefined;
+  }
+
+  return questions.pick({
+    title: "Remove credentials",
+    choices: () => saved.map(({ id, name }) => ({ value: id, label: oneLine(name) })),
+  });
+}
+
+async function logOut(parts: AccountParts, typed: string): Promise<void> {
+  const provider = typed || (await pickSavedProvider(parts));
   if (!provider) return;
-  const { source } = await app.operate("logout", { provider });
-  app.display.note(loggedOutNote(provider, source));
+
+  const { source } = await parts.connection.operate("logout", { provider });
+  parts.display.note(loggedOutNote(provider, source));
 }
 
-async function manageLlama(app: App): Promise<void> {
-  const { questions, session, display } = app;
-  if (!session.modelRuntime.hasConfiguredAuth("llama.cpp") && !(await logIn(app, "llama.cpp")))
-    return;
-  for (;;) {
-    const { models } = await app.task("Asking llama.cpp", () => app.operate("llama_list", {}));
-    const choices = () => [
-      ...models.map(({ id, status }) => ({
-        value: id,
-        label: oneLine(id),
-        detail: oneLine(status),
-      })),
-      { value: "", label: "Download a model…" },
-    ];
-    const chosen = await questions.pick({
-      title: "llama.cpp: load, unload or download",
-      choices,
-      search: models.length > 8,
-    });
-    if (chosen === undefined) return;
-    const model =
-      chosen || (await questions.input("Model on Hugging Face", "owner/name:quant"))?.trim();
-    if (!model) continue;
-    const isLoaded = models.some(
-      ({ id, status }) => id === model && /^(loaded|sleeping|loading)$/.test(status),
-    );
-    const action = chosen ? (isLoaded ? "unload" : "load") : "download";
-    await app.task(`Waiting for llama.cpp to ${action}`, (signal) =>
-      app.operate(`llama_${action}`, { model }, signal),
-    );
-    display.note(`${model} is ${action}ed.`);
-    if (action === "load")
-      return void (await app.operate("set_model", { provider: "llama.cpp", modelId: model }));
+export function accountCommands(parts: AccountParts): Commands {
+  function providerIds(): ArgumentOffer[] {
+    const providers = parts.connection.session.modelRuntime.getProviders();
+    return providers.map(({ id, name }) => ({ value: id, description: name }));
   }
+
+  return {
+    login: {
+      description: "Sign in, save a key, or connect a server",
+      argumentHint: "[provider]",
+      offers: providerIds,
+      run: (typed) => chooseAndLogIn(parts, typed),
+    },
+    logout: {
+      description: "Remove saved credentials",
+      argumentHint: "[provider]",
+      offers: providerIds,
+      run: (typed) => logOut(parts, typed),
+    },
+  };
 }
-
-const providerIds = ({ session }: App) =>
-  session.modelRuntime.getProviders().map(({ id, name }) => ({ value: id, description: name }));
-
-export const accountCommands: Commands = {
-  login: {
-    description: "Sign in, save a key, or connect a server",
-    argumentHint: "[provider]",
-    offers: providerIds,
-    run: async (app, provider) =>
-      provider || app.session.model
-        ? logIn(app, provider || (await pickProvider(app)))
-        : setUp(app),
-  },
-  logout: {
-    description: "Remove saved credentials",
-    argumentHint: "[provider]",
-    offers: providerIds,
-    run: logOut,
-  },
-  llama: { description: "Manage llama.cpp's models", run: manageLlama },
-};

@@ -1,20 +1,31 @@
-import type { AutocompleteItem } from "../../../protocol/completion.ts";
-import type { App } from "../app.ts";
+import type { ArgumentCompleter, AutocompleteItem } from "../../../protocol/completion.ts";
 
-/** A slash command: it parses its argument, perhaps shows a picker, and leaves the work to an operation. */
-interface Command {
+export type ArgumentOffer = Omit<AutocompleteItem, "label">;
+
+/**
+ * A slash command: it parses its argument, perhaps shows a picker, and leaves the work to an
+ * operation.
+ */
+export interface Command {
   description: string;
   argumentHint?: string;
   /** Every argument that it could take. */
-  offers?(app: App): Omit<AutocompleteItem, "label">[];
-  run(app: App, argument: string): unknown;
+  offers?(): ArgumentOffer[];
+  run(argument: string): unknown;
 }
 
 export type Commands = Record<string, Command>;
 
-/** A path as completion or a drop leaves it. */
-export const pathIn = (argument: string): string =>
-  argument
-    .trim()
-    .replace(/^@?(["'])(.*)\1$/, "$2")
-    .replace(/^@/, "");
+/** A command, ours or the session's, as completion and /help show it. */
+export interface CommandOffer {
+  name: string;
+  description?: string;
+  argumentHint?: string;
+  complete?: ArgumentCompleter;
+}
+
+/** A path as completion or a drop leaves it: perhaps after an `@`, perhaps in quotes. */
+export function pathIn(argument: string): string {
+  const unquoted = argument.trim().replace(/^@?(["'])(.*)\1$/, "$2");
+  return unquoted.replace(/^@/, "");
+}

@@ -1,160 +1,193 @@
 import { abbreviateHome } from "../../../support/paths.ts";
-import { formatTokens, plural } from "../../../support/text.ts";
 import { oneLine } from "../../../terminal/text.ts";
-import type { App } from "../app.ts";
+import type { Connection } from "../connection.ts";
+import type { Composer } from "../input/composer.ts";
+import type { Display } from "../screen/display.ts";
+import type { Feedback } from "../screen/feedback.ts";
+import type { Questions } from "../screen/questions.ts";
 import { type Commands, pathIn } from "./command.ts";
 import { showPairs } from "./pairs.tsx";
+import { sessionFacts } from "./session-facts.ts";
 
-const SUMMARIES = [
-  "No summary",
-  "Summarize the branch that I leave",
-  "Summarize it, with my instructions",
-];
-
-async function copy({ display }: App, text: string): Promise<void> {
-  await (await import("../../../terminal/clipboard.ts")).copyToClipboard(text, (data) =>
-    display.terminal.write(data),
-  );
+interface SessionParts {
+  connection: Connection;
+  display: Display;
+  questions: Questions;
+  feedback: Feedback;
+  composer: Composer;
 }
 
-async function resume(app: App): Promise<void> {
-  const { session } = app;
+/** What is carried over from the branch that the user leaves. */
+interface SummaryWish {
+  summarize: boolean;
+  customInstructions: string;
+}
+
+const NO_SUMMARY: SummaryWish = { summarize: false, customInstructions: "" };
+const SUMMARY_OPTIONS = {
+  none: "No summary",
+  plain: "Summarize the branch that I leave",
+  guided: "Summarize it, with my instructions",
+};
+
+async function copy(display: Display, text: string): Promise<void> {
+  const { copyToClipboard } = await import("../../../terminal/clipboard.ts");
+  await copyToClipboard(text, (data) => display.terminal.write(data));
+}
+
+async function resume({ connection, questions }: SessionParts): Promise<void> {
+  const { session } = connection;
   const place = { cwd: session.cwd, sessionDir: session.sessionManager.getCustomSessionDir() };
-  const sessionPath = await (await import("../pickers/resume.ts")).pickSession(
-    app.questions,
-    place,
-    session,
-  );
-  if (sessionPath && sessionPath !== session.sessionFile)
-    await app.operate("switch_session", { sessionPath });
+  const { pickSession } = await import("../pickers/resume.ts");
+  const sessionPath = await pickSession(questions, place, session);
+
+  if (!sessionPath || sessionPath === session.sessionFile) return;
+  await connection.operate("switch_session", { sessionPath });
 }
 
-async function moveInTree(app: App): Promise<void> {
-  const { session, questions, composer } = app;
-  const entryId = await (await import("../pickers/tree.ts")).pickEntry(app, (text) =>
-    copy(app, text),
-  );
+async function rename({ connection, questions }: SessionParts, typed: string): Promise<void> {
+  const { sessionName } = connection.session;
+  const name = typed || (await questions.input("Session name", "", { value: sessionName }));
+  if (name) await connection.operate("set_session_name", { name });
+}
+
+async function describe({ connection, display }: SessionParts): Promise<void> {
+  const stats = await connection.operate("get_session_stats", {});
+  showPairs(display, "Session", sessionFacts(connection.session.sessionName, stats));
+}
+
+/** Gives nothing when the user backs out. */
+async function askAboutSummary(questions: Questions): Promise<SummaryWish | undefined> {
+  const choice = await questions.select("Carry anything over?", Object.values(SUMMARY_OPTIONS));
+  if (!choice) return undefined;
+  if (choice === SUMMARY_OPTIONS.none) return NO_SUMMARY;
+  if (choice === SUMMARY_OPTIONS.plain) return { summarize: true, customInstructions: "" };
+
+  const customInstructions = await questions.editor("What should the summary keep?");
+  if (customInstructions === undefined) return undefined;
+  return { summarize: true, customInstructions };
+}
+
+async function moveInTree(parts: SessionParts): Promise<void> {
+  const { connection, display, questions, feedback, composer } = parts;
+  const copyEntry = async (text: string): Promise<void> => {
+    await copy(display, text);
+    feedback.flash("Copied.");
+  };
+
+  const { pickEntry } = await import("../pickers/tree.ts");
+  const entryId = await pickEntry({ connection, display, questions, copy: copyEntry });
   if (!entryId) return;
-  const isLeaf = entryId === session.sessionManager.getLeafId();
-  const choice =
-    isLeaf || app.settings.branchSummary.skipPrompt
-      ? SUMMARIES[0]
-      : await questions.select("Carry anything over?", SUMMARIES);
-  const customInstructions =
-    choice === SUMMARIES[2] ? await questions.editor("What should the summary keep?") : "";
-  if (!choice || customInstructions === undefined) return;
-  const { editorText } = await app.operate("navigate_tree", {
-    entryId,
-    summarize: choice !== SUMMARIES[0],
-    customInstructions,
-  });
+
+  const isLeaf = entryId === connection.session.sessionManager.getLeafId();
+  const skipsQuestion = isLeaf || connection.settings.branchSummary.skipPrompt;
+  const wish = skipsQuestion ? NO_SUMMARY : await askAboutSummary(questions);
+  if (!wish) return;
+
+  const { editorText } = await connection.operate("navigate_tree", { entryId, ...wish });
   if (editorText) composer.restore(editorText);
 }
 
-async function fork(app: App): Promise<void> {
-  const { messages } = await app.operate("get_fork_messages", {});
-  const entryId = await app.questions.pick({
-    ...{ title: "Start a new session just before", search: true, empty: "No prompts yet." },
-    choices: () => messages.map(({ entryId: value, text }) => ({ value, label: oneLine(text) })),
+async function fork({ connection, questions, composer }: SessionParts): Promise<void> {
+  const { messages } = await connection.operate("get_fork_messages", {});
+  const entryId = await questions.pick({
+    title: "Start a new session just before",
+    choices: () => messages.map(({ entryId, text }) => ({ value: entryId, label: oneLine(text) })),
     initial: (id) => id === messages.at(-1)?.entryId,
+    search: true,
+    empty: "No prompts yet.",
   });
-  const { text } = entryId ? await app.operate("fork", { entryId }) : { text: undefined };
-  if (text) app.composer.restore(text);
+  if (!entryId) return;
+
+  const { text } = await connection.operate("fork", { entryId });
+  if (text) composer.restore(text);
 }
 
-async function describe(app: App): Promise<void> {
-  const {
-    tokens,
-    cost,
-    contextUsage: context,
-    ...stats
-  } = await app.operate("get_session_stats", {});
-  const { input, output, cacheRead, cacheWrite } = tokens;
-  const amounts = Object.entries({
-    in: input,
-    out: output,
-    "read from cache": cacheRead,
-    "written to cache": cacheWrite,
-  });
-  showPairs(app, "Session", [
-    ["Name", app.session.sessionName ?? "none; /name gives it one"],
-    ["Id", stats.sessionId],
-    ["File", stats.sessionFile ? abbreviateHome(stats.sessionFile) : "not saved"],
-    [
-      "Messages",
-      `${plural(stats.userMessages, "prompt")}, ${stats.assistantMessages} from the model, ${plural(stats.toolCalls, "tool call")}`,
-    ],
-    ["Tokens", amounts.map(([kind, count]) => `${formatTokens(count)} ${kind}`).join(", ")],
-    [
-      "Context",
-      context
-        ? `${context.tokens === null ? "?" : formatTokens(context.tokens)} of ${formatTokens(context.contextWindow)}`
-        : "no model",
-    ],
-    ["Cost", `$${cost.toFixed(4)}`],
-  ]);
+async function clone({ connection, display }: SessionParts): Promise<void> {
+  const { cancelled } = await connection.operate("clone", {});
+  if (!cancelled) display.note("This is a copy. /resume has the original.");
 }
 
-export const sessionCommands: Commands = {
-  new: { description: "Start a new session", run: (app) => app.operate("new_session", {}) },
-  resume: { description: "Go on with another session", run: resume },
-  name: {
-    description: "Name this session",
-    argumentHint: "[name]",
-    async run(app, typed) {
-      const name =
-        typed ||
-        (await app.questions.input("Session name", "", { value: app.session.sessionName }));
-      if (name) await app.operate("set_session_name", { name });
+async function compact({ connection, display }: SessionParts, focus: string): Promise<void> {
+  if (!connection.session.isIdle) display.note("Compaction starts when the agent has finished.");
+  await connection.operate("compact", { customInstructions: focus || undefined });
+}
+
+async function importFile({ connection, questions }: SessionParts, typed: string): Promise<void> {
+  const sessionPath = pathIn(typed);
+  if (!sessionPath) throw new Error("Name the file, as in /import session.jsonl");
+
+  const isSure = await questions.confirm(`Leave this session for ${sessionPath}?`);
+  if (isSure) await connection.operate("import_session", { sessionPath });
+}
+
+async function exportFile({ connection, display }: SessionParts, typed: string): Promise<void> {
+  const outputPath = pathIn(typed);
+  const operation = outputPath.endsWith(".jsonl") ? "export_jsonl" : "export_html";
+  const { path } = await connection.operate(operation, { outputPath });
+  display.note(`Exported to ${abbreviateHome(path)}`);
+}
+
+async function copyLastReply({ connection, display, feedback }: SessionParts): Promise<void> {
+  const { text } = await connection.operate("get_last_assistant_text", {});
+  if (!text) {
+    feedback.flash("There is no reply to copy yet.");
+    return;
+  }
+
+  await copy(display, text);
+  feedback.flash("Copied the last reply.");
+}
+
+export function sessionCommands(parts: SessionParts): Commands {
+  return {
+    new: {
+      description: "Start a new session",
+      run: () => parts.connection.operate("new_session", {}),
     },
-  },
-  session: { description: "Show this session's file, tokens and cost", run: describe },
-  tree: { description: "Go to any earlier point", run: moveInTree },
-  fork: { description: "Start a new session from an earlier prompt", run: fork },
-  clone: {
-    description: "Go on in a copy of this session",
-    run: async (app) =>
-      (await app.operate("clone", {})).cancelled ||
-      app.display.note("This is a copy. /resume has the original."),
-  },
-  compact: {
-    description: "Summarize older messages to free the context",
-    argumentHint: "[focus]",
-    run(app, customInstructions) {
-      if (!app.session.isIdle) app.display.note("Compaction starts when the agent has finished.");
-      return app.operate("compact", { customInstructions: customInstructions || undefined });
+    resume: {
+      description: "Go on with another session",
+      run: () => resume(parts),
     },
-  },
-  import: {
-    description: "Go on in a copy of a session file",
-    argumentHint: "<file>",
-    async run(app, argument) {
-      const sessionPath = pathIn(argument);
-      if (!sessionPath) throw new Error("Name the file, as in /import session.jsonl");
-      if (await app.questions.confirm(`Leave this session for ${sessionPath}?`))
-        await app.operate("import_session", { sessionPath });
+    name: {
+      description: "Name this session",
+      argumentHint: "[name]",
+      run: (typed) => rename(parts, typed),
     },
-  },
-  export: {
-    description: "Save this session as HTML or .jsonl",
-    argumentHint: "[file]",
-    async run(app, argument) {
-      const outputPath = pathIn(argument);
-      const { path } = await app.operate(
-        outputPath.endsWith(".jsonl") ? "export_jsonl" : "export_html",
-        {
-          outputPath,
-        },
-      );
-      app.display.note(`Exported to ${abbreviateHome(path)}`);
+    session: {
+      description: "Show this session's file, tokens and cost",
+      run: () => describe(parts),
     },
-  },
-  copy: {
-    description: "Copy the last reply",
-    async run(app) {
-      const { text } = await app.operate("get_last_assistant_text", {});
-      if (text) await copy(app, text);
-      app.flash(text ? "Copied the last reply." : "There is no reply to copy yet.");
+    tree: {
+      description: "Go to any earlier point",
+      run: () => moveInTree(parts),
     },
-  },
-};
+    fork: {
+      description: "Start a new session from an earlier prompt",
+      run: () => fork(parts),
+    },
+    clone: {
+      description: "Go on in a copy of this session",
+      run: () => clone(parts),
+    },
+    compact: {
+      description: "Summarize older messages to free the context",
+      argumentHint: "[focus]",
+      run: (focus) => compact(parts, focus),
+    },
+    import: {
+      description: "Go on in a copy of a session file",
+      argumentHint: "<file>",
+      run: (typed) => importFile(parts, typed),
+    },
+    export: {
+      description: "Save this session as HTML or .jsonl",
+      argumentHint: "[file]",
+      run: (typed) => exportFile(parts, typed),
+    },
+    copy: {
+      description: "Copy the last reply",
+      run: () => copyLastReply(parts),
+    },
+  };
+}

@@ -1,78 +1,57 @@
 import { fuzzyFilter } from "../../../components/selector.tsx";
 import { runnerOf } from "../../../extensions/runner.ts";
-import { ACTIONS, keybindings } from "../../../terminal/keybindings.ts";
-import type { App } from "../app.ts";
-import type { CommandOffer } from "../input/completion.ts";
-import { accountCommands } from "./accounts.ts";
-import type { Commands } from "./command.ts";
-import { modelCommands } from "./models.ts";
-import { showPairs } from "./pairs.tsx";
-import { sessionCommands } from "./sessions.ts";
-import { settingsCommands } from "./settings.ts";
+import type { AutocompleteItem } from "../../../protocol/completion.ts";
+import type { Connection } from "../connection.ts";
+import type { Command, CommandOffer, Commands } from "./command.ts";
 
-export const COMMANDS: Commands = {
-  help: {
-    description: "List the commands",
-    run(app) {
-      const commands = commandOffers(app).map(({ name, argumentHint = "", description = "" }) => [
-        `/${name} ${argumentHint}`,
-        description,
-      ]);
-      const marks = [
-        ["@file", "Name a file"],
-        ["!command", "Run a command; with !! the model does not see it"],
-      ];
-      showPairs(app, "Commands", [...commands, ...marks]);
-    },
-  },
-  hotkeys: {
-    description: "List the keys",
-    run(app) {
-      const own = Object.entries(ACTIONS).flatMap(([action, [, does]]) =>
-        does ? [[keybindings.getKeys(action).slice(0, 2).join(", "), does]] : [],
-      );
-      const added = runnerOf(app.session).extensions.flatMap(({ shortcuts }) =>
-        [...shortcuts].map(([key, { description = "" }]) => [key, description]),
-      );
-      showPairs(
-        app,
-        "Keys",
-        [...own, ...added].filter(([keys]) => keys),
-      );
-    },
-  },
-  ...modelCommands,
-  ...sessionCommands,
-  ...accountCommands,
-  ...settingsCommands,
-  quit: { description: "Quit", run: (app) => app.quit(0) },
-};
+function completeArgument(command: Command, typed: string): AutocompleteItem[] {
+  const fitting = fuzzyFilter(command.offers?.() ?? [], typed, ({ value }) => value);
+  return fitting.map((offer) => ({ ...offer, label: offer.value }));
+}
 
-/** Ours, then those of extensions, templates and skills. */
-export function commandOffers(app: App): CommandOffer[] {
-  const { session, settings } = app;
-  const own = Object.entries(COMMANDS).map(
-    ([name, { description, argumentHint, offers }]): CommandOffer => {
-      const complete = (typed: string) =>
-        fuzzyFilter(offers?.(app) ?? [], typed, ({ value }) => value).map((item) => ({
-          ...item,
-          label: item.value,
-        }));
-      return { name, description, argumentHint, complete };
-    },
-  );
-  const table = runnerOf(session).commandTable();
-  const others = session
-    .getCommands()
-    .filter(
-      ({ name, source }) =>
-        !Object.hasOwn(COMMANDS, name) && (source !== "skill" || settings.enableSkillCommands),
-    );
-  return [
-    ...own,
-    ...others.map((command) => ({
-      ...command,
-      complete: table.get(command.name)?.getArgumentCompletions,
-    })),
-  ];
+/** The terminal's own slash commands. The session runs all the others. */
+export class CommandTable {
+  private readonly own: Map<string, Command>;
+
+  constructor(
+    private readonly connection: Connection,
+    commands: Commands,
+  ) {
+    this.own = new Map(Object.entries(commands));
+  }
+
+  has(name: string): boolean {
+    return this.own.has(name);
+  }
+
+  run(name: string, argument = ""): unknown {
+    return this.own.get(name)?.run(argument);
+  }
+
+  /** Ours, then those of extensions, templates and skills. */
+  offers(): CommandOffer[] {
+    return [...this.ownOffers(), ...this.sessionOffers()];
+  }
+
+  private ownOffers(): CommandOffer[] {
+    return [...this.own].map(([name, command]) => ({
+      name,
+      description: command.description,
+      argumentHint: command.argumentHint,
+      complete: (typed) => completeArgument(command, typed),
+    }));
+  }
+
+  private sessionOffers(): CommandOffer[] {
+    const { session, settings } = this.connection;
+    const ofExtensions = runnerOf(session).commandTable();
+    return session
+      .getCommands()
+      .filter(({ name }) => !this.has(name))
+      .filter(({ source }) => source !== "skill" || settings.enableSkillCommands)
+      .map((command) => ({
+        ...command,
+        complete: ofExtensions.get(command.name)?.getArgumentCompletions,
+      }));
+  }
 }

@@ -1,18 +1,11 @@
 import { fuzzyFilter } from "../../../components/selector.tsx";
 import type {
-  ArgumentCompleter,
   AutocompleteItem,
   AutocompleteProvider,
   AutocompleteSuggestions,
 } from "../../../protocol/completion.ts";
+import type { CommandOffer } from "../commands/command.ts";
 import { completePath, FileSearch } from "./file-search.ts";
-
-export interface CommandOffer {
-  name: string;
-  description?: string;
-  argumentHint?: string;
-  complete?: ArgumentCompleter;
-}
 
 /** The word that ends at the cursor. */
 interface Word {

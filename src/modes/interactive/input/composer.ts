@@ -1,185 +1,175 @@
-import { existsSync } from "node:fs";
 import { Editor } from "../../../components/editor/editor.tsx";
 import { theme } from "../../../components/theme.ts";
-import type { EditorComponent, EditorFactory } from "../../../extensions/ui-types.ts";
+import type { EditorComponent, EditorFactory, TUI } from "../../../extensions/ui-types.ts";
 import type { AutocompleteProvider } from "../../../protocol/completion.ts";
-import { type ImageContent, textOf } from "../../../protocol/messages.ts";
-import type { Delivery } from "../../../session/hooks.ts";
-import { nearest } from "../../../support/text.ts";
+import { textOf } from "../../../protocol/messages.ts";
+import type { AgentSession } from "../../../session/agent-session.ts";
 import { keybindings } from "../../../terminal/keybindings.ts";
 import { PASTE_END, PASTE_START, pastedText } from "../../../terminal/keys.ts";
-import type { App } from "../app.ts";
-import { COMMANDS, commandOffers } from "../commands/table.ts";
+import type { CommandOffer } from "../commands/command.ts";
+import type { Connection } from "../connection.ts";
 import { createCompleter } from "./completion.ts";
 import { droppedFiles } from "./dropped.ts";
 import { PromptHistory } from "./history.ts";
 
+interface ComposerHooks {
+  onSubmit(text: string): void;
+  /** Runs the application's action for a key, and says whether there was one. */
+  onAppKey(data: string): boolean;
+  commandOffers(): CommandOffer[];
+}
+
 const PLACEHOLDER = "Ask anything · / commands · @ files · ! shell";
-/** In a draft, parts steering from follow-ups, so that a queue which was taken back can be sent again as it was. */
+/**
+ * In a draft, parts steering from follow-ups, so that a queue which was taken back can be sent
+ * again as it was.
+ */
 const DIVIDER = "--- afterwards ---";
 const RECALLED_FROM_SESSION = 100;
+const IMAGE_FILE = /\.(png|jpe?g|gif|webp)$/i;
 
-/** The draft, and what becomes of it when it is sent. */
+/** The messages in a draft: one, unless it holds a queue that was taken back. */
+export function messagesIn(draft: string): string[] {
+  return draft.split(`\n${DIVIDER}\n`).map((part) => part.trim());
+}
+
+function promptsIn({ sessionManager: log }: AgentSession): string[] {
+  const prompts = log.getContext().messages.filter((message) => message.role === "user");
+  return prompts.slice(-RECALLED_FROM_SESSION).map(({ content }) => textOf(content));
+}
+
+function historyOf({ agentDir, cwd }: AgentSession): PromptHistory {
+  return new PromptHistory(agentDir, cwd);
+}
+
+/** Of a text that comes more than once, the last stays. */
+function withoutRepeats(texts: string[]): string[] {
+  return [...new Set(texts.toReversed())].reverse();
+}
+
+function asWord(file: string): string {
+  return /\s/.test(file) ? `"${file}" ` : `${file} `;
+}
+
+/** The draft, the editor that holds it, and the prompts that came before it. */
 export class Composer {
   editor: EditorComponent;
+  /** Set when the editor is an extension's. */
   factory: EditorFactory | undefined;
   /** Earlier prompts, oldest first. */
   prompts: string[] = [];
   private completer: AutocompleteProvider | undefined;
-  /** Images that were dropped or pasted. Each is attached to a prompt that still names it. */
+  /** The files of images that were dropped or pasted. */
   private readonly images = new Set<string>();
 
   constructor(
-    private readonly app: App,
-    private readonly onAppKey: (data: string) => boolean,
+    private readonly connection: Connection,
+    private readonly tui: TUI,
+    private readonly hooks: ComposerHooks,
   ) {
-    this.editor = new Editor(app.display.tui);
+    this.editor = new Editor(tui);
   }
 
   get draft(): string {
     return this.editor.getExpandedText?.() ?? this.editor.getText();
   }
 
+  get isEmpty(): boolean {
+    return this.editor.getText() === "";
+  }
+
   /** For a session that is new or was reloaded. */
   reset(): void {
-    const { session } = this.app;
-    const said = session.sessionManager
-      .getContext()
-      .messages.filter((message) => message.role === "user");
-    const own = said.slice(-RECALLED_FROM_SESSION).map(({ content }) => textOf(content));
-    this.prompts = [...new Set([...this.history().read(), ...own].reverse())].reverse();
-    this.completer = createCompleter(session.cwd, () => commandOffers(this.app));
+    const { session } = this.connection;
+    this.prompts = withoutRepeats([...historyOf(session).read(), ...promptsIn(session)]);
+    this.completer = createCompleter(session.cwd, this.hooks.commandOffers);
     this.useEditor(undefined);
   }
 
+  /** Moves the draft into a new editor: an extension's, or without a factory our own. */
   useEditor(factory: EditorFactory | undefined): void {
-    const { draft, app } = this;
-    const borderColor = (text: string): string =>
-      theme.fg(this.editor.getText().startsWith("!") ? "bashMode" : "border", text);
-    const editor =
-      factory?.(app.display.tui, { borderColor }, keybindings) ?? new Editor(app.display.tui);
+    const { draft, tui, borderColor } = this;
+    const editor = factory?.(tui, { borderColor }, keybindings) ?? new Editor(tui);
     this.editor.dispose?.();
-    Object.assign(this, { editor, factory });
+    this.editor = editor;
+    this.factory = factory;
+
+    const { onSubmit, onAppKey } = this.hooks;
     Object.assign(editor, {
       borderColor,
-      onAppKey: this.onAppKey,
+      onSubmit,
+      onAppKey,
       placeholder: PLACEHOLDER,
       focused: true,
     });
-    editor.onSubmit = (text) => void this.submit(text, "steer");
+
     editor.setText(draft);
-    editor.setAutocompleteMaxVisible?.(app.settings.autocompleteMaxVisible);
+    editor.setAutocompleteMaxVisible?.(this.connection.settings.autocompleteMaxVisible);
     for (const text of this.prompts) editor.addToHistory?.(text);
-    this.wrapCompleter((current) => current);
+    if (this.completer) editor.setAutocompleteProvider?.(this.completer);
   }
 
   wrapCompleter(wrap: (current: AutocompleteProvider) => AutocompleteProvider): void {
-    this.completer &&= wrap(this.completer);
+    if (!this.completer) return;
+    this.completer = wrap(this.completer);
+    // An extension's wrapper may give nothing back.
     if (this.completer) this.editor.setAutocompleteProvider?.(this.completer);
   }
 
   handleInput(data: string): void {
     const pasted = pastedText(data);
-    if (pasted !== undefined) this.paste(pasted);
-    else if (this.editor instanceof Editor || !this.onAppKey(data)) this.editor.handleInput?.(data);
+    if (pasted !== undefined) {
+      this.paste(pasted);
+      return;
+    }
+
+    // Our editor, and any that extends it, offers each key to the application itself.
+    const offersKeys = this.editor instanceof Editor;
+    if (!offersKeys && this.hooks.onAppKey(data)) return;
+    this.editor.handleInput?.(data);
   }
 
   paste(text: string): void {
     const files = droppedFiles(text);
-    for (const file of files ?? [])
-      if (/\.(png|jpe?g|gif|webp)$/i.test(file)) this.images.add(file);
-    const named = files?.map((file) => (/\s/.test(file) ? `"${file}" ` : `${file} `)).join("");
-    this.editor.handleInput?.(PASTE_START + (named ?? text) + PASTE_END);
+    for (const file of files ?? []) {
+      if (IMAGE_FILE.test(file)) this.images.add(file);
+    }
+
+    const inserted = files ? files.map(asWord).join("") : text;
+    this.editor.handleInput?.(PASTE_START + inserted + PASTE_END);
+  }
+
+  /** The dropped or pasted images that a message still names. */
+  imagesIn(message: string): string[] {
+    return [...this.images].filter((file) => message.includes(file));
+  }
+
+  /** Adds to the earlier prompts. They outlast the program only if the session does. */
+  remember(text: string): void {
+    const { session } = this.connection;
+    this.prompts.push(text);
+    this.editor.addToHistory?.(text);
+    if (session.sessionManager.isPersisted()) historyOf(session).add(text);
   }
 
   takeQueueBack(): void {
-    const { session } = this.app;
+    const { session } = this.connection;
     const { steering, followUp } = session.queue.texts();
-    if (steering.length + followUp.length > 0) session.clearQueue();
-    this.restore(
-      ...steering,
-      ...(steering.length > 0 && followUp.length > 0 ? [DIVIDER] : []),
-      ...followUp,
-    );
+    if (steering.length === 0 && followUp.length === 0) return;
+    session.clearQueue();
+
+    const hasBothKinds = steering.length > 0 && followUp.length > 0;
+    if (hasBothKinds) this.restore(...steering, DIVIDER, ...followUp);
+    else this.restore(...steering, ...followUp);
   }
 
   /** Puts text ahead of whatever has been typed since. */
   restore(...texts: string[]): void {
-    if (texts.length > 0) this.editor.setText([...texts, this.draft].filter(Boolean).join("\n\n"));
+    this.editor.setText([...texts, this.draft].filter(Boolean).join("\n\n"));
   }
 
-  async submit(text: string, delivery: Delivery, images: ImageContent[] = []): Promise<void> {
-    const { app } = this;
-    if (!text) return;
-    this.prompts.push(text);
-    this.editor.addToHistory?.(text);
-    if (app.session.sessionManager.isPersisted()) this.history().add(text);
-    app.display.viewport.top = undefined;
-    const [first = "", ...later] = text.split(`\n${DIVIDER}\n`).map((part) => part.trim());
-    await app.attempt(() => this.dispatch(first, delivery, images));
-    for (const part of later) await app.attempt(() => this.dispatch(part, "followUp", []));
-  }
-
-  private async dispatch(
-    text: string,
-    delivery: Delivery,
-    images: ImageContent[],
-  ): Promise<unknown> {
-    const { app } = this;
-    const [, marks, command] = /^(!!?)\s*(.*)$/s.exec(text) ?? [];
-    if (marks && app.isShellRunning)
-      throw this.refuse(text, "A command is running already. Wait for it, or stop it first.");
-    if (marks)
-      return command && app.operate("bash", { command, excludeFromContext: marks === "!!" });
-    const [, name = "", argument = ""] = /^\/([^\s/]+)(?:\s+(.*))?$/s.exec(text) ?? [];
-    const isTheirs = name !== "" && app.session.getCommands().some((one) => one.name === name);
-    // pi has no /help, so a user may have made their own.
-    if (Object.hasOwn(COMMANDS, name) && !(isTheirs && name === "help"))
-      return COMMANDS[name]?.run(app, argument);
-    if (name && !isTheirs && !existsSync(`/${name}`)) {
-      const [close] = nearest(
-        name,
-        commandOffers(app).map((offer) => offer.name),
-      );
-      throw this.refuse(
-        text,
-        `There is no command /${name}. ${close ? `Did you mean /${close}?` : "/help lists them."}`,
-      );
-    }
-    return this.send(text, delivery, images).catch((error: unknown) => {
-      this.restore(text);
-      throw error;
-    });
-  }
-
-  private refuse(text: string, reason: string): Error {
-    this.restore(text);
-    return new Error(reason);
-  }
-
-  private async send(
-    message: string,
-    streamingBehavior: Delivery,
-    given: ImageContent[],
-  ): Promise<void> {
-    const { session, dock, settings } = this.app;
-    const images = [...given];
-    for (const file of [...this.images].filter((one) => message.includes(one))) {
-      const { image } = await (await import("../../../tools/attachments.ts")).attachFile(
-        session.cwd,
-        file,
-        settings.images.autoResize,
-      );
-      if (image) images.push(image);
-    }
-    const isHeld = session.phase === "compacting";
-    if (isHeld) dock.held.push(message);
-    await this.app
-      .operate("prompt", { message, images, streamingBehavior })
-      .finally(() => isHeld && dock.held.shift());
-  }
-
-  private history(): PromptHistory {
-    return new PromptHistory(this.app.session.agentDir, this.app.session.cwd);
-  }
+  private readonly borderColor = (text: string): string => {
+    const isShellCommand = this.editor.getText().startsWith("!");
+    return theme.fg(isShellCommand ? "bashMode" : "border", text);
+  };
 }

@@ -1,115 +1,139 @@
 import { runnerOf } from "../../../extensions/runner.ts";
-import { type Action, keybindings, keyText } from "../../../terminal/keybindings.ts";
+import { type Action, keybindings } from "../../../terminal/keybindings.ts";
 import { matchesKey } from "../../../terminal/keys.ts";
 import { oneLine } from "../../../terminal/text.ts";
-import type { App } from "../app.ts";
-import { COMMANDS } from "../commands/table.ts";
+import type { CommandTable } from "../commands/table.ts";
+import type { Connection } from "../connection.ts";
+import type { Preferences } from "../preferences.ts";
+import type { Display } from "../screen/display.ts";
+import type { Feedback } from "../screen/feedback.ts";
 import { editElsewhere, suspend } from "../screen/hand-over.ts";
+import type { Questions } from "../screen/questions.ts";
+import type { Composer } from "./composer.ts";
+import type { Interrupts } from "./interrupts.ts";
+import type { Sender } from "./sender.ts";
 
-const TWICE_WITHIN_MS = { "app.interrupt": 500, "app.clear": 1500 };
-
-/** Stops the innermost thing that is going on. False when nothing is. */
-function interrupt(app: App): boolean {
-  const { session, working } = app;
-  if (working.task) working.task.controller.abort();
-  else if (app.isShellRunning) session.abortBash();
-  else if (session.isIdle) return false;
-  else {
-    app.composer.takeQueueBack();
-    void session.abort();
-  }
-  return true;
+interface KeyParts {
+  connection: Connection;
+  display: Display;
+  questions: Questions;
+  feedback: Feedback;
+  composer: Composer;
+  preferences: Preferences;
+  commands: CommandTable;
+  sender: Sender;
+  interrupts: Interrupts;
 }
 
-async function cycleModel(app: App, direction: "forward" | "backward"): Promise<void> {
-  if (!(await app.operate("cycle_model", { direction })))
-    app.flash("There is no other model. /login adds a provider.");
-}
+type Handler = () => unknown;
 
-async function searchHistory({ composer, questions }: App): Promise<void> {
-  const choices = () =>
-    [...new Set(composer.prompts.toReversed())].map((value) => ({ value, label: oneLine(value) }));
-  const text = await questions.pick({
-    title: "Earlier prompts",
-    choices,
-    search: true,
-    query: oneLine(composer.draft),
-    empty: "No prompts yet.",
-  });
-  if (text !== undefined) composer.editor.setText(text);
-}
+/** The keys that act on the application rather than on the draft. */
+export class AppKeys {
+  /** A key that is bound to two actions goes to the earlier one. */
+  private readonly actions: Partial<Record<Action, Handler>>;
 
-/** The keys that act on the application rather than on the draft. The result says whether a key was one of them. */
-export function appKeys(app: App): (data: string) => boolean {
-  let last: { action: string; at: number } | undefined;
-
-  return (data) => {
-    const { composer, display, session, settings } = app;
-    const previous = last;
-    last = undefined;
-    const isSecond = (action: keyof typeof TWICE_WITHIN_MS): boolean => {
-      const isInTime =
-        previous?.action === action && Date.now() - previous.at < TWICE_WITHIN_MS[action];
-      last = isInTime ? undefined : { action, at: Date.now() };
-      return isInTime;
-    };
-    const command = (name: string) => () => COMMANDS[name]?.run(app, "");
-    const isEmpty = composer.editor.getText() === "";
-    const actions: Partial<Record<Action, () => unknown>> = {
-      "app.interrupt": () =>
-        interrupt(app) ||
-        (isEmpty && isSecond("app.interrupt") && command(settings.doubleEscapeAction)()),
-      "app.clear"() {
-        if (!isEmpty) composer.editor.setText("");
-        else if (interrupt(app)) return;
-        else if (isSecond("app.clear")) app.quit(0);
-        else app.flash(`${keyText("app.clear")} again to quit`, TWICE_WITHIN_MS["app.clear"]);
-      },
-      "app.exit": isEmpty ? () => app.quit(0) : undefined,
+  constructor(private readonly parts: KeyParts) {
+    const { display, composer, commands, interrupts } = parts;
+    this.actions = {
+      "app.interrupt": () => interrupts.interrupt(),
+      "app.clear": () => interrupts.clear(),
+      "app.exit": () => interrupts.exit(),
       "app.suspend": () => suspend(display),
-      "app.message.followUp"() {
-        const text = composer.draft.trim();
-        composer.editor.setText("");
-        return composer.submit(text, "followUp");
-      },
+      "app.message.followUp": () => this.sendAsFollowUp(),
       "app.message.dequeue": () => composer.takeQueueBack(),
       "app.tools.expand": () => display.openViewer(),
       "tui.altScreen.search": () => display.openViewer().startSearch(),
-      "app.history.search": () => searchHistory(app),
-      "app.model.cycleForward": () => cycleModel(app, "forward"),
-      "app.model.cycleBackward": () => cycleModel(app, "backward"),
-      "app.thinking.cycle": async () =>
-        (await app.operate("cycle_thinking_level", {})) || app.flash("This model does not think."),
-      "app.thinking.toggle"() {
-        app.flash(`Thinking is ${settings.hideThinkingBlock ? "shown" : "hidden"} from here on.`);
-        return app.changeSetting("hideThinkingBlock", !settings.hideThinkingBlock);
-      },
-      "app.editor.external": async () =>
-        composer.editor.setText(
-          await editElsewhere(display, composer.draft, settings.externalEditor),
-        ),
-      "app.clipboard.pasteImage": async () =>
-        composer.paste(await (await import("../../../terminal/clipboard.ts")).readClipboard()),
-      "app.message.copy": command("copy"),
-      "app.model.select": command("model"),
-      "app.session.new": command("new"),
-      "app.session.tree": command("tree"),
-      "app.session.fork": command("fork"),
-      "app.session.resume": command("resume"),
+      "app.history.search": () => this.searchHistory(),
+      "app.model.cycleForward": () => this.cycleModel("forward"),
+      "app.model.cycleBackward": () => this.cycleModel("backward"),
+      "app.thinking.cycle": () => this.cycleThinking(),
+      "app.thinking.toggle": () => this.toggleThinking(),
+      "app.editor.external": () => this.editDraftElsewhere(),
+      "app.clipboard.pasteImage": () => this.pasteClipboard(),
+      "app.message.copy": () => commands.run("copy"),
+      "app.model.select": () => commands.run("model"),
+      "app.session.new": () => commands.run("new"),
+      "app.session.tree": () => commands.run("tree"),
+      "app.session.fork": () => commands.run("fork"),
+      "app.session.resume": () => commands.run("resume"),
     };
-    const action = keybindings.lookUp(data, actions) ?? shortcutOf(runnerOf(session), data);
-    if (action) void app.attempt(action);
-    return action !== undefined;
-  };
-}
-
-function shortcutOf(
-  { extensions, link, context }: ReturnType<typeof runnerOf>,
-  data: string,
-): (() => unknown) | undefined {
-  for (const extension of extensions) {
-    for (const [key, { handler }] of extension.shortcuts)
-      if (matchesKey(data, key)) return () => link.guard(extension, key, () => handler(context));
   }
-  return undefined;
+
+  /** Says whether the key was one of them, or an extension's shortcut. */
+  handle(data: string): boolean {
+    const { feedback, interrupts } = this.parts;
+    interrupts.nextKey();
+
+    const handler = this.actionFor(data) ?? this.shortcutFor(data);
+    if (!handler) return false;
+    void feedback.attempt(handler);
+    return true;
+  }
+
+  private actionFor(data: string): Handler | undefined {
+    const handler = keybindings.lookUp(data, this.actions);
+    // In a draft, the key that exits is the editor's: Ctrl+D deletes a character.
+    if (handler === this.actions["app.exit"] && !this.parts.composer.isEmpty) return undefined;
+    return handler;
+  }
+
+  private shortcutFor(data: string): Handler | undefined {
+    const { extensions, link, context } = runnerOf(this.parts.connection.session);
+    for (const extension of extensions) {
+      for (const [key, { handler }] of extension.shortcuts) {
+        if (matchesKey(data, key)) return () => link.guard(extension, key, () => handler(context));
+      }
+    }
+    return undefined;
+  }
+
+  private sendAsFollowUp(): Promise<void> {
+    const { composer, sender } = this.parts;
+    const text = composer.draft.trim();
+    composer.editor.setText("");
+    return sender.submit(text, "followUp");
+  }
+
+  private async searchHistory(): Promise<void> {
+    const { composer, questions } = this.parts;
+    const newestFirst = [...new Set(composer.prompts.toReversed())];
+    const text = await questions.pick({
+      title: "Earlier prompts",
+      choices: () => newestFirst.map((value) => ({ value, label: oneLine(value) })),
+      search: true,
+      query: oneLine(composer.draft),
+      empty: "No prompts yet.",
+    });
+    if (text !== undefined) composer.editor.setText(text);
+  }
+
+  private async cycleModel(direction: "forward" | "backward"): Promise<void> {
+    const { connection, feedback } = this.parts;
+    const next = await connection.operate("cycle_model", { direction });
+    if (!next) feedback.flash("There is no other model. /login adds a provider.");
+  }
+
+  private async cycleThinking(): Promise<void> {
+    const { connection, feedback } = this.parts;
+    const next = await connection.operate("cycle_thinking_level", {});
+    if (!next) feedback.flash("This model does not think.");
+  }
+
+  private toggleThinking(): Promise<void> {
+    const { connection, feedback, preferences } = this.parts;
+    const hides = !connection.settings.hideThinkingBlock;
+    feedback.flash(`Thinking is ${hides ? "hidden" : "shown"} from here on.`);
+    return preferences.change("hideThinkingBlock", hides);
+  }
+
+  private async editDraftElsewhere(): Promise<void> {
+    const { connection, display, composer } = this.parts;
+    const edited = await editElsewhere(display, composer.draft, connection.settings.externalEditor);
+    composer.editor.setText(edited);
+  }
+
+  private async pasteClipboard(): Promise<void> {
+    const { readClipboard } = await import("../../../terminal/clipboard.ts");
+    this.parts.composer.paste(await readClipboard());
+  }
 }

@@ -1,0 +1,59 @@
+import path from "node:path";
+import { keybindings } from "../../terminal/keybindings.ts";
+import type { Connection } from "./connection.ts";
+import type { Composer } from "./input/composer.ts";
+import type { Display } from "./screen/display.ts";
+import type { Themes } from "./screen/themes.ts";
+
+interface PreferenceParts {
+  connection: Connection;
+  display: Display;
+  themes: Themes;
+  composer: Composer;
+}
+
+/** Keeps the interface in step with the user's settings, keys and themes. */
+export class Preferences {
+  constructor(
+    private readonly parts: PreferenceParts,
+    /** Goes before the theme in the settings, until the user changes that. */
+    private themeOverride: string | undefined,
+  ) {}
+
+  /** A name, or a `light/dark` pair. */
+  get theme(): string {
+    return this.themeOverride ?? this.parts.connection.settings.theme;
+  }
+
+  /** Reads the files of keys and themes, for a session that is new or was reloaded. */
+  load(): void {
+    const { connection, display, themes } = this.parts;
+    const { agentDir, resourceLoader } = connection.session;
+
+    const problems = keybindings.load(path.join(agentDir, "keybindings.json"));
+    for (const { message, type } of problems) display.note(message, type);
+
+    themes.load(resourceLoader.getThemes().themes.map((source) => source.path));
+    this.apply();
+  }
+
+  /** The change shows at once. Resolves when it is saved. */
+  async change(key: string, value: unknown): Promise<void> {
+    const saving = this.parts.connection.session.settingsManager.set(key, value);
+    if (key === "theme") this.themeOverride = undefined;
+    this.apply();
+    await saving;
+  }
+
+  private apply(): void {
+    const { connection, display, themes, composer } = this.parts;
+    const { hideThinkingBlock, autocompleteMaxVisible } = connection.settings;
+
+    const problem = themes.use(this.theme);
+    if (problem) display.note(problem, "warning");
+
+    display.transcript.painter.hidesThinking = hideThinkingBlock;
+    display.transcript.painter.forget();
+    composer.editor.setAutocompleteMaxVisible?.(autocompleteMaxVisible);
+  }
+}
