@@ -70,12 +70,14 @@ test("the viewer finds folded output, and leaves the screen as it was", async ()
   const screen = await terminal(await sandbox({ script: [bash("seq -f out-%g- 100"), "END"] }), [
     "go",
   ]);
-  const before = await screen.settled("END");
+  // A frame may arrive in pieces, so this waits for its last row.
+  const atRest = /END\n\n─+\n› Ask anything.*\n─+\n.*↑200.*medium\n*$/;
+  const before = await screen.see(atRest);
   expect(before).not.toContain("out-17-");
   screen.submit(`${KEYS.ctrl("o")}/out-17-`);
   await screen.see("out-18-");
   screen.type("q");
-  expect(await screen.see("Ask anything")).toBe(before);
+  expect(await screen.see(atRest)).toBe(before);
 });
 
 test("fullscreen scrolls by wheel under a pinned editor, jumps back on submit, and restores the terminal", async () => {
