@@ -1,64 +1,89 @@
-import { diffWordsWithSpace } from "diff";
+import { type Change, diffWordsWithSpace } from "diff";
 import type { ReactNode } from "react";
 import { displayable, wrap } from "../terminal/text.ts";
 import { Rows } from "./render.tsx";
 import { muted, theme } from "./theme.ts";
 
 interface Line {
+  /** `+`, `-` or a space. */
   mark: string;
+  /** Empty for a line that stands for those left out. */
   number: string;
   text: string;
 }
 
-const COLOURS: Record<string, string> = { "+": "toolDiffAdded", "-": "toolDiffRemoved" };
+const NUMBERED_LINE = /^([ +-])( *\d+) (.*)$/s;
+/** In the lines' marks: some that were removed, and any that took their place. */
+const REPLACEMENT = /(-+)(\+*)/g;
+const COLOURS = new Map([
+  ["+", "toolDiffAdded"],
+  ["-", "toolDiffRemoved"],
+]);
 const LONGEST_COMPARED = 400;
 
 export function diffTotals(diff: string): string {
-  const [added, removed] = [/^\+/gm, /^-/gm].map((mark) => diff.match(mark)?.length ?? 0);
+  const added = diff.match(/^\+/gm)?.length ?? 0;
+  const removed = diff.match(/^-/gm)?.length ?? 0;
   return `${theme.fg("toolDiffAdded", `+${added}`)} ${theme.fg("toolDiffRemoved", `-${removed}`)}`;
-}
-
-/** Marks the words that differ, unless so little is shared that the marks would be noise. */
-function markWords(old: Line, now: Line): void {
-  if (old.text.length + now.text.length > 2 * LONGEST_COMPARED) return;
-  const parts = diffWordsWithSpace(old.text, now.text);
-  const shared = parts.reduce(
-    (sum, { added, removed, value }) => sum + (added || removed ? 0 : value.trim().length),
-    0,
-  );
-  if (shared < Math.max(old.text.trim().length, now.text.trim().length) / 3) return;
-  old.text = parts
-    .map(({ added, removed, value }) => (added ? "" : removed ? theme.inverse(value) : value))
-    .join("");
-  now.text = parts
-    .map(({ added, removed, value }) => (removed ? "" : added ? theme.inverse(value) : value))
-    .join("");
 }
 
 /** Draws the numbered diff that edit and write report. */
 export function diffRows(diff: string, width: number): string[] {
-  const lines = displayable(diff)
-    .split("\n")
-    .map((row): Line => {
-      const [, mark = " ", number = "", text = row] = /^([ +-])( *\d+) (.*)$/s.exec(row) ?? [];
-      return { mark, number, text };
-    });
-  for (const { index, 1: removed = "", 2: added = "" } of lines
-    .map(({ mark }) => mark)
-    .join("")
-    .matchAll(/(-+)(\+*)/g)) {
-    for (let at = index; at < index + Math.min(removed.length, added.length); at++)
-      markWords(lines[at] as Line, lines[at + removed.length] as Line);
-  }
-  return lines.flatMap(({ mark, number, text }) => {
-    if (!number) return wrap(muted(text.replace(/\.\.\.$/, "⋮").slice(1)), width);
-    const paint = (part: string): string => theme.fg(COLOURS[mark] ?? "toolDiffContext", part);
-    return wrap(paint(text), width - number.length - 3, false).map(
-      (row, at) => `${muted(at ? " ".repeat(number.length) : number)} ${paint(mark)} ${row}`,
-    );
-  });
+  const lines = displayable(diff).split("\n").map(parseLine);
+  markReplacements(lines);
+  return lines.flatMap((line) => lineRows(line, width));
 }
 
 export function Diff({ diff, width }: { diff: string; width: number }): ReactNode {
   return <Rows rows={diffRows(diff, width)} />;
+}
+
+function parseLine(source: string): Line {
+  const [, mark = " ", number = "", text = source] = NUMBERED_LINE.exec(source) ?? [];
+  return { mark, number, text };
+}
+
+/** Pairs each removed line with the one that was added in its place. */
+function markReplacements(lines: Line[]): void {
+  const marks = lines.map(({ mark }) => mark).join("");
+
+  for (const match of marks.matchAll(REPLACEMENT)) {
+    const [, removed = "", added = ""] = match;
+    const end = match.index + Math.min(removed.length, added.length);
+    for (let index = match.index; index < end; index++) {
+      markWords(lines[index] as Line, lines[index + removed.length] as Line);
+    }
+  }
+}
+
+/** Marks the words that differ, unless so little is shared that the marks would be noise. */
+function markWords(before: Line, after: Line): void {
+  if (before.text.length + after.text.length > 2 * LONGEST_COMPARED) return;
+
+  const parts = diffWordsWithSpace(before.text, after.text);
+  const shared = parts.filter(isShared).reduce((sum, { value }) => sum + value.trim().length, 0);
+  const longest = Math.max(before.text.trim().length, after.text.trim().length);
+  if (shared < longest / 3) return;
+
+  before.text = markedText(parts.filter(({ added }) => !added));
+  after.text = markedText(parts.filter(({ removed }) => !removed));
+}
+
+function isShared({ added, removed }: Change): boolean {
+  return !added && !removed;
+}
+
+function markedText(parts: Change[]): string {
+  return parts.map((part) => (isShared(part) ? part.value : theme.inverse(part.value))).join("");
+}
+
+function lineRows({ mark, number, text }: Line, width: number): string[] {
+  if (!number) return wrap(muted(text.replace(/\.\.\.$/, "⋮").slice(1)), width);
+
+  const colour = COLOURS.get(mark) ?? "toolDiffContext";
+  const rows = wrap(theme.fg(colour, text), width - number.length - 3, false);
+  return rows.map((row, index) => {
+    const label = index === 0 ? number : " ".repeat(number.length);
+    return `${muted(label)} ${theme.fg(colour, mark)} ${row}`;
+  });
 }

@@ -15,38 +15,39 @@ export interface PanelProps {
   children?: ReactNode;
 }
 
+/** Fills at most `limit` rows. */
 export function hintRowsOf(hints: string[], width: number, limit: number): string[] {
+  const room = width - 2;
   const rows = [""];
+
   for (const hint of hints) {
     const joined = [rows.at(-1), hint].filter(Boolean).join(" · ");
-    if (visibleWidth(joined) <= width - 2) rows[rows.length - 1] = joined;
-    else if (rows.length < limit) rows.push(truncateToWidth(hint, width - 2));
+    if (visibleWidth(joined) <= room) rows[rows.length - 1] = joined;
+    else if (rows.length < limit) rows.push(truncateToWidth(hint, room));
   }
   return rows.filter(Boolean).map(muted);
 }
 
+function rule(length: number): string {
+  return theme.fg("borderAccent", "─".repeat(Math.max(0, length)));
+}
+
 /** The title sits in the rule when it fits there, and below it when it does not. */
 export function titleRows(title: string, aside: string, width: number): string[] {
-  const line = (count: number): string => theme.fg("borderAccent", "─".repeat(Math.max(0, count)));
-  const right = aside && ` ${muted(aside)} ${line(1)}`;
+  let right = "";
+  if (aside) right = ` ${muted(aside)} ${rule(1)}`;
+
   const spare = width - visibleWidth(title + right) - 3;
-  if (spare >= 0 && !title.includes("\n"))
-    return [`${line(1)} ${theme.bold(accent(title))} ${line(spare)}${right}`];
-  return [
-    line(width - visibleWidth(right)) + right,
-    ...wrap(theme.bold(title), width - 2).map((row) => `  ${row}`),
-  ];
+  const fitsInRule = spare >= 0 && !title.includes("\n");
+  if (fitsInRule) return [`${rule(1)} ${theme.bold(accent(title))} ${rule(spare)}${right}`];
+
+  const below = wrap(theme.bold(title), width - 2).map((row) => `  ${row}`);
+  return [rule(width - visibleWidth(right)) + right, ...below];
 }
 
 /** The frame of whatever takes the editor's place. */
-export function Panel({
-  title,
-  aside = "",
-  hints,
-  hintRows = 1,
-  width,
-  children,
-}: PanelProps): ReactNode {
+export function Panel(props: PanelProps): ReactNode {
+  const { title, aside = "", hints, hintRows = 1, width, children } = props;
   return (
     <Box flexDirection="column">
       <Rows rows={titleRows(title, aside, width)} />

@@ -3,30 +3,46 @@ import type { ReactElement, ReactNode } from "react";
 import { CURSOR_MARKER } from "../terminal/text.ts";
 import { theme } from "./theme.ts";
 
-/** Ink drops escape codes that it does not know, so the cursor's cell goes through it as blinking text. */
-export const markCursor = (cell: string): string => `\x1b[5m${cell}\x1b[25m`;
+const BLINK_ON = "\x1b[5m";
+const BLINK_OFF = "\x1b[25m";
+
+/** Ink drops escape codes that it does not know, so the cursor's cell goes through as blinking. */
+export function markCursor(cell: string): string {
+  return BLINK_ON + cell + BLINK_OFF;
+}
+
+function restoreCursor(row: string): string {
+  if (!row.includes(BLINK_ON)) return row;
+  return row.replace(BLINK_ON, CURSOR_MARKER).replace(BLINK_OFF, "");
+}
 
 /** Lays an element out with Ink, as rows for the screen writer. */
 export function renderRows(element: ReactElement, columns: number): string[] {
-  const rows = renderToString(element, { columns }).split("\n");
-  return rows.map((row) =>
-    row.includes("\x1b[5m") ? row.replace("\x1b[5m", CURSOR_MARKER).replace("\x1b[25m", "") : row,
-  );
+  return renderToString(element, { columns }).split("\n").map(restoreCursor);
 }
 
-/** A `renderRows` for one place on the screen, which does nothing while the element's props stay the same. */
+/**
+ * A `renderRows` for one place on the screen, which does nothing while the element's props stay the
+ * same.
+ */
 export function memoized(): typeof renderRows {
-  let last = { key: "", rows: [] as string[] };
+  let lastKey = "";
+  let lastRows: string[] = [];
+
   return (element, columns) => {
     const key = JSON.stringify([element.props, columns, theme.version]);
-    if (key !== last.key) last = { key, rows: renderRows(element, columns) };
-    return last.rows;
+    if (key !== lastKey) {
+      lastRows = renderRows(element, columns);
+      lastKey = key;
+    }
+    return lastRows;
   };
 }
 
 /** Rows that are already broken to fit. */
 export function Rows({ rows }: { rows: readonly string[] }): ReactNode {
-  return rows.length > 0 ? <Text>{rows.map((row) => row || " ").join("\n")}</Text> : null;
+  if (rows.length === 0) return null;
+  return <Text>{rows.map((row) => row || " ").join("\n")}</Text>;
 }
 
 /** Puts a mark in a two-cell margin beside its children. */

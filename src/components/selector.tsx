@@ -3,9 +3,10 @@ import { type Action, keybindings, keyText } from "../terminal/keybindings.ts";
 import { parseKey } from "../terminal/keys.ts";
 import { truncateToWidth, unstyled } from "../terminal/text.ts";
 import { Input } from "./editor/input.tsx";
-import { List, type ListItem } from "./list.tsx";
+import { firstInView, List, type ListItem } from "./list.tsx";
 import { hintRowsOf, Panel, titleRows } from "./panel.tsx";
 import { Gutter, Rows, renderRows } from "./render.tsx";
+import { Subject } from "./subject.ts";
 import { muted } from "./theme.ts";
 
 export interface Choice<Value> extends ListItem {
@@ -15,6 +16,10 @@ export interface Choice<Value> extends ListItem {
 }
 
 type Handler<Value> = (value: Value | undefined, selector: Selector<Value>) => unknown;
+
+/** A hint, or "" for none, and what the key does. */
+type Binding<Value> = [hint: string, handler: Handler<Value>];
+type NamedKey = "tab" | "space" | "left" | "right";
 
 export interface SelectorOptions<Value> {
   title: string | (() => string);
@@ -28,16 +33,20 @@ export interface SelectorOptions<Value> {
   subject?(width: number): string[];
   /** Below the list: more on the selected choice. */
   preview?(value: Value, width: number): string[];
-  /** More keys, by action or by name, each with a hint or "". One for `tui.select.confirm` keeps the list open. */
-  keys?: Partial<
-    Record<Action | "tab" | "space" | "left" | "right", [hint: string, handler: Handler<Value>]>
-  >;
+  /** More keys, by action or by name. One for `tui.select.confirm` keeps the list open. */
+  keys?: Partial<Record<Action | NamedKey, Binding<Value>>>;
   empty?: string;
   /** The most choices on screen at once. */
   visible?: number;
   /** Leaves out the title and the hints, for an extension that draws its own. */
   isBare?: boolean;
 }
+
+/** Keys that belong to the search once something has been typed into it. */
+const TYPING_KEY = /^(space|left|right|shift\+\w)$/;
+/** Stands in for the position in the list while the title is measured. */
+const SAMPLE_POSITION = "00/00";
+const USUALLY_VISIBLE = 10;
 
 /** Choices whose text holds each word's letters in order, the best first. */
 export function fuzzyFilter<Item>(
@@ -46,13 +55,14 @@ export function fuzzyFilter<Item>(
   textOf: (item: Item) => string,
 ): Item[] {
   if (!query.trim()) return [...items];
-  return fuzzysort
-    .go(query, items, { key: textOf, threshold: 0, limit: items.length })
-    .map(({ obj }) => obj);
+
+  const results = fuzzysort.go(query, items, { key: textOf, threshold: 0, limit: items.length });
+  return results.map(({ obj }) => obj);
 }
 
-export const keywordsOf = ({ keywords, label, detail = "" }: Choice<unknown>): string =>
-  keywords ?? unstyled(`${label} ${detail}`);
+export function keywordsOf({ keywords, label, detail = "" }: Choice<unknown>): string {
+  return keywords ?? unstyled(`${label} ${detail}`);
+}
 
 /** The one list to pick from, for every picker and dialog. */
 export class Selector<Value> {
@@ -62,8 +72,9 @@ export class Selector<Value> {
   /** Hears of a key's handler that failed, or that finished later. */
   afterKey: (error?: unknown) => void = () => {};
   private all: Choice<Value>[] = [];
+  /** How many choices the last frame had room for. */
   private page = 1;
-  private subject = { rows: [] as string[], width: 0, from: 0, height: 0 };
+  private readonly subject = new Subject((width) => this.options.subject?.(width) ?? []);
   private readonly input = new Input({ prompt: "  ", placeholder: "type to search" });
 
   constructor(
@@ -84,152 +95,161 @@ export class Selector<Value> {
     const { value: current, index } = this;
     this.all = this.options.choices();
     this.filter();
+
     const found = this.shown.findIndex(({ value }) => isWanted?.(value) ?? value === current);
-    this.index = found < 0 ? Math.max(0, Math.min(index, this.shown.length - 1)) : found;
+    this.index = found >= 0 ? found : this.nearestIndex(index);
   }
 
+  /** A single step goes round the ends, and a longer one stops at them. */
   move(step: number): void {
     const count = this.shown.length || 1;
-    this.index =
-      Math.abs(step) === 1
-        ? (this.index + step + count) % count
-        : Math.max(0, Math.min(count - 1, this.index + step));
+    if (Math.abs(step) === 1) this.index = (this.index + step + count) % count;
+    else this.index = this.nearestIndex(this.index + step);
   }
 
   handleInput(data: string): void {
-    const { keys = {}, search } = this.options;
-    const name = parseKey(data);
-    const isTyped =
-      search && this.input.getValue() !== "" && /^(space|left|right|shift\+\w)$/.test(name ?? "");
-    const own = isTyped ? undefined : (keybindings.lookUp(data, keys) ?? keys[name as "tab"]);
+    const name = parseKey(data) ?? "";
+    const handler = this.handlerOf(data, name);
+    if (handler) return this.run(handler);
+
     const step = keybindings.lookUp(data, {
       "tui.select.up": -1,
       "tui.select.down": 1,
       "tui.select.pageUp": -this.page,
       "tui.select.pageDown": this.page,
     });
-    const { subject } = this;
-    if (own)
-      void (async () => own[1](this.value, this))().then(() => this.afterKey(), this.afterKey);
-    else if (step && name?.startsWith("page") && subject.height < subject.rows.length)
-      subject.from += Math.sign(step) * Math.max(1, subject.height - 1);
+    const scrollsSubject = name.startsWith("page") && this.subject.overflows;
+
+    if (step && scrollsSubject) this.subject.turnPage(Math.sign(step));
     else if (step) this.move(step);
     else if (keybindings.matches(data, "tui.select.cancel")) this.close(undefined);
-    else if (keybindings.matches(data, "tui.select.confirm"))
-      this.shown.length > 0 && this.close(this.value);
-    else if (search) {
-      const before = this.input.getValue();
-      this.input.handleInput(data);
-      if (this.input.getValue() !== before) this.filter();
-    }
+    else if (keybindings.matches(data, "tui.select.confirm")) this.confirm();
+    else if (this.options.search) this.typeQuery(data);
   }
 
   render(width: number): string[] {
     const { options, shown, index } = this;
     const title = typeof options.title === "string" ? options.title : options.title();
-    const keyHints = Object.entries(options.keys ?? {}).flatMap(([key, [hint]]) =>
-      hint ? [`${key.includes(".") ? keyText(key) : key} ${hint}`] : [],
-    );
-    const confirm = options.keys?.["tui.select.confirm"]
-      ? []
-      : [`${keyText("tui.select.confirm")} choose`];
-    const hints = [...confirm, ...keyHints, `${keyText("tui.select.cancel")} cancel`];
-    const hintRows = this.height() > 16 ? 2 : 1;
-    let room =
-      this.height() -
-      titleRows(title, "00/00", width).length -
-      hintRowsOf(hints, width, hintRows).length -
-      Number(Boolean(options.search));
-    this.page = Math.max(
-      1,
-      Math.min(
-        options.visible ?? 10,
-        this.all.length,
-        options.subject ? Math.max(2, room - 4) : room,
-      ),
-    );
-    room -= this.page;
-    const subject = this.subjectRows(width, room);
-    const from = Math.max(0, Math.min(index - (this.page >> 1), shown.length - this.page));
-    const current = shown[index];
-    const preview =
-      current && room > 2
-        ? (options.preview?.(current.value, width - 2) ?? []).slice(0, room - 1)
-        : [];
-    const rows = renderRows(
+    const hints = this.hints();
+    const hintLimit = this.height() > 16 ? 2 : 1;
+    const hintHeight = hintRowsOf(hints, width, hintLimit).length;
+    const searchRows = options.search ? [this.input.row(width)] : [];
+
+    const titleHeight = titleRows(title, SAMPLE_POSITION, width).length;
+    const room = this.height() - titleHeight - hintHeight - searchRows.length;
+    this.page = this.pageSize(room);
+
+    const spare = room - this.page;
+    const subjectRows = this.subject.render(width - 2, spare);
+    const hasRoomToWrap = !options.search && spare - subjectRows.length > 2 * this.page;
+    const from = firstInView(index, shown.length, this.page);
+    const items = shown.slice(from, from + this.page);
+    const belowRows = this.rowsBelowList(width - 2, spare);
+
+    const panel = (
       <Panel
         title={title}
-        aside={this.aside || (shown.length > this.page ? `${index + 1}/${shown.length}` : "")}
+        aside={this.asideText()}
         hints={hints}
-        hintRows={hintRows}
+        hintRows={hintLimit}
         width={width}
       >
         <Gutter>
-          <Rows rows={subject} />
+          <Rows rows={subjectRows} />
         </Gutter>
-        <Rows rows={options.search ? [this.input.row(width)] : []} />
-        <List
-          items={shown.slice(from, from + this.page)}
-          selected={index - from}
-          width={width}
-          wraps={!options.search && room - subject.length > 2 * this.page}
-        />
+        <Rows rows={searchRows} />
+        <List items={items} selected={index - from} width={width} wraps={hasRoomToWrap} />
         <Gutter>
-          <Rows
-            rows={
-              current
-                ? preview.length > 0
-                  ? ["", ...preview]
-                  : []
-                : [
-                    muted(
-                      truncateToWidth(
-                        this.all.length > 0
-                          ? "Nothing matches."
-                          : (options.empty ?? "Nothing here."),
-                        width - 2,
-                      ),
-                    ),
-                  ]
-            }
-          />
+          <Rows rows={belowRows} />
         </Gutter>
-      </Panel>,
-      width,
+      </Panel>
     );
-    return options.isBare
-      ? rows.slice(1, options.keys ? undefined : -hintRowsOf(hints, width, hintRows).length)
-      : rows;
+
+    const rows = renderRows(panel, width);
+    if (!options.isBare) return rows;
+    // A list with keys of its own keeps the hints that name them.
+    if (options.keys) return rows.slice(1);
+    return rows.slice(1, -hintHeight);
   }
 
-  private subjectRows(width: number, room: number): string[] {
-    const { subject } = this;
-    if (subject.width !== width)
-      Object.assign(subject, { width, rows: this.options.subject?.(width - 2) ?? [] });
-    const { length } = subject.rows;
-    subject.height = length < room ? length : Math.max(1, room - 1);
-    subject.from = Math.max(0, Math.min(subject.from, length - subject.height));
-    const rest = muted(
-      truncateToWidth(
-        `… ${subject.from + subject.height}/${length} lines (pageUp, pageDown)`,
-        width - 2,
-      ),
-    );
-    return length > 0
-      ? [
-          ...subject.rows.slice(subject.from, subject.from + subject.height),
-          subject.height < length ? rest : "",
-        ]
-      : [];
+  private nearestIndex(index: number): number {
+    return Math.max(0, Math.min(index, this.shown.length - 1));
+  }
+
+  private handlerOf(data: string, name: string): Handler<Value> | undefined {
+    const { keys = {}, search } = this.options;
+    const isSearching = search && this.input.getValue() !== "";
+    if (isSearching && TYPING_KEY.test(name)) return undefined;
+
+    const [, handler] = keybindings.lookUp(data, keys) ?? keys[name as NamedKey] ?? [];
+    return handler;
+  }
+
+  private run(handler: Handler<Value>): void {
+    const attempt = async (): Promise<unknown> => handler(this.value, this);
+    void attempt().then(() => this.afterKey(), this.afterKey);
+  }
+
+  private confirm(): void {
+    if (this.shown.length > 0) this.close(this.value);
+  }
+
+  private typeQuery(data: string): void {
+    const before = this.input.getValue();
+    this.input.handleInput(data);
+    if (this.input.getValue() !== before) this.filter();
   }
 
   private filter(): void {
     const { search } = this.options;
     const query = this.input.getValue().trim();
-    this.shown =
-      query && typeof search === "function"
-        ? search(query, this.all)
-        : fuzzyFilter(this.all, query, keywordsOf);
+
+    if (query && typeof search === "function") this.shown = search(query, this.all);
+    else this.shown = fuzzyFilter(this.all, query, keywordsOf);
     this.index = 0;
+  }
+
+  private hints(): string[] {
+    const { keys = {} } = this.options;
+    const hints: string[] = [];
+    if (!keys["tui.select.confirm"]) hints.push(`${keyText("tui.select.confirm")} choose`);
+
+    for (const [key, [hint]] of Object.entries(keys)) {
+      if (!hint) continue;
+      const isAction = key.includes(".");
+      hints.push(`${isAction ? keyText(key) : key} ${hint}`);
+    }
+
+    hints.push(`${keyText("tui.select.cancel")} cancel`);
+    return hints;
+  }
+
+  /** Leaves a few rows for the subject, if there is one. */
+  private pageSize(room: number): number {
+    const visible = this.options.visible ?? USUALLY_VISIBLE;
+    const listRoom = this.options.subject ? Math.max(2, room - 4) : room;
+    return Math.max(1, Math.min(visible, this.all.length, listRoom));
+  }
+
+  private asideText(): string {
+    if (this.aside) return this.aside;
+    if (this.shown.length <= this.page) return "";
+    return `${this.index + 1}/${this.shown.length}`;
+  }
+
+  /** The preview of the selected choice, or why there is none to select. */
+  private rowsBelowList(width: number, room: number): string[] {
+    const current = this.shown[this.index];
+    if (!current) return [muted(truncateToWidth(this.emptyText(), width))];
+    if (room <= 2) return [];
+
+    const preview = this.options.preview?.(current.value, width) ?? [];
+    if (preview.length === 0) return [];
+    return ["", ...preview.slice(0, room - 1)];
+  }
+
+  private emptyText(): string {
+    if (this.all.length > 0) return "Nothing matches.";
+    return this.options.empty ?? "Nothing here.";
   }
 }

@@ -4,51 +4,54 @@ import { keyText } from "../terminal/keybindings.ts";
 import { oneLine } from "../terminal/text.ts";
 import { Gutter } from "./render.tsx";
 import { accent, muted } from "./theme.ts";
-import { formatDuration } from "./transcript/tool-call.tsx";
+import { formatDuration } from "./transcript/call.tsx";
 
 const SHOWN_QUEUED = 4;
 
-/** The spinner is left out, so that its turning costs no layout. */
-export function WorkingLine({
-  label,
-  seconds,
-  detail,
-}: {
+interface WorkingLineProps {
   label: string;
   seconds: number;
   detail?: string;
-}): ReactNode {
-  const facts = [
-    seconds > 0 && formatDuration(seconds * 1000),
-    `${keyText("app.interrupt")} to stop`,
-    detail && oneLine(detail),
-  ];
-  return (
-    <Text wrap="truncate">{`${label} ${muted(`· ${facts.filter(Boolean).join(" · ")}`)}`}</Text>
-  );
 }
 
-export function Queue({
-  steering,
-  followUp,
-}: {
+/** The spinner is left out, so that its turning costs no layout. */
+export function WorkingLine({ label, seconds, detail }: WorkingLineProps): ReactNode {
+  const facts: string[] = [];
+  if (seconds > 0) facts.push(formatDuration(seconds * 1000));
+  facts.push(`${keyText("app.interrupt")} to stop`);
+
+  const shownDetail = oneLine(detail ?? "");
+  if (shownDetail) facts.push(shownDetail);
+
+  const aside = muted(`· ${facts.join(" · ")}`);
+  return <Text wrap="truncate">{`${label} ${aside}`}</Text>;
+}
+
+interface QueueProps {
   steering: string[];
   followUp: string[];
-}): ReactNode {
+}
+
+export function Queue({ steering, followUp }: QueueProps): ReactNode {
   const all = [
     ...steering.map((text) => `${accent("steer:")} ${oneLine(text)}`),
     ...followUp.map((text) => `${accent("after:")} ${oneLine(text)}`),
   ];
-  const more = all.length > SHOWN_QUEUED ? `${all.length - SHOWN_QUEUED} more · ` : "";
+  const shown = all.slice(0, SHOWN_QUEUED);
+  const hidden = all.length - shown.length;
+
+  let hint = `${keyText("app.message.dequeue")} to edit`;
+  if (hidden > 0) hint = `${hidden} more · ${hint}`;
+
   return (
     <Box flexDirection="column">
-      {[...all.slice(0, SHOWN_QUEUED).entries()].map(([place, text]) => (
+      {[...shown.entries()].map(([place, text]) => (
         <Gutter key={place} mark={muted("↳")}>
           <Text wrap="truncate">{text}</Text>
         </Gutter>
       ))}
       <Gutter>
-        <Text wrap="truncate">{muted(`${more}${keyText("app.message.dequeue")} to edit`)}</Text>
+        <Text wrap="truncate">{muted(hint)}</Text>
       </Gutter>
     </Box>
   );

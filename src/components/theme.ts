@@ -1,4 +1,4 @@
-import { Chalk, type ChalkInstance, type ForegroundColorName, type ModifierName } from "chalk";
+import { Chalk, type ForegroundColorName, type ModifierName } from "chalk";
 import type { ThinkingLevel } from "../protocol/model.ts";
 
 /** A hex colour, an index into the 256, one of chalk's names, or "" for the terminal's own. */
@@ -8,25 +8,62 @@ export type Paint = (text: string) => string;
 
 /** The tokens are those of pi's theme files. Here each takes one of a few inks. */
 const TOKENS = {
-  accent:
-    "accent borderAccent mdHeading mdListBullet customMessageLabel syntaxKeyword thinkingHigh thinkingXhigh thinkingMax",
-  muted:
-    "muted dim thinkingText toolOutput toolDiffContext mdLinkUrl mdQuote syntaxComment scrollbarTrack",
-  line: "border borderMuted mdHr mdQuoteBorder mdCodeBlockBorder thinkingOff thinkingMinimal thinkingLow thinkingMedium",
-  green: "success toolDiffAdded syntaxString bashMode",
-  red: "error toolDiffRemoved",
-  yellow: "warning syntaxNumber",
-  blue: "mdLink syntaxFunction",
-  cyan: "mdCode syntaxType syntaxVariable",
-  panel: "selectedBg userMessageBg customMessageBg toolPendingBg toolSuccessBg toolErrorBg",
+  accent: [
+    "accent",
+    "borderAccent",
+    "mdHeading",
+    "mdListBullet",
+    "customMessageLabel",
+    "syntaxKeyword",
+    "thinkingHigh",
+    "thinkingXhigh",
+    "thinkingMax",
+  ],
+  muted: [
+    "muted",
+    "dim",
+    "thinkingText",
+    "toolOutput",
+    "toolDiffContext",
+    "mdLinkUrl",
+    "mdQuote",
+    "syntaxComment",
+    "scrollbarTrack",
+  ],
+  line: [
+    "border",
+    "borderMuted",
+    "mdHr",
+    "mdQuoteBorder",
+    "mdCodeBlockBorder",
+    "thinkingOff",
+    "thinkingMinimal",
+    "thinkingLow",
+    "thinkingMedium",
+  ],
+  green: ["success", "toolDiffAdded", "syntaxString", "bashMode"],
+  red: ["error", "toolDiffRemoved"],
+  yellow: ["warning", "syntaxNumber"],
+  blue: ["mdLink", "syntaxFunction"],
+  cyan: ["mdCode", "syntaxType", "syntaxVariable"],
+  panel: [
+    "selectedBg",
+    "userMessageBg",
+    "customMessageBg",
+    "toolPendingBg",
+    "toolSuccessBg",
+    "toolErrorBg",
+  ],
 };
 
-function paletteOf(inks: Record<keyof typeof TOKENS, Colour>): Palette {
-  return Object.fromEntries(
-    Object.entries(TOKENS).flatMap(([ink, tokens]) =>
-      tokens.split(" ").map((token) => [token, inks[ink as keyof typeof TOKENS]]),
-    ),
-  );
+type Ink = keyof typeof TOKENS;
+
+function paletteOf(inks: Record<Ink, Colour>): Palette {
+  const palette: Palette = {};
+  for (const [ink, tokens] of Object.entries(TOKENS)) {
+    for (const token of tokens) palette[token] = inks[ink as Ink];
+  }
+  return palette;
 }
 
 export const PALETTES: Record<string, Palette> = {
@@ -65,21 +102,30 @@ export const PALETTES: Record<string, Palette> = {
   }),
 };
 
-const chalk = new Chalk({ level: /truecolor|24bit/.test(process.env.COLORTERM ?? "") ? 3 : 2 });
-const plain: Paint = (text) => text;
+const hasTrueColour = /truecolor|24bit/.test(process.env.COLORTERM ?? "");
+const chalk = new Chalk({ level: hasTrueColour ? 3 : 2 });
 
-function paintOf(colour: Colour | undefined, isBackground: boolean): ChalkInstance | Paint {
+export const plain: Paint = (text) => text;
+
+function paintOf(colour: Colour | undefined, isBackground: boolean): Paint {
+  if (colour === "" || colour === undefined) return plain;
   // NO_COLOR is about colour, so faint and bold text stay.
-  if (colour === "" || colour === undefined || (process.env.NO_COLOR && colour !== "dim"))
-    return plain;
-  if (typeof colour === "number")
+  if (process.env.NO_COLOR && colour !== "dim") return plain;
+
+  if (typeof colour === "number") {
     return isBackground ? chalk.bgAnsi256(colour) : chalk.ansi256(colour);
+  }
   if (colour.startsWith("#")) return isBackground ? chalk.bgHex(colour) : chalk.hex(colour);
-  return chalk[colour as ForegroundColorName | ModifierName];
+  return chalk[colour as ForegroundColorName | ModifierName] ?? plain;
+}
+
+/** The code that comes before any text, from a sample that was painted around a NUL. */
+function openingCode(sample: string): string {
+  return sample.split("\0")[0] ?? "";
 }
 
 export class Theme {
-  /** Changes with the palette, so that what was drawn in the old one can be told from what is current. */
+  /** Changes with the palette, to tell what was drawn in the old one from what is current. */
   version = 0;
   private paints = new Map<string, Paint>();
 
@@ -89,9 +135,13 @@ export class Theme {
   ) {}
 
   become({ name, palette }: Theme): void {
-    Object.assign(this, { name, palette, paints: new Map(), version: this.version + 1 });
+    this.name = name;
+    this.palette = palette;
+    this.paints = new Map();
+    this.version++;
   }
 
+  // These are bound, as extensions pass them around.
   fg = (token: string, text: string): string => this.paint(token, false)(text);
   bg = (token: string, text: string): string => this.paint(token, true)(text);
   bold: Paint = (text) => chalk.bold(text);
@@ -99,17 +149,25 @@ export class Theme {
   underline: Paint = (text) => chalk.underline(text);
   inverse: Paint = (text) => chalk.inverse(text);
   strikethrough: Paint = (text) => chalk.strikethrough(text);
-  getFgAnsi = (token: string): string => this.fg(token, "\0").split("\0")[0] ?? "";
-  getBgAnsi = (token: string): string => this.bg(token, "\0").split("\0")[0] ?? "";
-  getColorMode = (): string => (chalk.level === 3 ? "truecolor" : "256color");
+
+  getFgAnsi = (token: string): string => openingCode(this.fg(token, "\0"));
+  getBgAnsi = (token: string): string => openingCode(this.bg(token, "\0"));
+  getColorMode = (): string => (hasTrueColour ? "truecolor" : "256color");
   getBashModeBorderColor = (): Paint => this.paint("bashMode", false);
-  getThinkingBorderColor = (level: ThinkingLevel): Paint =>
-    this.paint(`thinking${level.charAt(0).toUpperCase()}${level.slice(1)}`, false);
+
+  getThinkingBorderColor = (level: ThinkingLevel): Paint => {
+    const capitalized = level.charAt(0).toUpperCase() + level.slice(1);
+    return this.paint(`thinking${capitalized}`, false);
+  };
 
   private paint(token: string, isBackground: boolean): Paint {
     const key = `${token}:${isBackground}`;
-    if (!this.paints.has(key)) this.paints.set(key, paintOf(this.palette[token], isBackground));
-    return this.paints.get(key) ?? plain;
+    const known = this.paints.get(key);
+    if (known) return known;
+
+    const paint = paintOf(this.palette[token], isBackground);
+    this.paints.set(key, paint);
+    return paint;
   }
 }
 

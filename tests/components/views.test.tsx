@@ -7,7 +7,8 @@ import { List } from "../../src/components/list.tsx";
 import { markdownRows } from "../../src/components/markdown/markdown.ts";
 import { Queue, WorkingLine } from "../../src/components/status.tsx";
 import { AssistantMessage, UserMessage } from "../../src/components/transcript/messages.tsx";
-import { ShellCommand, ToolCall } from "../../src/components/transcript/tool-call.tsx";
+import { ShellCommand } from "../../src/components/transcript/shell-call.tsx";
+import { ToolCall } from "../../src/components/transcript/tool-call.tsx";
 
 const layout = { width: 60, isExpanded: false, cwd: "/project" };
 const frame = (element) => render(element).lastFrame();

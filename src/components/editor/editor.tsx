@@ -1,31 +1,27 @@
-import { Box, Text } from "ink";
-import type { ReactNode } from "react";
 import type { AutocompleteProvider } from "../../protocol/completion.ts";
 import { keybindings } from "../../terminal/keybindings.ts";
 import { printable } from "../../terminal/keys.ts";
-import { oneLine, truncateToWidth } from "../../terminal/text.ts";
-import { List } from "../list.tsx";
-import { Gutter, memoized, Rows } from "../render.tsx";
+import { truncateToWidth } from "../../terminal/text.ts";
+import { memoized } from "../render.tsx";
 import { accent, muted, theme } from "../theme.ts";
-import { Completion, linesOf } from "./completion.ts";
+import { Completion, leadsOn, linesOf } from "./completion.ts";
+import { PromptHistory } from "./history.ts";
 import { actionOf } from "./keys.ts";
-import { columnOf, layOut, positionAt, rowOf, withCursor } from "./layout.ts";
+import { columnOf, layOut, positionAt, type Row, rowOf, withCursor } from "./layout.ts";
 import { BLANK, type EditorAction, edit, expandedText } from "./state.ts";
+import { EditorText, pageOf, Suggestions } from "./views.tsx";
 
 export interface EditorHost {
   terminal: { readonly rows: number };
   requestRender(): void;
 }
 
-function EditorText({ rows, mark }: { rows: string[]; mark: string }): ReactNode {
-  return (
-    <Gutter mark={mark}>
-      <Rows rows={rows} />
-    </Gutter>
-  );
-}
+type Direction = "forward" | "backward";
 
-/** The multi-line editor: keys in, rows out. pi's extensions subclass it, so its public names are theirs. */
+/**
+ * The multi-line editor: keys in, rows out. pi's extensions subclass it, so its public names are
+ * theirs.
+ */
 export class Editor {
   focused = true;
   placeholder = "";
@@ -35,13 +31,17 @@ export class Editor {
   borderColor = (text: string): string => theme.fg("border", text);
   #state = BLANK;
   #width = 80;
+  /** The first row in view. */
   #scroll = 0;
+  /** The column that moving up and down keeps to, even past shorter rows. */
   #column: number | undefined;
-  #seeking: 1 | -1 | undefined;
+  /** Set after a jump key, until the character to jump to is typed. */
+  #seeking: Direction | undefined;
   #maxSuggestions = 5;
-  #history = { entries: [] as string[], at: -1, draft: "" };
+  readonly #history = new PromptHistory();
   readonly #completion = new Completion();
-  readonly #draw = { text: memoized(), list: memoized() };
+  readonly #drawText = memoized();
+  readonly #drawSuggestions = memoized();
 
   constructor(protected readonly tui: EditorHost) {}
 
@@ -63,7 +63,7 @@ export class Editor {
   }
 
   setText(text: string): void {
-    this.#history.at = -1;
+    this.#history.leave();
     this.#apply({ type: "set", text });
   }
 
@@ -72,7 +72,7 @@ export class Editor {
   }
 
   addToHistory(text: string): void {
-    if (text.trim() && this.#history.entries[0] !== text) this.#history.entries.unshift(text);
+    this.#history.add(text);
   }
 
   setAutocompleteProvider(provider: AutocompleteProvider): void {
@@ -90,9 +90,16 @@ export class Editor {
   invalidate(): void {}
 
   handleInput(data: string): void {
-    if (this.#seek(data) || this.#complete(data) || this.onAppKey?.(data)) return;
-    const page = this.#height();
-    const own = keybindings.lookUp(data, {
+    if (this.#handleSeek(data)) return;
+    if (this.#handleCompletion(data)) return;
+    if (this.onAppKey?.(data)) return;
+
+    this.#seeking = keybindings.lookUp<Direction>(data, {
+      "tui.editor.jumpForward": "forward",
+      "tui.editor.jumpBackward": "backward",
+    });
+
+    const command = keybindings.lookUp(data, {
       "tui.input.newLine": () => this.insertTextAtCursor("\n"),
       "tui.input.submit": () => this.#submit(),
       "tui.input.tab": () => void this.#suggest(true),
@@ -100,85 +107,52 @@ export class Editor {
       "tui.editor.historyNext": () => this.#recall(-1),
       "tui.editor.cursorUp": () => this.#moveRows(-1),
       "tui.editor.cursorDown": () => this.#moveRows(1),
-      "tui.editor.pageUp": () => this.#moveRows(-page),
-      "tui.editor.pageDown": () => this.#moveRows(page),
+      "tui.editor.pageUp": () => this.#moveRows(-this.#height()),
+      "tui.editor.pageDown": () => this.#moveRows(this.#height()),
     });
-    const action = own ? undefined : actionOf(data);
-    this.#seeking = keybindings.lookUp<1 | -1>(data, {
-      "tui.editor.jumpForward": 1,
-      "tui.editor.jumpBackward": -1,
-    });
-    own?.();
-    if (action) this.#apply(action, action.type === "insert" || action.type === "delete");
+    if (command) return command();
+
+    const action = actionOf(data);
+    if (!action) return;
+    const isTyping = action.type === "insert" || action.type === "delete";
+    this.#apply(action, isTyping);
   }
 
   render(width: number): string[] {
-    const { text, cursor } = this.#state;
-    const { suggestions, selected } = this.#completion;
     this.#width = width;
     const rows = this.#rows();
-    const [current, height] = [rowOf(rows, cursor), this.#height()];
-    this.#scroll = Math.max(
-      0,
-      current - height + 1,
-      Math.min(this.#scroll, current, rows.length - height),
-    );
-    const shown = rows
-      .slice(this.#scroll, this.#scroll + height)
-      .map((row) =>
-        row === rows[current] && this.focused ? withCursor(row.text, cursor - row.start) : row.text,
-      );
-    if (!text && this.placeholder)
-      shown[0] = muted(withCursor(truncateToWidth(this.placeholder, width - 3), 0));
-    const mark =
-      this.#scroll > 0 ? "" : text.startsWith("!") ? theme.fg("bashMode", "$") : accent("›");
-    const room = Math.max(1, Math.min(this.#maxSuggestions, this.tui.terminal.rows - 6));
-    const from = Math.max(
-      0,
-      Math.min(selected - (room >> 1), (suggestions?.items.length ?? 0) - room),
-    );
-    const items = suggestions?.items
-      .slice(from, from + room)
-      .map(({ label, value, description = "" }) => ({
-        label: oneLine(label ?? value),
-        detail: oneLine(description),
-      }));
-    const counter =
-      suggestions && suggestions.items.length > room
-        ? muted(`  ${selected + 1}/${suggestions.items.length}`)
-        : "";
+    const height = this.#height();
+    const cursorRow = rowOf(rows, this.#state.cursor);
+    this.#scrollTo(cursorRow, rows.length, height);
+
+    const inView = rows.slice(this.#scroll, this.#scroll + height);
+    const shown = this.#textOf(inView, rows[cursorRow]);
+    const text = <EditorText rows={shown} mark={this.#mark()} />;
+    const hiddenBelow = Math.max(0, rows.length - this.#scroll - height);
+
     return [
       this.renderTopBorder(width, this.#scroll),
-      ...this.#draw.text(<EditorText rows={shown} mark={mark} />, width),
-      this.renderBottomBorder(width, Math.max(0, rows.length - this.#scroll - height)),
-      ...(items
-        ? this.#draw.list(
-            <Suggestions
-              items={items}
-              selected={selected - from}
-              counter={counter}
-              width={width}
-            />,
-            width,
-          )
-        : []),
+      ...this.#drawText(text, width),
+      this.renderBottomBorder(width, hiddenBelow),
+      ...this.#suggestionRows(width),
     ];
   }
 
   protected renderTopBorder(width: number, hidden: number): string {
-    return this.#rule(width, hidden ? `── ↑ ${hidden} more ` : "");
+    return this.#rule(width, "↑", hidden);
   }
 
   protected renderBottomBorder(width: number, hidden: number): string {
-    return this.#rule(width, hidden ? `── ↓ ${hidden} more ` : "");
+    return this.#rule(width, "↓", hidden);
   }
 
-  #rule(width: number, label: string): string {
+  #rule(width: number, arrow: string, hidden: number): string {
+    const label = hidden ? `── ${arrow} ${hidden} more ` : "";
     return this.borderColor(label.padEnd(width, "─").slice(0, width));
   }
 
   /** Leaves the gutter, and room for a hanging space and the cursor. */
-  #rows(): ReturnType<typeof layOut> {
+  #rows(): Row[] {
     return layOut(this.#state.text, this.#width - 4);
   }
 
@@ -186,12 +160,49 @@ export class Editor {
     return Math.max(3, Math.floor(this.tui.terminal.rows * 0.3));
   }
 
+  /** Scrolls no further than it takes to show a row and to fill the view. */
+  #scrollTo(row: number, rowCount: number, height: number): void {
+    const least = Math.max(0, row - height + 1);
+    const most = Math.min(row, rowCount - height);
+    this.#scroll = Math.max(least, Math.min(this.#scroll, most));
+  }
+
+  #textOf(rows: Row[], cursorRow: Row | undefined): string[] {
+    const { text, cursor } = this.#state;
+    if (!text && this.placeholder) {
+      const placeholder = truncateToWidth(this.placeholder, this.#width - 3);
+      return [muted(withCursor(placeholder, 0))];
+    }
+
+    return rows.map((row) => {
+      const hasCursor = row === cursorRow && this.focused;
+      return hasCursor ? withCursor(row.text, cursor - row.start) : row.text;
+    });
+  }
+
+  #mark(): string {
+    if (this.#scroll > 0) return "";
+    if (this.#state.text.startsWith("!")) return theme.fg("bashMode", "$");
+    return accent("›");
+  }
+
+  #suggestionRows(width: number): string[] {
+    const { suggestions, selected } = this.#completion;
+    if (!suggestions) return [];
+
+    const room = Math.max(1, Math.min(this.#maxSuggestions, this.tui.terminal.rows - 6));
+    const page = pageOf(suggestions.items, selected, room);
+    return this.#drawSuggestions(<Suggestions page={page} width={width} />, width);
+  }
+
   #apply(action: EditorAction, suggests = false): void {
     const before = this.#state.text;
     this.#state = edit(this.#state, action);
     this.#column = undefined;
+
     if (suggests) void this.#suggest(false);
     else this.#completion.close();
+
     if (this.#state.text !== before) this.onChange?.(this.#state.text);
   }
 
@@ -199,102 +210,98 @@ export class Editor {
     const completion = this.#completion;
     const wasShown = this.isShowingAutocomplete();
     await completion.update(this.#state, force);
-    if (force && completion.isCurrent(this.#state) && completion.suggestions?.items.length === 1)
-      this.#accept();
+
+    const hasOneAnswer = completion.suggestions?.items.length === 1;
+    if (force && hasOneAnswer && completion.isCurrent(this.#state)) this.#accept();
     if (force || wasShown || this.isShowingAutocomplete()) this.tui.requestRender();
   }
 
   #accept(): void {
     const draft = this.#completion.apply(this.#state);
-    this.#apply(
-      { type: "replace", draft },
-      draft.text.startsWith("/") ? /^\S+ $/.test(draft.text) : draft.text[draft.cursor - 1] === "/",
-    );
+    this.#apply({ type: "replace", draft }, leadsOn(draft));
   }
 
-  #complete(data: string): boolean {
+  /** Says whether the list of suggestions took the key. */
+  #handleCompletion(data: string): boolean {
     const completion = this.#completion;
     if (!completion.suggestions) return false;
-    const isEnter = keybindings.matches(data, "tui.input.submit");
+
     const step = keybindings.lookUp(data, { "tui.select.up": -1, "tui.select.down": 1 });
-    if (step) completion.move(step);
-    else if (keybindings.matches(data, "app.interrupt")) completion.close();
-    else if (
-      !completion.isCurrent(this.#state) ||
-      !(isEnter || keybindings.matches(data, "tui.input.tab"))
-    )
-      return false;
-    else {
-      const { text } = this.#state;
-      const { prefix, items } = completion.suggestions;
-      const isCommand = text.startsWith("/") && !/@[^ ]*$/.test(prefix);
-      const isStarted = prefix !== "" && items[0]?.value.startsWith(prefix);
-      // Enter sends a command as it was typed, unless it is the start of the one on offer, or that was picked.
-      if (
-        isEnter &&
-        !completion.isChosen &&
-        (items.some(({ value }) => value === prefix) || (isCommand && !isStarted))
-      )
-        return false;
-      this.#accept();
-      if (isEnter && isCommand && !this.#state.text.endsWith("/")) this.#submit();
+    if (step) {
+      completion.move(step);
+      return true;
     }
+    if (keybindings.matches(data, "app.interrupt")) {
+      completion.close();
+      return true;
+    }
+
+    if (!completion.isCurrent(this.#state)) return false;
+    if (keybindings.matches(data, "tui.input.submit")) return this.#completeWithEnter();
+    if (!keybindings.matches(data, "tui.input.tab")) return false;
+    this.#accept();
     return true;
   }
 
-  #seek(data: string): boolean {
-    const [direction, wanted] = [this.#seeking, printable(data)];
-    const { text, cursor } = this.#state;
+  /** Says whether Enter meant the suggestion. A command that this makes whole is sent. */
+  #completeWithEnter(): boolean {
+    if (!this.#completion.isTakenByEnter(this.#state)) return false;
+
+    const isCommand = this.#completion.isForCommand(this.#state);
+    this.#accept();
+    if (isCommand && !this.#state.text.endsWith("/")) this.#submit();
+    return true;
+  }
+
+  /** Says whether the key was the character that a jump key was waiting for. */
+  #handleSeek(data: string): boolean {
+    const direction = this.#seeking;
+    if (!direction) return false;
     this.#seeking = undefined;
-    if (!direction || !wanted) return false;
-    const found =
-      direction > 0 ? text.indexOf(wanted, cursor + 1) : text.slice(0, cursor).lastIndexOf(wanted);
+
+    const wanted = printable(data);
+    if (!wanted) return false;
+
+    const found = this.#find(wanted, direction);
     if (found >= 0) this.#apply({ type: "moveTo", cursor: found });
     return true;
   }
 
+  #find(wanted: string, direction: Direction): number {
+    const { text, cursor } = this.#state;
+    if (direction === "forward") return text.indexOf(wanted, cursor + 1);
+    return text.slice(0, cursor).lastIndexOf(wanted);
+  }
+
   #submit(): void {
     const { text, cursor, kills } = this.#state;
-    if (text[cursor - 1] === "\\") {
+    const wantsNewLine = text[cursor - 1] === "\\";
+    if (wantsNewLine) {
       this.#apply({ type: "delete", motion: "left" });
       this.insertTextAtCursor("\n");
       return;
     }
+
     const whole = this.getExpandedText().trim();
     this.setText("");
     this.#state = { ...BLANK, kills };
     this.onSubmit?.(whole);
   }
 
+  /** One step past the first or the last row goes into the history. */
   #moveRows(step: number): void {
     const rows = this.#rows();
     const from = rowOf(rows, this.#state.cursor);
     const to = Math.max(0, Math.min(rows.length - 1, from + step));
+    if (to === from && Math.abs(step) === 1) return this.#recall(-step);
+
     const column = this.#column ?? columnOf(rows, this.#state.cursor);
-    if (to === from && Math.abs(step) === 1) this.#recall(-step);
-    else this.#apply({ type: "moveTo", cursor: positionAt(rows, to, column) });
+    this.#apply({ type: "moveTo", cursor: positionAt(rows, to, column) });
     if (to !== from) this.#column = column;
   }
 
-  /** The draft is kept, and is what comes after the newest entry. */
   #recall(step: number): void {
-    const history = this.#history;
-    const at = history.at + step;
-    if (at < -1 || at >= history.entries.length) return;
-    if (history.at === -1) history.draft = this.#state.text;
-    history.at = at;
-    this.#apply({ type: "set", text: history.entries[at] ?? history.draft });
+    const text = this.#history.recall(step, this.#state.text);
+    if (text !== undefined) this.#apply({ type: "set", text });
   }
-}
-
-function Suggestions({
-  counter,
-  ...list
-}: Parameters<typeof List>[0] & { counter: string }): ReactNode {
-  return (
-    <Box flexDirection="column">
-      <List {...list} />
-      {counter && <Text>{counter}</Text>}
-    </Box>
-  );
 }

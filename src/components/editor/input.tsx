@@ -5,7 +5,16 @@ import { memoized } from "../render.tsx";
 import { accent, muted } from "../theme.ts";
 import { actionOf } from "./keys.ts";
 import { withCursor } from "./layout.ts";
-import { BLANK, edit } from "./state.ts";
+import { BLANK, type EditorAction, edit } from "./state.ts";
+
+interface InputOptions {
+  prompt?: string;
+  placeholder?: string;
+  secret?: boolean;
+}
+
+/** Only this much text for each cell is looked at, so a long value costs no more to draw. */
+const CHARACTERS_PER_CELL = 8;
 
 /** One line of text, which scrolls sideways. */
 export class Input {
@@ -14,9 +23,7 @@ export class Input {
   private state = BLANK;
   private readonly draw = memoized();
 
-  constructor(
-    private readonly options: { prompt?: string; placeholder?: string; secret?: boolean } = {},
-  ) {}
+  constructor(private readonly options: InputOptions = {}) {}
 
   getValue(): string {
     return this.state.text;
@@ -30,13 +37,7 @@ export class Input {
     const action = actionOf(data);
     if (keybindings.matches(data, "tui.input.submit")) this.onSubmit?.(this.getValue());
     else if (keybindings.matches(data, "tui.select.cancel")) this.onEscape?.();
-    else if (action)
-      this.state = edit(
-        this.state,
-        action.type === "paste"
-          ? { type: "insert", text: action.text.trim().replace(/\s*[\r\n\t]\s*/g, " ") }
-          : action,
-      );
+    else if (action) this.state = edit(this.state, onOneLine(action));
   }
 
   invalidate(): void {}
@@ -47,18 +48,29 @@ export class Input {
     const { text, cursor } = this.state;
     const room = Math.max(1, width - visibleWidth(prompt) - 2);
     if (!text) return accent(prompt) + muted(withCursor(truncateToWidth(placeholder, room), 0));
-    const shown = (part: string): string[] => graphemes(secret ? "•".repeat(part.length) : part);
-    const before = shown(text.slice(Math.max(0, cursor - 8 * room), cursor)).slice(-room);
-    while (visibleWidth(before.join("")) > room) before.shift();
-    const row = truncateToWidth(
-      [...before, ...shown(text.slice(cursor, cursor + 8 * room))].join(""),
-      room + 2,
-      "",
-    );
-    return accent(prompt) + withCursor(row, before.join("").length);
+
+    const reach = CHARACTERS_PER_CELL * room;
+    const masked = (part: string): string => (secret ? "•".repeat(part.length) : part);
+    const before = endThatFits(masked(text.slice(Math.max(0, cursor - reach), cursor)), room);
+    const after = masked(text.slice(cursor, cursor + reach));
+
+    const row = truncateToWidth(before + after, room + 2, "");
+    return accent(prompt) + withCursor(row, before.length);
   }
 
   render(width: number): string[] {
     return this.draw(<Text>{this.row(width)}</Text>, width);
   }
+}
+
+/** A paste is typed in, with spaces for its line breaks. */
+function onOneLine(action: EditorAction): EditorAction {
+  if (action.type !== "paste") return action;
+  return { type: "insert", text: action.text.trim().replace(/\s*[\r\n\t]\s*/g, " ") };
+}
+
+function endThatFits(text: string, width: number): string {
+  const kept = graphemes(text).slice(-width);
+  while (visibleWidth(kept.join("")) > width) kept.shift();
+  return kept.join("");
 }

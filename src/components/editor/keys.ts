@@ -22,10 +22,13 @@ const BOUND: Partial<Record<Action, EditorAction>> = {
 
 /** What a key or a paste does to any text that is being edited. */
 export function actionOf(data: string): EditorAction | undefined {
-  const [pasted, typed] = [pastedText(data), printable(data)];
+  const pasted = pastedText(data);
   if (pasted !== undefined) return { type: "paste", text: pasted };
-  return (
-    keybindings.lookUp(data, BOUND) ??
-    (typed === undefined ? undefined : { type: "insert", text: typed })
-  );
+
+  const bound = keybindings.lookUp(data, BOUND);
+  if (bound) return bound;
+
+  const typed = printable(data);
+  if (typed !== undefined) return { type: "insert", text: typed };
+  return undefined;
 }

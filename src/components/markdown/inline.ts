@@ -13,29 +13,47 @@ const ENTITIES: Record<string, string> = {
   nbsp: "\u00a0",
 };
 
-function link(label: string, href: string): string {
-  const isBare = [href, href.replace(/^(mailto:|https?:\/\/)/, "")].includes(unstyled(label));
-  return (
-    theme.fg("mdLink", theme.underline(label)) +
-    (isBare ? "" : theme.fg("mdLinkUrl", ` (${inert(href)})`))
-  );
+function plainText(source: string): string {
+  const decoded = source.replace(/&(#?\w+);/g, (entity, name) => ENTITIES[name] ?? entity);
+  return inert(decoded);
 }
 
-const styles = {
+/** The address follows the label, unless the label says the same. */
+function link(label: string, href: string): string {
+  const styled = theme.fg("mdLink", theme.underline(label));
+  const plain = unstyled(label);
+  const isAddress = plain === href || plain === href.replace(/^(mailto:|https?:\/\/)/, "");
+  if (isAddress) return styled;
+
+  return styled + theme.fg("mdLinkUrl", ` (${inert(href)})`);
+}
+
+function codeSpan(text: string): string {
+  // Without colour, code would look like any other word.
+  const hasColour = theme.getFgAnsi("mdCode") !== "";
+  return hasColour ? theme.fg("mdCode", text) : `\`${text}\``;
+}
+
+const terminalStyles = markedTerminal({
   strong: theme.bold,
   em: theme.italic,
   del: theme.strikethrough,
-  // Without colour, code would look like any other word.
-  codespan: (text: string) =>
-    theme.getFgAnsi("mdCode") ? theme.fg("mdCode", text) : `\`${text}\``,
+  codespan: codeSpan,
   paragraph: (text: string) => text,
-};
+  emoji: false,
+  unescape: false,
+});
 
-export const marked = new Marked(markedTerminal({ ...styles, emoji: false, unescape: false }), {
-  // A terminal has no use for HTML, so it stays as it was written. So do link definitions, which no piece could see.
-  tokenizer: { html: () => undefined, tag: () => undefined, def: () => undefined },
+export const marked = new Marked(terminalStyles, {
+  // A terminal has no use for HTML, so it stays as it was written. So do link definitions, which no
+  // piece could see.
+  tokenizer: {
+    html: () => undefined,
+    tag: () => undefined,
+    def: () => undefined,
+  },
   renderer: {
-    text: ({ text }) => inert(text.replace(/&(#?\w+);/g, (whole, name) => ENTITIES[name] ?? whole)),
+    text: ({ text }) => plainText(text),
     image: ({ text, href }) => link(inert(text || "image"), href),
     link({ tokens, href }) {
       return link(this.parser.parseInline(tokens), href);

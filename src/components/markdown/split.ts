@@ -1,113 +1,166 @@
+export interface ProsePiece {
+  kind: "prose";
+  indent: number;
+  /** How many `>` stand before it. */
+  quotes: number;
+  /** A list item's bullet or number; otherwise empty. */
+  marker: string;
+  lines: string[];
+}
+
+interface TablePiece {
+  kind: "table";
+  indent: number;
+  lines: string[];
+}
+
 /** A part of a Markdown text that can be drawn by itself, and that no later text can change. */
 export type Piece =
+  | ProsePiece
+  | TablePiece
   | { kind: "blank" }
   | { kind: "fence"; indent: number; language: string; isOpening: boolean }
-  | { kind: "code"; indent: number; text: string }
-  | { kind: "table"; indent: number; lines: string[] }
-  /** `marker` is a list item's; `quotes` counts the `>` before it. */
-  | { kind: "prose"; indent: number; quotes: number; marker: string; lines: string[] };
+  | { kind: "code"; indent: number; text: string };
+
+interface Fence {
+  indent: number;
+  /** Its backticks or tildes. */
+  mark: string;
+  language: string;
+}
+
+/** A line outside a fence, taken apart. */
+interface TextLine extends Pick<ProsePiece, "indent" | "quotes" | "marker"> {
+  text: string;
+}
 
 const FENCE = /^( *)(`{3,}(?=[^`]*$)|~{3,}) *([\w+#.-]*)/;
 const RULE = /^ *([-*_])( *\1){2,} *$/;
+const HEADING = /^#{1,6} /;
+const UNDERLINE = /^(=+|-+) *$/;
 const DELIMITER_ROW = /^(?=.*\|)(?=.*-)[ |:-]+$/;
+/** Quotation marks, indentation, a list item's marker, and the rest. */
 const LINE = /^((?: {0,3}> ?)*)( *)((?:[-*+]|\d{1,9}[.)]) +(?=\S))?(.*)$/s;
-/** A paragraph is let go after this many lines, so that a long one reaches the scrollback as it streams. */
+/** This much indentation makes a line code. */
+const CODE_INDENT = 4;
+/**
+ * A paragraph is let go after this many lines, so that a long one reaches the scrollback as it
+ * streams.
+ */
 const HELD_LINES = 6;
 
-/** Cuts Markdown into pieces as it arrives. The pieces are the same however the text was chunked. */
+/** Cuts Markdown into pieces as it arrives. They are the same however the text was chunked. */
 export class MarkdownSplitter {
+  /** How much of the text has been read. */
   private offset = 0;
-  private held: Extract<Piece, { lines: string[] }> | undefined;
-  private fence: { indent: number; mark: string } | undefined;
+  /** The piece that the next line may still add to. */
+  private held: ProsePiece | TablePiece | undefined;
+  private fence: Fence | undefined;
+  /** Blank lines make one blank row before the next piece, except at the start. */
   private gap: "start" | "none" | "due" = "start";
   private isInList = false;
   private ready: Piece[] = [];
 
   /** The pieces that have settled since the last call. `text` is the whole text so far. */
   advance(text: string, isWhole: boolean): Piece[] {
-    for (
-      let end = text.indexOf("\n", this.offset);
-      end >= 0;
-      end = text.indexOf("\n", this.offset)
-    ) {
-      this.read(text.slice(this.offset, end));
-      this.offset = end + 1;
+    let lineEnd = text.indexOf("\n", this.offset);
+    while (lineEnd >= 0) {
+      this.read(text.slice(this.offset, lineEnd));
+      this.offset = lineEnd + 1;
+      lineEnd = text.indexOf("\n", this.offset);
     }
-    if (isWhole && this.offset < text.length) this.read(text.slice(this.offset));
-    if (isWhole) this.offset = text.length;
-    if (isWhole) this.release();
+
+    if (isWhole) {
+      if (this.offset < text.length) this.read(text.slice(this.offset));
+      this.offset = text.length;
+      this.release();
+    }
     return this.ready.splice(0);
   }
 
   /** How the rest would look if the text ended here. */
   preview(text: string): Piece[] {
-    const held = this.held && { ...this.held, lines: [...this.held.lines] };
+    return this.copy().advance(text, true);
+  }
+
+  private copy(): MarkdownSplitter {
     const copy = new MarkdownSplitter();
-    Object.assign(copy, this, { held, ready: [] });
-    return copy.advance(text, true);
+    Object.assign(copy, this);
+    copy.ready = [];
+    if (this.held) copy.held = { ...this.held, lines: [...this.held.lines] };
+    return copy;
   }
 
   private read(raw: string): void {
     const line = raw.replace(/\r$/, "").replaceAll("\t", "    ");
-    const [, spaces = "", mark, language = ""] = FENCE.exec(line) ?? [];
-    if (this.fence) {
-      const { indent } = this.fence;
-      const isClosing =
-        mark?.startsWith(this.fence.mark) && line.trim() === mark && spaces.length < indent + 4;
-      this.add(
-        isClosing
-          ? { kind: "fence", indent, language: "", isOpening: false }
-          : { kind: "code", indent, text: line.replace(new RegExp(`^ {0,${indent}}`), "") },
-      );
-      if (isClosing) this.fence = undefined;
-    } else if (mark) {
-      this.fence = { indent: spaces.length, mark };
-      this.add({ kind: "fence", indent: spaces.length, language, isOpening: true });
-    } else if (line.trim()) this.readText(line);
-    else {
-      this.release();
-      if (this.gap === "none") this.gap = "due";
+    if (this.fence) return this.readFenced(line, this.fence);
+
+    const fence = parseFence(line);
+    if (fence) this.openFence(fence);
+    else if (line.trim()) this.readText(line);
+    else this.readBlank();
+  }
+
+  private openFence(fence: Fence): void {
+    this.fence = fence;
+    this.add({ kind: "fence", indent: fence.indent, language: fence.language, isOpening: true });
+  }
+
+  private readFenced(line: string, fence: Fence): void {
+    const { indent } = fence;
+    if (closes(line, fence)) {
+      this.add({ kind: "fence", indent, language: "", isOpening: false });
+      this.fence = undefined;
+      return;
     }
+
+    const text = line.replace(new RegExp(`^ {0,${indent}}`), "");
+    this.add({ kind: "code", indent, text });
+  }
+
+  private readBlank(): void {
+    this.release();
+    if (this.gap === "none") this.gap = "due";
   }
 
   private readText(line: string): void {
     const { held } = this;
-    const [, quoting = "", spaces = "", bullet = "", rest = ""] = LINE.exec(line) ?? [];
-    const [marker, text] = RULE.test(line) ? ["", line.trim()] : [bullet.trim(), rest];
-    const quotes = quoting.split(">").length - 1;
-    const header =
-      held?.kind === "prose" &&
-      !held.marker &&
-      held.lines.at(-1)?.includes("|") &&
-      DELIMITER_ROW.test(line);
-    if (held?.kind === "table" && line.includes("|")) held.lines.push(text);
-    else if (header) {
-      const lines = [...held.lines.splice(-1), line.trim()];
-      this.add(undefined);
-      this.held = { kind: "table", indent: held.indent, lines };
-    } else if (!held && !this.isInList && !marker && spaces.length >= 4)
-      this.add({ kind: "code", indent: 0, text: line.slice(4) });
-    else if (held?.kind === "prose" && !marker && held.quotes === quotes && continues(held, text))
-      held.lines.push(text);
-    else {
-      this.isInList = Boolean(marker) || (this.isInList && spaces.length > 0);
-      this.add(undefined);
-      this.held = {
-        kind: "prose",
-        indent: this.isInList ? spaces.length : 0,
-        quotes,
-        marker,
-        lines: [text],
-      };
-    }
+    const parsed = parseLine(line);
+    const isIndentedCode =
+      !held && !this.isInList && !parsed.marker && parsed.indent >= CODE_INDENT;
+
+    if (isIndentedCode) this.add({ kind: "code", indent: 0, text: line.slice(CODE_INDENT) });
+    else if (held?.kind === "table" && line.includes("|")) held.lines.push(parsed.text);
+    else if (held?.kind === "prose" && startsTable(held, line)) this.holdTable(held, line);
+    else if (held?.kind === "prose" && continues(held, parsed)) held.lines.push(parsed.text);
+    else this.holdProse(parsed);
   }
 
-  /** Lets go of what is held, then adds any blank row that is due, then the piece. */
-  private add(piece: Piece | undefined): void {
+  /** The last line of the prose has turned out to be a table's header. */
+  private holdTable(prose: ProsePiece, delimiterRow: string): void {
+    const header = prose.lines.splice(-1);
+    this.startPiece();
+    this.held = { kind: "table", indent: prose.indent, lines: [...header, delimiterRow.trim()] };
+  }
+
+  private holdProse({ indent, quotes, marker, text }: TextLine): void {
+    this.isInList = marker !== "" || (this.isInList && indent > 0);
+    const listIndent = this.isInList ? indent : 0;
+
+    this.startPiece();
+    this.held = { kind: "prose", indent: listIndent, quotes, marker, lines: [text] };
+  }
+
+  private add(piece: Piece): void {
+    this.startPiece();
+    this.ready.push(piece);
+  }
+
+  /** Lets go of what is held, then adds any blank row that is due. */
+  private startPiece(): void {
     this.release();
     if (this.gap === "due") this.ready.push({ kind: "blank" });
     this.gap = "none";
-    if (piece) this.ready.push(piece);
   }
 
   private release(): void {
@@ -116,10 +169,43 @@ export class MarkdownSplitter {
   }
 }
 
-function continues({ lines, marker }: { lines: string[]; marker: string }, text: string): boolean {
-  const standsAlone = (line = ""): boolean => !line || /^#{1,6} /.test(line) || RULE.test(line);
-  const isUnderline = !marker && /^(=+|-+) *$/.test(text);
-  return (
-    lines.length < HELD_LINES && !standsAlone(lines.at(-1)) && (isUnderline || !standsAlone(text))
-  );
+function parseFence(line: string): Fence | undefined {
+  const match = FENCE.exec(line);
+  if (!match) return undefined;
+
+  const [, spaces = "", mark = "", language = ""] = match;
+  return { indent: spaces.length, mark, language };
+}
+
+function closes(line: string, opening: Fence): boolean {
+  const fence = parseFence(line);
+  if (!fence || line.trim() !== fence.mark) return false;
+  return fence.mark.startsWith(opening.mark) && fence.indent < opening.indent + CODE_INDENT;
+}
+
+function parseLine(line: string): TextLine {
+  const [, quoting = "", spaces = "", marker = "", text = ""] = LINE.exec(line) ?? [];
+  const indent = spaces.length;
+  const quotes = quoting.split(">").length - 1;
+
+  // A rule such as `- - -` only looks like a list's item.
+  if (RULE.test(line)) return { indent, quotes, marker: "", text: line.trim() };
+  return { indent, quotes, marker: marker.trim(), text };
+}
+
+function startsTable({ marker, lines }: ProsePiece, line: string): boolean {
+  const header = lines.at(-1) ?? "";
+  return !marker && header.includes("|") && DELIMITER_ROW.test(line);
+}
+
+function continues(prose: ProsePiece, line: TextLine): boolean {
+  if (line.marker || line.quotes !== prose.quotes) return false;
+  if (prose.lines.length >= HELD_LINES || standsAlone(prose.lines.at(-1))) return false;
+
+  const isUnderline = !prose.marker && UNDERLINE.test(line.text);
+  return isUnderline || !standsAlone(line.text);
+}
+
+function standsAlone(line = ""): boolean {
+  return !line || HEADING.test(line) || RULE.test(line);
 }

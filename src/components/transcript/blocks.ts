@@ -25,11 +25,12 @@ export interface ToolBlock {
 }
 
 /** A command that the user ran. */
-export type ShellBlock = { kind: "shell"; isRunning?: boolean } & Pick<
-  BashExecutionMessage,
-  "command" | "output"
-> &
-  Partial<BashExecutionMessage>;
+export interface ShellBlock extends Partial<BashExecutionMessage> {
+  kind: "shell";
+  command: string;
+  output: string;
+  isRunning?: boolean;
+}
 
 export interface NoteBlock {
   kind: "note";
@@ -51,26 +52,38 @@ export type Block =
   | { kind: "entry"; entry: EntryOf<"custom"> }
   | { kind: "banner"; rows(width: number): readonly string[] };
 
-export const isProse = (block: Block | undefined): block is ProseBlock =>
-  block?.kind === "text" || block?.kind === "thinking";
+export function isProse(block: Block | undefined): block is ProseBlock {
+  return block?.kind === "text" || block?.kind === "thinking";
+}
 
 export function isFinished(block: Block): boolean {
-  return block.kind === "tool"
-    ? block.stage === "done"
-    : !isProse(block) || block.index === undefined;
+  if (block.kind === "tool") return block.stage === "done";
+  if (isProse(block)) return block.index === undefined;
+  return true;
 }
 
 export function diffOf({ result }: ToolBlock): string | undefined {
-  return isRecord(result?.details) && typeof result.details.diff === "string"
-    ? result.details.diff
-    : undefined;
+  const details = result?.details;
+  if (isRecord(details) && typeof details.diff === "string") return details.diff;
+  return undefined;
 }
 
 /** What a search of the transcript looks through. */
 export function searchText(block: Block): string {
-  if (block.kind === "shell") return `${block.command}\n${block.output}`;
-  if (block.kind === "custom") return textOf(block.message.content);
-  if (block.kind !== "tool") return "text" in block ? block.text : "";
-  const given = Object.values(block.args).filter((value) => typeof value === "string");
-  return [block.name, ...given, diffOf(block) ?? textOf(block.result?.content ?? "")].join("\n");
+  switch (block.kind) {
+    case "shell":
+      return `${block.command}\n${block.output}`;
+    case "custom":
+      return textOf(block.message.content);
+    case "tool": {
+      const given = Object.values(block.args).filter((value) => typeof value === "string");
+      const outcome = diffOf(block) ?? textOf(block.result?.content ?? "");
+      return [block.name, ...given, outcome].join("\n");
+    }
+    case "entry":
+    case "banner":
+      return "";
+    default:
+      return block.text;
+  }
 }

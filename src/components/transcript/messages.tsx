@@ -9,54 +9,61 @@ import { markdownRows } from "../markdown/markdown.ts";
 import { Gutter, Rows } from "../render.tsx";
 import { accent, muted, theme } from "../theme.ts";
 import type { NoteBlock } from "./blocks.ts";
-import { type Layout, moreLines } from "./tool-call.tsx";
+import { type Layout, moreLines } from "./call.tsx";
 
 const SHOWN_PROMPT_LINES = 30;
+const NOTE_MARKS = { info: "·", warning: "!", error: "✗" };
 
-export function UserMessage({
-  text,
-  images,
-  layout,
-}: {
+interface UserMessageProps {
   text: string;
   images: number;
   layout: Layout;
-}): ReactNode {
-  const skill = layout.isExpanded ? null : parseSkillBlock(text);
-  const lines = (skill ? `/skill:${skill.name} ${skill.userMessage ?? ""}` : text)
-    .trim()
-    .split("\n");
-  const hidden = layout.isExpanded ? 0 : Math.max(0, lines.length - SHOWN_PROMPT_LINES);
-  const shown = displayable(lines.slice(0, lines.length - hidden).join("\n"));
-  const notes = [
-    hidden > 0 && moreLines(hidden),
-    images > 0 && muted(`[${plural(images, "image")}]`),
-  ];
-  const rows = wrap(
-    [theme.fg("userMessageText", theme.bold(shown)), ...notes].filter(Boolean).join("\n"),
-    layout.width - 2,
-  );
+}
+
+export function UserMessage({ text, images, layout }: UserMessageProps): ReactNode {
+  const { shown, hidden } = foldPrompt(text, layout);
+
+  const parts = [theme.fg("userMessageText", theme.bold(displayable(shown)))];
+  if (hidden > 0) parts.push(moreLines(hidden));
+  if (images > 0) parts.push(muted(`[${plural(images, "image")}]`));
+
+  const rows = wrap(parts.filter(Boolean).join("\n"), layout.width - 2);
+  const bar = rows.map(() => accent("▌")).join("\n");
   return (
-    <Gutter mark={rows.map(() => accent("▌")).join("\n")}>
+    <Gutter mark={bar}>
       <Rows rows={rows} />
     </Gutter>
   );
 }
 
+/** What is shown of a prompt, and how many lines are not. */
+function foldPrompt(text: string, { isExpanded }: Layout): { shown: string; hidden: number } {
+  if (isExpanded) return { shown: text.trim(), hidden: 0 };
+
+  const lines = asTyped(text).trim().split("\n");
+  const shown = lines.slice(0, SHOWN_PROMPT_LINES);
+  return { shown: shown.join("\n"), hidden: lines.length - shown.length };
+}
+
+/** A skill's text goes back to being the command that brought it in. */
+function asTyped(text: string): string {
+  const skill = parseSkillBlock(text);
+  if (!skill) return text;
+  return `/skill:${skill.name} ${skill.userMessage ?? ""}`;
+}
+
 export function styledProse(rows: string[], isThinking: boolean): string[] {
-  return isThinking
-    ? rows.map((row) => theme.fg("thinkingText", theme.italic(unstyled(row))))
-    : rows;
+  if (!isThinking) return rows;
+  return rows.map((row) => theme.fg("thinkingText", theme.italic(unstyled(row))));
+}
+
+interface AssistantMessageProps {
+  rows: string[];
+  isThinking: boolean;
 }
 
 /** Some rows of a reply or of the thinking before it, as the Markdown stream gave them. */
-export function AssistantMessage({
-  rows,
-  isThinking,
-}: {
-  rows: string[];
-  isThinking: boolean;
-}): ReactNode {
+export function AssistantMessage({ rows, isThinking }: AssistantMessageProps): ReactNode {
   return (
     <Box paddingLeft={2}>
       <Rows rows={styledProse(rows, isThinking)} />
@@ -64,52 +71,51 @@ export function AssistantMessage({
   );
 }
 
-export function Note({
-  note: { level, text, format },
-  width,
-}: {
-  note: NoteBlock;
-  width: number;
-}): ReactNode {
-  if (format === "markdown")
+export function Note({ note, width }: { note: NoteBlock; width: number }): ReactNode {
+  const { level, text, format } = note;
+  if (format === "diff") return <DiffNote text={text} width={width} />;
+  if (format === "markdown") {
     return <AssistantMessage rows={markdownRows(text, width - 2)} isThinking={false} />;
-  if (format === "diff") {
-    const [title = "", diff = ""] = text.split(/\n(.*)/s);
-    return (
-      <Gutter mark={accent("±")}>
-        <Rows rows={wrap(`${theme.bold(oneLine(title))}  ${diffTotals(diff)}`, width - 2)} />
-        <Diff diff={diff} width={width - 2} />
-      </Gutter>
-    );
   }
-  const paint = (part: string): string => theme.fg(level === "info" ? "muted" : level, part);
+
+  const colour = level === "info" ? "muted" : level;
+  const mark = NOTE_MARKS[level] ?? "·";
   return (
-    <Gutter mark={paint({ info: "·", warning: "!", error: "✗" }[level] ?? "·")}>
-      <Rows rows={wrap(paint(text), width - 2)} />
+    <Gutter mark={theme.fg(colour, mark)}>
+      <Rows rows={wrap(theme.fg(colour, text), width - 2)} />
     </Gutter>
   );
 }
 
-/** Markdown under a title, such as a summary or an extension's message. */
-export function Aside({
-  title,
-  text,
-  isFolded,
-  width,
-}: {
+/** The first line of the text is the title. */
+function DiffNote({ text, width }: { text: string; width: number }): ReactNode {
+  const [title = "", diff = ""] = text.split(/\n(.*)/s);
+  const heading = `${theme.bold(oneLine(title))}  ${diffTotals(diff)}`;
+  return (
+    <Gutter mark={accent("±")}>
+      <Rows rows={wrap(heading, width - 2)} />
+      <Diff diff={diff} width={width - 2} />
+    </Gutter>
+  );
+}
+
+interface AsideProps {
   title: string;
   text: string;
   isFolded: boolean;
   width: number;
-}): ReactNode {
-  const heading =
-    theme.fg("customMessageLabel", oneLine(title)) +
-    (isFolded ? muted(` (${keyText("app.tools.expand")})`) : "");
+}
+
+/** Markdown under a title, such as a summary or an extension's message. */
+export function Aside({ title, text, isFolded, width }: AsideProps): ReactNode {
+  let heading = theme.fg("customMessageLabel", oneLine(title));
+  let body: string[] = [];
+  if (isFolded) heading += muted(` (${keyText("app.tools.expand")})`);
+  else body = markdownRows(text, width - 2);
+
   return (
     <Gutter mark={theme.fg("customMessageLabel", "◆")}>
-      <Rows
-        rows={[...wrap(heading, width - 2), ...(isFolded ? [] : markdownRows(text, width - 2))]}
-      />
+      <Rows rows={[...wrap(heading, width - 2), ...body]} />
     </Gutter>
   );
 }

@@ -3,12 +3,15 @@ import { textOf } from "../../protocol/messages.ts";
 import { MarkdownStream } from "../markdown/markdown.ts";
 import { renderRows } from "../render.tsx";
 import { theme } from "../theme.ts";
-import { type Block, isFinished, isProse, type ProseBlock } from "./blocks.ts";
+import { type Block, isFinished, isProse, type NoteBlock, type ProseBlock } from "./blocks.ts";
+import type { Layout } from "./call.tsx";
 import { Aside, AssistantMessage, Note, styledProse, UserMessage } from "./messages.tsx";
-import { type Layout, ShellCommand, ToolCall } from "./tool-call.tsx";
+import { ShellCommand } from "./shell-call.tsx";
+import { ToolCall } from "./tool-call.tsx";
 
 /** Ink's cost grows with the area that it lays out at once. */
 const ROWS_AT_ONCE = 200;
+const ENDS_IN_ADDRESS = /^(.*)\n(https?:\/\/\S+)$/s;
 
 /** One reply or one stretch of thinking, drawn as it streams. */
 export class ProsePainter {
@@ -16,26 +19,34 @@ export class ProsePainter {
 
   /** The rows that have settled since the last call. */
   advance(block: ProseBlock, width: number): string[] {
-    const rows = this.stream.advance(block.text, isFinished(block), width - 2);
-    return isFinished(block) ? laidOut(rows, block, width) : indented(rows, block);
+    const isWhole = isFinished(block);
+    const rows = this.stream.advance(block.text, isWhole, width - 2);
+    return isWhole ? laidOut(rows, block, width) : indented(rows, block);
   }
 
   /** The rows that may still change. */
   preview(block: ProseBlock, width: number, limit: number): string[] {
-    return indented(this.stream.preview(block.text, width - 2).slice(-limit), block);
+    const rows = this.stream.preview(block.text, width - 2);
+    return indented(rows.slice(-limit), block);
   }
 }
 
-/** What `laidOut` shows, for rows that come with every frame. There, Ink's layout was a quarter of the CPU. */
+/**
+ * What `laidOut` shows, for rows that come with every frame. There, Ink's layout was a quarter of
+ * the CPU.
+ */
 function indented(rows: string[], { kind }: ProseBlock): string[] {
-  return styledProse(rows, kind === "thinking").map((row) => row && `  ${row}`);
+  return styledProse(rows, kind === "thinking").map((row) => (row ? `  ${row}` : ""));
 }
 
 function laidOut(rows: string[], { kind }: ProseBlock, width: number): string[] {
-  return Array.from({ length: Math.ceil(rows.length / ROWS_AT_ONCE) }, (_, at) => {
-    const some = rows.slice(at * ROWS_AT_ONCE, (at + 1) * ROWS_AT_ONCE);
-    return renderRows(<AssistantMessage rows={some} isThinking={kind === "thinking"} />, width);
-  }).flat();
+  const batches: string[][] = [];
+  for (let from = 0; from < rows.length; from += ROWS_AT_ONCE) {
+    const some = rows.slice(from, from + ROWS_AT_ONCE);
+    const message = <AssistantMessage rows={some} isThinking={kind === "thinking"} />;
+    batches.push(renderRows(message, width));
+  }
+  return batches.flat();
 }
 
 /** Turns blocks into rows, each once for a given look, and only when it is to be shown. */
@@ -46,6 +57,7 @@ export class Painter {
   /** Lets an extension draw a block instead. */
   custom: (block: Block, layout: Layout) => readonly string[] | undefined = () => undefined;
   private cache = new WeakMap<Block, { look: string; rows: readonly string[] }>();
+  /** When each running call, or the user's command, was first drawn. */
   private readonly startedAt = new Map<string, number>();
 
   /** Call it when something other than a block itself would draw it differently. */
@@ -56,81 +68,107 @@ export class Painter {
 
   /** Whether a block's rows come from a `ProsePainter`. */
   streams(block: Block | undefined, isExpanded = false): block is ProseBlock {
-    return isProse(block) && (block.kind === "text" || isExpanded || !this.hidesThinking);
+    if (!isProse(block)) return false;
+    return block.kind === "text" || isExpanded || !this.hidesThinking;
   }
 
   rows(block: Block, width: number, isExpanded: boolean): readonly string[] {
-    const layout = { width, isExpanded, cwd: this.cwd, elapsedMs: this.elapsed(block) };
-    const look = `${width} ${isExpanded} ${theme.version} ${layout.elapsedMs}`;
+    const elapsedMs = this.elapsed(block);
+    const look = `${width} ${isExpanded} ${theme.version} ${elapsedMs}`;
     const known = this.cache.get(block);
-    const rows =
-      known?.look === look ? known.rows : (this.custom(block, layout) ?? this.draw(block, layout));
+    if (known?.look === look) return known.rows;
+
+    const layout = { width, isExpanded, cwd: this.cwd, elapsedMs };
+    const rows = this.custom(block, layout) ?? this.draw(block, layout);
     this.cache.set(block, { look, rows });
     return rows;
   }
 
+  /** Rounded down to a second, so that a running call is drawn again only that often. */
   private elapsed(block: Block): number | undefined {
     const key = block.kind === "tool" ? block.id : block.kind;
-    const isRunning =
-      block.kind === "tool" ? block.stage === "running" : block.kind === "shell" && block.isRunning;
-    if (!isRunning) return void this.startedAt.delete(key);
-    if (!this.startedAt.has(key)) this.startedAt.set(key, Date.now());
-    return Math.floor((Date.now() - (this.startedAt.get(key) ?? 0)) / 1000) * 1000;
+    if (!isRunning(block)) {
+      this.startedAt.delete(key);
+      return undefined;
+    }
+
+    const now = Date.now();
+    const startedAt = this.startedAt.get(key) ?? now;
+    this.startedAt.set(key, startedAt);
+    return Math.floor((now - startedAt) / 1000) * 1000;
   }
 
   private draw(block: Block, layout: Layout): readonly string[] {
     const { width, isExpanded } = layout;
     const rowsOf = (element: ReactElement): string[] => renderRows(element, width);
+
     switch (block.kind) {
       case "text":
-      case "thinking": {
-        if (!block.text.trim()) return [];
-        const text = this.streams(block, isExpanded) ? block.text : this.hiddenThinkingLabel;
-        return new ProsePainter().advance({ kind: block.kind, text }, width);
-      }
+      case "thinking":
+        return this.drawProse(block, layout);
       case "user":
         return rowsOf(<UserMessage text={block.text} images={block.images} layout={layout} />);
       case "tool":
         return rowsOf(<ToolCall block={block} layout={layout} />);
       case "shell":
         return rowsOf(<ShellCommand block={block} layout={layout} />);
-      case "note": {
-        // An address on a line of its own is left for the terminal to wrap, so that it can be clicked and copied.
-        const [, text = block.text, address] =
-          (!block.format && /^(.*)\n(https?:\/\/\S+)$/s.exec(block.text)) || [];
-        return [
-          ...rowsOf(<Note note={{ ...block, text }} width={width} />),
-          ...(address ? [address] : []),
-        ];
+      case "note":
+        return drawNote(block, width);
+      case "summary": {
+        const { title, text } = block;
+        return rowsOf(<Aside title={title} text={text} isFolded={!isExpanded} width={width} />);
       }
-      case "summary":
-        return rowsOf(
-          <Aside title={block.title} text={block.text} isFolded={!isExpanded} width={width} />,
-        );
-      case "custom":
-        return rowsOf(
-          <Aside
-            title={block.message.customType}
-            text={textOf(block.message.content, "\n")}
-            isFolded={false}
-            width={width}
-          />,
-        );
+      case "custom": {
+        const title = block.message.customType;
+        const text = textOf(block.message.content, "\n");
+        return rowsOf(<Aside title={title} text={text} isFolded={false} width={width} />);
+      }
       case "banner":
         return block.rows(width);
       case "entry":
         return [];
     }
   }
+
+  private drawProse(block: ProseBlock, { width, isExpanded }: Layout): string[] {
+    const { kind, text } = block;
+    if (!text.trim()) return [];
+
+    const shown = this.streams(block, isExpanded) ? text : this.hiddenThinkingLabel;
+    return new ProsePainter().advance({ kind, text: shown }, width);
+  }
+}
+
+function isRunning(block: Block): boolean {
+  if (block.kind === "tool") return block.stage === "running";
+  return block.kind === "shell" && block.isRunning === true;
+}
+
+/**
+ * An address on a line of its own is left for the terminal to wrap, so that it can be clicked and
+ * copied.
+ */
+function drawNote(note: NoteBlock, width: number): string[] {
+  const match = note.format ? null : ENDS_IN_ADDRESS.exec(note.text);
+  const [, text = note.text, address] = match ?? [];
+
+  const rows = renderRows(<Note note={{ ...note, text }} width={width} />, width);
+  if (address) rows.push(address);
+  return rows;
+}
+
+export interface DrawnBlock {
+  block: Block;
+  height: number;
 }
 
 /** A blank row comes before each block, except within a run of notes or of one-row calls. */
-export function needsGap(
-  previous: { block: Block; height: number } | undefined,
-  block: Block,
-): boolean {
-  if (previous?.block.kind !== block.kind) return true;
-  return block.kind === "note"
-    ? Boolean(block.format || (previous.block as typeof block).format)
-    : block.kind !== "tool" || previous.height > 1;
+export function needsGap(previous: DrawnBlock | undefined, block: Block): boolean {
+  if (!previous) return true;
+
+  const before = previous.block;
+  if (before.kind === "tool" && block.kind === "tool") return previous.height > 1;
+  if (before.kind === "note" && block.kind === "note")
+    return Boolean(before.format || block.format);
+  return true;
 }

@@ -1,274 +1,167 @@
 import path from "node:path";
-import { stripVTControlCharacters } from "node:util";
 import type { ReactNode } from "react";
 import { imagesOf, textOf } from "../../protocol/messages.ts";
+import type { ToolResult } from "../../protocol/tool.ts";
 import { abbreviateHome } from "../../support/paths.ts";
 import { isRecord } from "../../support/schema.ts";
 import { plural } from "../../support/text.ts";
-import { keyText } from "../../terminal/keybindings.ts";
 import { displayable, oneLine, truncateToWidth, wrap } from "../../terminal/text.ts";
 import { formatSize } from "../../tools/truncate.ts";
 import { Diff, diffTotals } from "../diff.tsx";
 import { Highlighter } from "../markdown/highlight.ts";
-import { Gutter, Rows } from "../render.tsx";
-import { accent, muted, theme } from "../theme.ts";
-import { diffOf, type ShellBlock, type ToolBlock } from "./blocks.ts";
+import { Rows } from "../render.tsx";
+import { muted, theme } from "../theme.ts";
+import { diffOf, type ToolBlock } from "./blocks.ts";
+import {
+  Call,
+  callMark,
+  dimOutput,
+  draftSubject,
+  excerptRows,
+  hiddenCount,
+  type Layout,
+  moreLines,
+  outputLines,
+  SHOWN,
+  timeFact,
+} from "./call.tsx";
+import { BashCall } from "./shell-call.tsx";
 
-export interface Layout {
-  /** Of the whole row, gutter included. */
-  width: number;
-  isExpanded: boolean;
-  cwd: string;
-  /** How long a running call has taken so far. */
-  elapsedMs?: number;
-}
+export { callMark, type Layout };
 
-const SHOWN = { output: 5, content: 10, diff: 40, command: 3 };
-/** The bash tool ends its text with notes for the model. The heading says the same in fewer words. */
-const BASH_NOTES =
-  /(?:^|\n\n)\[((?:This is the end of \d+ lines of output\. .*?\.)?) ?(Exit status \d+|Aborted|Timed out after \S+ s)?\.?\]$/;
+const FILE_TOOLS = new Set(["read", "edit", "write", "ls"]);
+const SEARCH_TOOLS = new Set(["grep", "find"]);
 
-export function formatDuration(ms: number): string {
-  if (ms < 60_000) return `${(ms / 1000).toFixed(ms < 10_000 && ms % 1000 ? 1 : 0)}s`;
-  return `${Math.floor(ms / 60_000)}m ${Math.floor(ms / 1000) % 60}s`;
-}
+const LONGEST_FOLDED = { arguments: 120, error: 600 };
+/** Arguments that are still streaming show their size once they are longer than this. */
+const LONG_DRAFT = 1000;
+const SHORTEST_TIMED_MS = 1000;
 
-export const moreLines = (count: number, where = "more"): string =>
-  muted(`… ${plural(count, `${where} line`)} (${keyText("app.tools.expand")})`);
-
-export function callMark({
-  stage,
-  isError,
-  result,
-}: Pick<ToolBlock, "stage" | "isError" | "result">): string {
-  if (stage !== "done") return accent("○");
-  return isError ? theme.fg("error", "✗") : result ? theme.fg("success", "●") : muted("○");
-}
-
-/** A progress bar redraws its line with CR, and only its last state counts. */
-function outputLines(text: string): string[] {
-  const lines = stripVTControlCharacters(text).trimEnd().split(/\r?\n/);
-  return lines.length === 1 && !lines[0]
-    ? []
-    : lines.map((line) => line.slice(line.trimEnd().lastIndexOf("\r") + 1));
-}
-
-function excerpt(
-  lines: string[],
-  end: "head" | "tail",
-  count: number,
-  layout: Layout,
-  paint: (line: string) => string,
-): string[] {
-  const width = layout.width - 2;
-  if (layout.isExpanded)
-    return lines.flatMap((line) => wrap(paint(displayable(line)), width, false));
-  const hidden = lines.length > count + 1 ? lines.length - count : 0;
-  const shown = end === "head" ? lines.slice(0, lines.length - hidden) : lines.slice(hidden);
-  const rows = shown.map((line) =>
-    truncateToWidth(paint(displayable(line.slice(0, 4 * width))), width),
-  );
-  if (!hidden) return rows;
-  return end === "head"
-    ? [...rows, truncateToWidth(moreLines(hidden), width)]
-    : [truncateToWidth(moreLines(hidden, "earlier"), width), ...rows];
-}
-
-function Call({
-  mark,
-  title,
-  facts,
-  layout,
-  children,
-}: {
-  mark: string;
-  title: string;
-  facts: unknown[];
-  layout: Layout;
-  children: ReactNode;
-}): ReactNode {
-  const after = facts.filter(Boolean).join(muted(" · "));
-  return (
-    <Gutter mark={mark}>
-      <Rows rows={wrap(after ? `${title}  ${after}` : title, layout.width - 2)} />
-      {children}
-    </Gutter>
-  );
-}
-
-function commandTitle(sign: string, command: string, { isExpanded, width }: Layout): string {
-  const rows = wrap(displayable(command.trim().slice(0, isExpanded ? undefined : 2000)), width - 4);
-  const shown =
-    isExpanded || rows.length <= SHOWN.command
-      ? rows
-      : [...rows.slice(0, SHOWN.command - 1), muted("…")];
-  return `${theme.bold(sign)} ${shown.join("\n  ")}`;
-}
-
-function timeOf(ms: number | undefined): string | false {
-  return ms !== undefined && ms >= 100 && muted(formatDuration(ms));
-}
-
-const dimOutput = (line: string): string => theme.fg("toolOutput", line);
-
-export function ShellCommand({ block, layout }: { block: ShellBlock; layout: Layout }): ReactNode {
-  const { command, output, exitCode, cancelled, excludeFromContext, isRunning, fullOutputPath } =
-    block;
-  const trouble = cancelled ? "stopped" : exitCode && `exit ${exitCode}`;
-  const mark = callMark({
-    stage: isRunning ? "running" : "done",
-    isError: Boolean(trouble),
-    result: { content: [] },
-  });
-  const facts = [
-    timeOf(layout.elapsedMs),
-    trouble && theme.fg("error", trouble),
-    excludeFromContext && muted("not sent to the model"),
-    fullOutputPath && muted(oneLine(fullOutputPath)),
-  ];
-  return (
-    <Call mark={mark} title={commandTitle("!", command, layout)} facts={facts} layout={layout}>
-      <Rows
-        rows={excerpt(
-          outputLines(output),
-          "tail",
-          isRunning ? SHOWN.output : SHOWN.diff,
-          layout,
-          (line) => line,
-        )}
-      />
-    </Call>
-  );
-}
-
-function subjectOf({ args, draft, name }: ToolBlock, { cwd, isExpanded }: Layout): string {
-  if (draft) return oneLine(/"(?:path|command|pattern)":\s*"([^"]*)/.exec(draft.start)?.[1] ?? "");
-  const full = typeof args.path === "string" ? path.resolve(cwd, args.path) : "";
-  const file = full.startsWith(`${cwd}${path.sep}`)
-    ? path.relative(cwd, full)
-    : full === cwd
-      ? ""
-      : abbreviateHome(full);
-  if (/^(read|edit|write|ls)$/.test(name)) return oneLine(file || ".");
-  if (/^(grep|find)$/.test(name)) return oneLine(`${args.pattern ?? ""}${file && ` in ${file}`}`);
-  const given = Object.entries(args)
-    .map(([key, value]) => `${key}: ${JSON.stringify(value)}`)
-    .join(", ");
-  return muted(isExpanded ? displayable(given) : truncateToWidth(oneLine(given), 120));
-}
-
-function BashCall({ block, layout }: { block: ToolBlock; layout: Layout }): ReactNode {
-  const text = textOf(block.result?.content ?? "", "\n");
-  const [notes = "", , ending] = BASH_NOTES.exec(text.slice(-1000)) ?? [];
-  const saved = isRecord(block.result?.details) && block.result.details.fullOutputPath;
-  const facts = [
-    timeOf(block.durationMs ?? layout.elapsedMs),
-    ending && theme.fg("error", ending.replace("status ", "").toLowerCase()),
-    saved && muted(`all output in ${oneLine(String(saved))}`),
-    block.stage === "done" && !block.result && muted("not run"),
-  ];
-  const command = block.draft ? subjectOf(block, layout) : String(block.args.command ?? "");
-  return (
-    <Call
-      mark={callMark(block)}
-      title={commandTitle("$", command, layout)}
-      facts={facts}
-      layout={layout}
-    >
-      <Rows
-        rows={excerpt(
-          outputLines(text.slice(0, text.length - notes.length)),
-          "tail",
-          SHOWN.output,
-          layout,
-          dimOutput,
-        )}
-      />
-    </Call>
-  );
-}
-
-function bodyOf(block: ToolBlock, layout: Layout): { fact?: string; body?: ReactNode } {
-  const { name, args, result, isError, draft, stage } = block;
-  if (draft) return { fact: draft.length > 1000 ? muted(formatSize(draft.length)) : undefined };
-  if (!result) return { fact: stage === "done" ? muted("not run") : undefined };
-  const text = textOf(result.content, "\n");
-  const diff = diffOf(block);
-  if (isError)
-    return {
-      body: (
-        <Rows
-          rows={wrap(
-            theme.fg("error", displayable(layout.isExpanded ? text : text.slice(0, 600))),
-            layout.width - 2,
-          )}
-        />
-      ),
-    };
-  if (diff) {
-    const lines = diff.split("\n");
-    const hidden =
-      layout.isExpanded || lines.length <= SHOWN.diff + 1 ? 0 : lines.length - SHOWN.diff;
-    const body = [
-      <Diff
-        key="diff"
-        diff={lines.slice(0, lines.length - hidden).join("\n")}
-        width={layout.width - 2}
-      />,
-      <Rows key="more" rows={hidden ? [moreLines(hidden)] : []} />,
-    ];
-    return { fact: diffTotals(diff), body };
-  }
-  const code = (source: string): ReactNode => {
-    const highlighter = new Highlighter(path.extname(String(args.path)).slice(1));
-    return (
-      <Rows
-        rows={excerpt(source.trimEnd().split(/\r?\n/), "head", SHOWN.content, layout, (line) =>
-          highlighter.line(line),
-        )}
-      />
-    );
-  };
-  if (name === "write")
-    return {
-      fact: muted(plural(outputLines(String(args.content)).length, "line")),
-      body: code(String(args.content)),
-    };
-  const images = imagesOf(result.content).length;
-  const fact = images ? muted(plural(images, "image")) : undefined;
-  if (name !== "read")
-    return {
-      fact,
-      body: <Rows rows={excerpt(outputLines(text), "head", SHOWN.output, layout, dimOutput)} />,
-    };
-  const {
-    from = args.offset ?? 1,
-    to = Number(from) + outputLines(text).length - 1,
-    total = to,
-  } = isRecord(result.details) && isRecord(result.details.lines) ? result.details.lines : {};
-  const range =
-    from === 1 && to === total
-      ? plural(Number(total), "line")
-      : oneLine(`lines ${from}-${to} of ${total}`);
-  return { fact: fact ?? muted(range), body: layout.isExpanded && !images ? code(text) : null };
+/** What came of a call: a remark for its heading, and what goes below that. */
+interface Outcome {
+  fact?: string;
+  body?: ReactNode;
 }
 
 export function ToolCall({ block, layout }: { block: ToolBlock; layout: Layout }): ReactNode {
   if (block.name === "bash") return <BashCall block={block} layout={layout} />;
-  const { fact, body } = bodyOf(block, layout);
-  const title = `${theme.fg("toolTitle", theme.bold(oneLine(block.name)))} ${subjectOf(block, layout)}`;
+
+  const name = theme.fg("toolTitle", theme.bold(oneLine(block.name)));
+  const title = `${name} ${subjectOf(block, layout)}`;
+  const { fact = "", body } = outcomeOf(block, layout);
+  const time = timeFact(block.durationMs ?? layout.elapsedMs, SHORTEST_TIMED_MS);
   return (
-    <Call
-      mark={callMark(block)}
-      title={title}
-      facts={[
-        fact,
-        Number(block.durationMs ?? layout.elapsedMs) >= 1000 &&
-          timeOf(block.durationMs ?? layout.elapsedMs),
-      ]}
-      layout={layout}
-    >
+    <Call mark={callMark(block)} title={title} facts={[fact, time]} layout={layout}>
       {body}
     </Call>
   );
+}
+
+function subjectOf({ name, args, draft }: ToolBlock, { cwd, isExpanded }: Layout): string {
+  if (draft) return draftSubject(draft.start);
+  if (FILE_TOOLS.has(name)) return oneLine(shortPath(args.path, cwd) || ".");
+
+  if (SEARCH_TOOLS.has(name)) {
+    const pattern = `${args.pattern ?? ""}`;
+    const place = shortPath(args.path, cwd);
+    return oneLine(place ? `${pattern} in ${place}` : pattern);
+  }
+
+  const pairs = Object.entries(args).map(([key, value]) => `${key}: ${JSON.stringify(value)}`);
+  const given = pairs.join(", ");
+  if (isExpanded) return muted(displayable(given));
+  return muted(truncateToWidth(oneLine(given), LONGEST_FOLDED.arguments));
+}
+
+/** Empty for the working directory itself, and for anything that is no path. */
+function shortPath(given: unknown, cwd: string): string {
+  if (typeof given !== "string") return "";
+
+  const full = path.resolve(cwd, given);
+  if (full === cwd) return "";
+  if (full.startsWith(cwd + path.sep)) return path.relative(cwd, full);
+  return abbreviateHome(full);
+}
+
+function outcomeOf(block: ToolBlock, layout: Layout): Outcome {
+  const { name, result } = block;
+  if (block.draft || !result) return { fact: progressFact(block) };
+  if (block.isError) return errorOutcome(result, layout);
+
+  const diff = diffOf(block);
+  if (diff) return diffOutcome(diff, layout);
+  if (name === "write") return writeOutcome(block, layout);
+  if (name === "read") return readOutcome(block, result, layout);
+
+  const lines = outputLines(textOf(result.content, "\n"));
+  const rows = excerptRows({ lines, end: "head", limit: SHOWN.output, paint: dimOutput, layout });
+  return { fact: imagesFact(result), body: <Rows rows={rows} /> };
+}
+
+/** For a call that has no result. */
+function progressFact({ draft, stage }: ToolBlock): string {
+  if (draft && draft.length > LONG_DRAFT) return muted(formatSize(draft.length));
+  if (!draft && stage === "done") return muted("not run");
+  return "";
+}
+
+function errorOutcome({ content }: ToolResult, { isExpanded, width }: Layout): Outcome {
+  const text = textOf(content, "\n");
+  const shown = isExpanded ? text : text.slice(0, LONGEST_FOLDED.error);
+  return { body: <Rows rows={wrap(theme.fg("error", displayable(shown)), width - 2)} /> };
+}
+
+function diffOutcome(diff: string, { isExpanded, width }: Layout): Outcome {
+  const lines = diff.split("\n");
+  const hidden = isExpanded ? 0 : hiddenCount(lines.length, SHOWN.diff);
+  const shown = lines.slice(0, lines.length - hidden).join("\n");
+
+  const body = (
+    <>
+      <Diff diff={shown} width={width - 2} />
+      {hidden > 0 && <Rows rows={[moreLines(hidden)]} />}
+    </>
+  );
+  return { fact: diffTotals(diff), body };
+}
+
+function writeOutcome({ args }: ToolBlock, layout: Layout): Outcome {
+  const content = String(args.content);
+  const size = plural(outputLines(content).length, "line");
+  return { fact: muted(size), body: codeExcerpt(content, args.path, layout) };
+}
+
+function readOutcome({ args }: ToolBlock, result: ToolResult, layout: Layout): Outcome {
+  const images = imagesFact(result);
+  if (images) return { fact: images };
+
+  const text = textOf(result.content, "\n");
+  const fact = muted(rangeRead(text, args.offset, result.details));
+  if (!layout.isExpanded) return { fact };
+  return { fact, body: codeExcerpt(text, args.path, layout) };
+}
+
+/** What the details do not say is worked out from the text. */
+function rangeRead(text: string, offset: unknown, details: unknown): string {
+  const reported = isRecord(details) && isRecord(details.lines) ? details.lines : {};
+  const { from = offset ?? 1 } = reported;
+  const { to = Number(from) + outputLines(text).length - 1 } = reported;
+  const { total = to } = reported;
+
+  const isWholeFile = from === 1 && to === total;
+  if (isWholeFile) return plural(Number(total), "line");
+  return oneLine(`lines ${from}-${to} of ${total}`);
+}
+
+function imagesFact({ content }: ToolResult): string {
+  const count = imagesOf(content).length;
+  if (count === 0) return "";
+  return muted(plural(count, "image"));
+}
+
+function codeExcerpt(code: string, file: unknown, layout: Layout): ReactNode {
+  const highlighter = new Highlighter(path.extname(String(file)).slice(1));
+  const paint = (line: string): string => highlighter.line(line);
+  const lines = code.trimEnd().split(/\r?\n/);
+  return <Rows rows={excerptRows({ lines, end: "head", limit: SHOWN.content, paint, layout })} />;
 }

@@ -10,7 +10,8 @@ export class Transcript {
   private state = EMPTY;
 
   get open(): readonly Block[] {
-    return this.state.shell ? [...this.state.open, this.state.shell] : this.state.open;
+    const { open, shell } = this.state;
+    return shell ? [...open, shell] : open;
   }
 
   get length(): number {

@@ -1,7 +1,7 @@
 import { keybindings } from "../../terminal/keybindings.ts";
 import { wheelRows } from "../../terminal/keys.ts";
 import { visibleWidth, wrap } from "../../terminal/text.ts";
-import { type Block, isFinished } from "./blocks.ts";
+import { type Block, isFinished, type ProseBlock } from "./blocks.ts";
 import { needsGap, ProsePainter } from "./painter.tsx";
 import type { Transcript } from "./transcript.ts";
 
@@ -10,23 +10,34 @@ export interface Place {
   row: number;
 }
 
-/** A window on the transcript. Its place is a block and a row in it, so only what is in view is ever drawn. */
+export interface ViewRow {
+  text: string;
+  /** The index of its block; -1 below the end of the transcript. */
+  block: number;
+}
+
+const START: Readonly<Place> = { block: 0, row: 0 };
+
+const isPrompt = ({ kind }: Block): boolean => kind === "user";
+
+/**
+ * A window on the transcript. Its place is a block and a row in it, so only what is in view is ever
+ * drawn.
+ */
 export class Viewport {
   /** `undefined` follows the end. */
-  top: Place | undefined;
+  top: Readonly<Place> | undefined;
   /** The blocks that are shown the other way from the rest. */
   readonly toggled = new Set<number>();
   private size = { width: 80, height: 24 };
-  private streaming:
-    | { key: string; painter: ProsePainter; rows: string[]; block?: Block; whole?: string[] }
-    | undefined;
+  private streaming: GrowingProse | undefined;
 
   constructor(
     readonly transcript: Transcript,
     private readonly isExpanded: () => boolean,
   ) {}
 
-  get first(): Place {
+  get first(): Readonly<Place> {
     return this.top ?? this.lastPage();
   }
 
@@ -36,76 +47,61 @@ export class Viewport {
 
   /** With the gap before it, if it has one. */
   rowsOf(index: number): readonly string[] {
-    const { width } = this.size;
-    const [before, block] = [
-      index > 0 ? this.transcript.at(index - 1) : undefined,
-      this.transcript.at(index),
-    ];
-    const own = block ? this.paint(block, index) : [];
-    const height =
-      before?.kind === "tool" && block?.kind === "tool" ? this.paint(before, index - 1).length : 1;
-    const rows =
-      block?.kind === "note"
-        ? own.flatMap((row) => (visibleWidth(row) > width ? wrap(row, width, false) : row))
-        : own;
-    return block && rows.length > 0 && before && needsGap({ block: before, height }, block)
-      ? ["", ...rows]
-      : rows;
+    const block = this.transcript.at(index);
+    if (!block) return [];
+
+    let rows = this.paint(block, index);
+    // A note leaves its address for the terminal to wrap, which it does not do here.
+    if (block.kind === "note") rows = rows.flatMap((row) => fitted(row, this.size.width));
+
+    if (rows.length > 0 && this.hasGap(block, index)) return ["", ...rows];
+    return rows;
   }
 
-  /** Exactly `height` rows, each with the index of its block. */
-  view(width: number, height: number): { text: string; block: number }[] {
+  /** Exactly `height` rows. */
+  view(width: number, height: number): ViewRow[] {
     this.size = { width, height };
+    // Brings a place that was set from outside, or for another size, within bounds.
     if (this.top) this.scroll(0);
-    const shown: { text: string; block: number }[] = [];
-    for (
-      let { block, row } = this.first;
-      block < this.transcript.length && shown.length < height;
-      block++, row = 0
-    ) {
-      for (const text of this.rowsOf(block).slice(row, row + height - shown.length))
-        shown.push({ text, block });
+
+    const shown: ViewRow[] = [];
+    let { block, row } = this.first;
+    while (block < this.transcript.length && shown.length < height) {
+      const room = height - shown.length;
+      for (const text of this.rowsOf(block).slice(row, row + room)) shown.push({ text, block });
+      block++;
+      row = 0;
     }
-    return [
-      ...shown,
-      ...Array.from({ length: height - shown.length }, () => ({ text: "", block: -1 })),
-    ];
+
+    while (shown.length < height) shown.push({ text: "", block: -1 });
+    return shown;
   }
 
   scroll(rows: number): void {
-    let { block, row } = this.first;
-    for (row += rows; row < 0 && block > 0; ) row += this.rowsOf(--block).length;
-    for (; block < this.transcript.length && row >= this.rowsOf(block).length; block++)
-      row -= this.rowsOf(block).length;
-    const end = this.lastPage();
-    row = Math.max(0, row);
-    this.top =
-      block > end.block || (block === end.block && row >= end.row) ? undefined : { block, row };
+    const { block, row } = this.first;
+    const place = this.carryForward(this.carryBack({ block, row: row + rows }));
+
+    const isAtEnd = !isBefore(place, this.lastPage());
+    this.top = isAtEnd ? undefined : place;
   }
 
   /** Moves for the keys that scroll, and says whether this was one. */
   handleInput(data: string): boolean {
-    const page = Math.max(1, this.size.height - 2);
-    const moves = {
-      "tui.altScreen.pageUp": -page,
-      "tui.altScreen.pageDown": page,
-      "tui.altScreen.halfPageUp": -(page >> 1),
-      "tui.altScreen.halfPageDown": page >> 1,
-      "tui.altScreen.lineUp": -1,
-      "tui.altScreen.lineDown": 1,
-    };
-    const rows = wheelRows(data) ?? keybindings.lookUp(data, moves);
-    const jump = keybindings.lookUp(data, {
-      "tui.altScreen.top": (): Place | undefined => ({ block: 0, row: 0 }),
+    const rows = wheelRows(data) ?? this.rowsForKey(data);
+    if (rows !== undefined) {
+      this.scroll(rows);
+      return true;
+    }
+
+    const destination = keybindings.lookUp<() => Place | undefined>(data, {
+      "tui.altScreen.top": () => START,
       "tui.altScreen.bottom": () => undefined,
-      "tui.altScreen.previousPrompt": () =>
-        this.nextOf(-1, this.first.block, ({ kind }) => kind === "user") ?? { block: 0, row: 0 },
-      "tui.altScreen.nextPrompt": () =>
-        this.nextOf(1, this.first.block, ({ kind }) => kind === "user"),
+      "tui.altScreen.previousPrompt": () => this.nextOf(-1, this.first.block, isPrompt) ?? START,
+      "tui.altScreen.nextPrompt": () => this.nextOf(1, this.first.block, isPrompt),
     });
-    if (rows !== undefined) this.scroll(rows);
-    else if (jump) this.top = jump();
-    return rows !== undefined || jump !== undefined;
+    if (!destination) return false;
+    this.top = destination();
+    return true;
   }
 
   nextOf(step: 1 | -1, from: number, isWanted: (block: Block) => boolean): Place | undefined {
@@ -115,28 +111,102 @@ export class Viewport {
     return undefined;
   }
 
+  /** A page leaves two rows in view. */
+  private get page(): number {
+    return Math.max(1, this.size.height - 2);
+  }
+
+  private rowsForKey(data: string): number | undefined {
+    const { page } = this;
+    const halfPage = Math.floor(page / 2);
+    return keybindings.lookUp(data, {
+      "tui.altScreen.pageUp": -page,
+      "tui.altScreen.pageDown": page,
+      "tui.altScreen.halfPageUp": -halfPage,
+      "tui.altScreen.halfPageDown": halfPage,
+      "tui.altScreen.lineUp": -1,
+      "tui.altScreen.lineDown": 1,
+    });
+  }
+
   private lastPage(): Place {
-    let [block, row] = [this.transcript.length, -this.size.height];
-    while (row < 0 && block > 0) row += this.rowsOf(--block).length;
+    return this.carryBack({ block: this.transcript.length, row: -this.size.height });
+  }
+
+  /** Turns a row before its block's start into one of an earlier block. */
+  private carryBack(place: Place): Place {
+    let { block, row } = place;
+    while (row < 0 && block > 0) {
+      block--;
+      row += this.rowsOf(block).length;
+    }
     return { block, row: Math.max(0, row) };
+  }
+
+  /** Turns a row past its block's end into one of a later block. */
+  private carryForward(place: Place): Place {
+    let { block, row } = place;
+    while (block < this.transcript.length) {
+      const height = this.rowsOf(block).length;
+      if (row < height) break;
+      row -= height;
+      block++;
+    }
+    return { block, row };
+  }
+
+  private hasGap(block: Block, index: number): boolean {
+    const before = this.transcript.at(index - 1);
+    if (!before) return false;
+
+    // The height counts only between two calls, so no other block is drawn to learn it.
+    const areCalls = before.kind === "tool" && block.kind === "tool";
+    const height = areCalls ? this.paint(before, index - 1).length : 1;
+    return needsGap({ block: before, height }, block);
   }
 
   private paint(block: Block, index: number): readonly string[] {
     const { width, height } = this.size;
     const { painter } = this.transcript;
-    if (isFinished(block) || !painter.streams(block, this.expands(index)))
-      return painter.rows(block, width, this.expands(index));
-    const key = `${index} ${width}`;
-    if (this.streaming?.key !== key)
-      this.streaming = { key, painter: new ProsePainter(), rows: [] };
-    const own = this.streaming;
-    if (own.block !== block) {
-      own.rows = own.rows.concat(own.painter.advance(block, width));
-      Object.assign(own, {
-        block,
-        whole: own.rows.concat(own.painter.preview(block, width, height)),
-      });
+    const isExpanded = this.expands(index);
+    if (isFinished(block) || !painter.streams(block, isExpanded)) {
+      return painter.rows(block, width, isExpanded);
     }
-    return own.whole ?? [];
+
+    if (this.streaming?.index !== index || this.streaming.width !== width) {
+      this.streaming = new GrowingProse(index, width);
+    }
+    return this.streaming.rowsOf(block, height);
   }
+}
+
+/** The rows of the block that is streaming. Those that have settled are not drawn again. */
+class GrowingProse {
+  private readonly painter = new ProsePainter();
+  private settled: string[] = [];
+  private latest: { block: ProseBlock; rows: string[] } | undefined;
+
+  constructor(
+    readonly index: number,
+    readonly width: number,
+  ) {}
+
+  rowsOf(block: ProseBlock, previewLimit: number): string[] {
+    if (this.latest?.block === block) return this.latest.rows;
+
+    this.settled = this.settled.concat(this.painter.advance(block, this.width));
+    const rows = this.settled.concat(this.painter.preview(block, this.width, previewLimit));
+    this.latest = { block, rows };
+    return rows;
+  }
+}
+
+function fitted(row: string, width: number): string[] {
+  if (visibleWidth(row) <= width) return [row];
+  return wrap(row, width, false);
+}
+
+function isBefore(place: Place, other: Place): boolean {
+  if (place.block === other.block) return place.row < other.row;
+  return place.block < other.block;
 }

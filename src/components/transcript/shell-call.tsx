@@ -1,0 +1,95 @@
+import type { ReactNode } from "react";
+import { textOf } from "../../protocol/messages.ts";
+import { isRecord } from "../../support/schema.ts";
+import { displayable, oneLine, wrap } from "../../terminal/text.ts";
+import { Rows } from "../render.tsx";
+import { muted, plain, theme } from "../theme.ts";
+import type { ShellBlock, ToolBlock } from "./blocks.ts";
+import {
+  Call,
+  callMark,
+  dimOutput,
+  draftSubject,
+  excerptRows,
+  type Layout,
+  outputLines,
+  SHOWN,
+  timeFact,
+} from "./call.tsx";
+
+const TRUNCATION = /This is the end of \d+ lines of output\. .*?\./.source;
+const ENDING = /Exit status \d+|Aborted|Timed out after \S+ s/.source;
+/** The bash tool ends its text with notes for the model. The heading says them in fewer words. */
+const BASH_NOTES = new RegExp(String.raw`(?:^|\n\n)\[(?:${TRUNCATION})? ?(${ENDING})?\.?\]$`);
+const LONGEST_NOTES = 1000;
+
+const LONGEST_FOLDED_COMMAND = 2000;
+const SHORTEST_TIMED_MS = 100;
+
+/** A command that the user ran. */
+export function ShellCommand({ block, layout }: { block: ShellBlock; layout: Layout }): ReactNode {
+  const trouble = troubleOf(block);
+  const stage = block.isRunning ? "running" : "done";
+  const mark = callMark({ stage, isError: trouble !== "", result: { content: [] } });
+
+  const facts = [timeFact(layout.elapsedMs, SHORTEST_TIMED_MS)];
+  if (trouble) facts.push(theme.fg("error", trouble));
+  if (block.excludeFromContext) facts.push(muted("not sent to the model"));
+  if (block.fullOutputPath) facts.push(muted(oneLine(block.fullOutputPath)));
+
+  const title = commandTitle("!", block.command, layout);
+  const lines = outputLines(block.output);
+  const limit = block.isRunning ? SHOWN.output : SHOWN.userOutput;
+  return (
+    <Call mark={mark} title={title} facts={facts} layout={layout}>
+      <Rows rows={excerptRows({ lines, end: "tail", limit, paint: plain, layout })} />
+    </Call>
+  );
+}
+
+function troubleOf({ cancelled, exitCode }: ShellBlock): string {
+  if (cancelled) return "stopped";
+  if (exitCode) return `exit ${exitCode}`;
+  return "";
+}
+
+/** A command that the model ran. */
+export function BashCall({ block, layout }: { block: ToolBlock; layout: Layout }): ReactNode {
+  const { args, draft, result, stage, durationMs } = block;
+  const { output, ending } = splitNotes(textOf(result?.content ?? "", "\n"));
+
+  const facts = [timeFact(durationMs ?? layout.elapsedMs, SHORTEST_TIMED_MS)];
+  if (ending) facts.push(theme.fg("error", ending.replace("status ", "").toLowerCase()));
+  if (isRecord(result?.details) && result.details.fullOutputPath) {
+    facts.push(muted(`all output in ${oneLine(String(result.details.fullOutputPath))}`));
+  }
+  if (stage === "done" && !result) facts.push(muted("not run"));
+
+  const command = draft ? draftSubject(draft.start) : String(args.command ?? "");
+  const title = commandTitle("$", command, layout);
+  const lines = outputLines(output);
+  const rows = excerptRows({ lines, end: "tail", limit: SHOWN.output, paint: dimOutput, layout });
+  return (
+    <Call mark={callMark(block)} title={title} facts={facts} layout={layout}>
+      <Rows rows={rows} />
+    </Call>
+  );
+}
+
+/** What the command printed, and how it ended if that was badly. */
+function splitNotes(text: string): { output: string; ending?: string } {
+  const [notes = "", ending] = BASH_NOTES.exec(text.slice(-LONGEST_NOTES)) ?? [];
+  return { output: text.slice(0, text.length - notes.length), ending };
+}
+
+function commandTitle(sign: string, command: string, layout: Layout): string {
+  return `${theme.bold(sign)} ${commandRows(command.trim(), layout).join("\n  ")}`;
+}
+
+function commandRows(command: string, { isExpanded, width }: Layout): string[] {
+  if (isExpanded) return wrap(displayable(command), width - 4);
+
+  const rows = wrap(displayable(command.slice(0, LONGEST_FOLDED_COMMAND)), width - 4);
+  if (rows.length <= SHOWN.command) return rows;
+  return [...rows.slice(0, SHOWN.command - 1), muted("…")];
+}
