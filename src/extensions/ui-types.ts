@@ -30,6 +30,7 @@ export interface EditorComponent extends Component {
 
 /** Cells, or a share of the screen such as `"50%"`. */
 type Size = number | `${number}%`;
+type Side = "top" | "right" | "bottom" | "left";
 
 export interface OverlayOptions {
   width?: Size;
@@ -41,7 +42,7 @@ export interface OverlayOptions {
   offsetY?: number;
   row?: Size;
   col?: Size;
-  margin?: number | Partial<Record<"top" | "right" | "bottom" | "left", number>>;
+  margin?: number | Partial<Record<Side, number>>;
   visible?(columns: number, rows: number): boolean;
   nonCapturing?: boolean;
 }
@@ -81,7 +82,17 @@ type ComponentFactory<Extra extends unknown[] = []> = (
   theme: Theme,
   ...extra: Extra
 ) => Component;
+
+/** Makes a component that has the keyboard until it calls `done`. */
+type CustomFactory<Result> = (
+  tui: TUI,
+  theme: Theme,
+  keys: Keybindings,
+  done: (result: Result) => void,
+) => Component | Promise<Component>;
+
 export type EditorFactory = (tui: TUI, theme: object, keybindings: Keybindings) => EditorComponent;
+
 export type InputListener = (data: string) => { consume?: boolean; data?: string } | undefined;
 
 export interface CustomOptions {
@@ -93,13 +104,9 @@ export interface CustomOptions {
 /** `ctx.ui`. Outside the terminal, what needs one does nothing. */
 export interface ExtensionUIContext extends Dialogs {
   readonly theme: Theme;
+
   custom<Result>(
-    factory: (
-      tui: TUI,
-      theme: Theme,
-      keys: Keybindings,
-      done: (result: Result) => void,
-    ) => Component | Promise<Component>,
+    factory: CustomFactory<Result>,
     options?: CustomOptions,
   ): Promise<Result | undefined>;
   setWidget(
@@ -109,19 +116,23 @@ export interface ExtensionUIContext extends Dialogs {
   ): void;
   setHeader(factory: ComponentFactory | undefined): void;
   setFooter(factory: ComponentFactory<[FooterData]> | undefined): void;
+
   setEditorComponent(factory: EditorFactory | undefined): void;
   getEditorComponent(): EditorFactory | undefined;
   addAutocompleteProvider(wrap: (current: AutocompleteProvider) => AutocompleteProvider): void;
   onTerminalInput(listener: InputListener): () => void;
   getEditorText(): string;
   pasteToEditor(text: string): void;
+
   setWorkingMessage(message?: string): void;
   setWorkingVisible(visible: boolean): void;
   setWorkingIndicator(indicator?: { frames?: string[]; intervalMs?: number }): void;
   setHiddenThinkingLabel(label?: string): void;
+
   getAllThemes(): { name: string; path?: string }[];
   getTheme(name: string): Theme | undefined;
   setTheme(theme: string | Theme): { success: boolean; error?: string };
+
   getToolsExpanded(): boolean;
   setToolsExpanded(expanded: boolean): void;
 }

@@ -5,62 +5,68 @@ import type { Extension } from "./types.ts";
 
 /** The compiler keeps this in step with the table of hooks. */
 const SENT = Object.keys({
-  ...{
-    agent_start: 0,
-    agent_end: 0,
-    agent_before_settle: 0,
-    agent_settled: 0,
-    before_agent_start: 0,
-    input: 0,
-  },
-  ...{
-    turn_start: 0,
-    turn_gate: 0,
-    turn_end: 0,
-    message_start: 0,
-    message_update: 0,
-    message_end: 0,
-  },
-  ...{ context: 0, tool_call: 0, tool_gate: 0, tool_result: 0, user_bash: 0, model_select: 0 },
-  ...{
-    thinking_level_select: 0,
-    tool_execution_start: 0,
-    tool_execution_update: 0,
-    tool_execution_end: 0,
-  },
-  ...{ before_provider_headers: 0, before_provider_request: 0, after_provider_response: 0 },
-  ...{ provider_stream_event: 0, project_trust: 0, resources_discover: 0, ui_prompt_start: 0 },
-  ...{
-    ui_prompt_end: 0,
-    session_start: 0,
-    session_shutdown: 0,
-    session_info_changed: 0,
-    session_tree: 0,
-  },
-  ...{
-    session_compact: 0,
-    session_before_switch: 0,
-    session_before_fork: 0,
-    session_before_compact: 0,
-  },
-  ...{ session_before_tree: 0, session_compact_failed: 0 },
-} satisfies Record<HookType, 0>);
+  agent_start: true,
+  agent_end: true,
+  agent_before_settle: true,
+  agent_settled: true,
+  before_agent_start: true,
+  input: true,
+  turn_start: true,
+  turn_gate: true,
+  turn_end: true,
+  message_start: true,
+  message_update: true,
+  message_end: true,
+  context: true,
+  tool_call: true,
+  tool_gate: true,
+  tool_result: true,
+  user_bash: true,
+  model_select: true,
+  thinking_level_select: true,
+  tool_execution_start: true,
+  tool_execution_update: true,
+  tool_execution_end: true,
+  before_provider_headers: true,
+  before_provider_request: true,
+  after_provider_response: true,
+  provider_stream_event: true,
+  project_trust: true,
+  resources_discover: true,
+  ui_prompt_start: true,
+  ui_prompt_end: true,
+  session_start: true,
+  session_shutdown: true,
+  session_info_changed: true,
+  session_tree: true,
+  session_compact: true,
+  session_before_switch: true,
+  session_before_fork: true,
+  session_before_compact: true,
+  session_before_tree: true,
+  session_compact_failed: true,
+} satisfies Record<HookType, true>);
 
 /** pi sends these, and pink does not. */
 const MISSING = ["context_with_system", "cache_warming_decision", "mcp_servers_change"];
 
-/** Handlers that will never be called. Other unknown names pass, as extensions also listen for older pis' events. */
+/** Warns of handlers that will never be called. */
 export function unheardEvents({ path, handlers }: Extension): Diagnostic[] {
-  return [...handlers.keys()].flatMap((type) => {
-    const meant = slipFor(type, SENT);
-    if (!meant && !MISSING.includes(type)) return [];
-    const advice = meant
-      ? `Did you mean ${meant}?`
-      : "docs/compatibility.md lists what is missing.";
-    return {
-      type: "warning",
-      path,
-      message: `The extension ${path} waits for "${type}", which pink never sends. ${advice}`,
-    };
-  });
+  const diagnostics: Diagnostic[] = [];
+  for (const event of handlers.keys()) {
+    const advice = adviceOn(event);
+    if (!advice) continue;
+
+    const problem = `The extension ${path} waits for "${event}", which pink never sends.`;
+    diagnostics.push({ type: "warning", path, message: `${problem} ${advice}` });
+  }
+  return diagnostics;
+}
+
+/** Other unknown names pass, as extensions also listen for older pis' events. */
+function adviceOn(event: string): string | undefined {
+  const meant = slipFor(event, SENT);
+  if (meant) return `Did you mean ${meant}?`;
+  if (MISSING.includes(event)) return "docs/compatibility.md lists what is missing.";
+  return undefined;
 }

@@ -1,5 +1,5 @@
 import { Highlighter } from "../../components/markdown/highlight.ts";
-import { accent, muted, theme } from "../../components/theme.ts";
+import { accent, muted, type Paint, theme } from "../../components/theme.ts";
 import { keyText } from "../../terminal/keybindings.ts";
 
 export { Editor as CustomEditor } from "../../components/editor/editor.tsx";
@@ -17,15 +17,13 @@ export { createWriteTool as createWriteToolDefinition } from "../../tools/write.
 export { BorderedLoader, DynamicBorder } from "./layout.ts";
 export { keyText };
 
-const ink =
-  (token: string) =>
-  (text: string): string =>
-    theme.fg(token, text);
+export function rawKeyHint(key: string, description: string): string {
+  return muted(`${key} ${description}`);
+}
 
-export const rawKeyHint = (key: string, description: string): string =>
-  muted(`${key} ${description}`);
-export const keyHint = (action: string, description: string): string =>
-  rawKeyHint(keyText(action), description);
+export function keyHint(action: string, description: string): string {
+  return rawKeyHint(keyText(action), description);
+}
 
 export function highlightCode(code: string, language = ""): string[] {
   const highlighter = new Highlighter(language);
@@ -34,35 +32,39 @@ export function highlightCode(code: string, language = ""): string[] {
 
 /** Such as `:10-29`, to follow a path. */
 export function formatReadLineRange(offset: unknown, limit: unknown): string {
+  if (offset === undefined && limit === undefined) return "";
+
   const from = Number(offset ?? 1);
-  return offset === undefined && limit === undefined
-    ? ""
-    : `:${from}${limit === undefined ? "" : `-${from + Number(limit) - 1}`}`;
+  if (limit === undefined) return `:${from}`;
+  return `:${from}-${from + Number(limit) - 1}`;
 }
 
 export function isToolCallEventType(toolName: string, event: { toolName: string }): boolean {
   return event.toolName === toolName;
 }
 
+function ink(token: string): Paint {
+  return (text) => theme.fg(token, text);
+}
+
 export function getMarkdownTheme(): object {
-  const parts = [
-    "Heading",
-    "Link",
-    "LinkUrl",
-    "Code",
-    "CodeBlock",
-    "CodeBlockBorder",
-    "Quote",
-    "QuoteBorder",
-    "Hr",
-    "ListBullet",
-  ];
-  const inks = parts.map((part) => [
-    part.charAt(0).toLowerCase() + part.slice(1),
-    ink(`md${part}`),
-  ]);
-  const { bold, italic, underline, strikethrough } = theme;
-  return { ...Object.fromEntries(inks), bold, italic, underline, strikethrough, highlightCode };
+  return {
+    heading: ink("mdHeading"),
+    link: ink("mdLink"),
+    linkUrl: ink("mdLinkUrl"),
+    code: ink("mdCode"),
+    codeBlock: ink("mdCodeBlock"),
+    codeBlockBorder: ink("mdCodeBlockBorder"),
+    quote: ink("mdQuote"),
+    quoteBorder: ink("mdQuoteBorder"),
+    hr: ink("mdHr"),
+    listBullet: ink("mdListBullet"),
+    bold: theme.bold,
+    italic: theme.italic,
+    underline: theme.underline,
+    strikethrough: theme.strikethrough,
+    highlightCode,
+  };
 }
 
 export function getSelectListTheme(): object {

@@ -21,16 +21,19 @@ export function StringEnum(values: readonly string[], options: object = {}): Typ
   return Type.Unsafe({ type: "string", enum: [...values], ...options });
 }
 
-async function* events(
-  model: Model,
-  context: ModelContext,
-  options?: StreamOptions,
-): AsyncGenerator<AssistantMessageEvent> {
-  yield* (await ModelRuntime.create()).stream(model, context, options);
+type ModelRequest = [model: Model, context: ModelContext, options?: StreamOptions];
+
+async function* events(...request: ModelRequest): AsyncGenerator<AssistantMessageEvent> {
+  const runtime = await ModelRuntime.create();
+  yield* runtime.stream(...request);
 }
 
-export const stream = (...request: Parameters<typeof events>): ReplyStream =>
-  replyStream(events(...request));
-export const complete = (...request: Parameters<typeof events>): Promise<AssistantMessage> =>
-  stream(...request).result();
+export function stream(...request: ModelRequest): ReplyStream {
+  return replyStream(events(...request));
+}
+
+export function complete(...request: ModelRequest): Promise<AssistantMessage> {
+  return stream(...request).result();
+}
+
 export { complete as completeSimple, stream as streamSimple };

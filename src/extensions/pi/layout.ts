@@ -1,8 +1,14 @@
 import { markdownRows } from "../../components/markdown/markdown.ts";
-import { accent, muted, type Paint, SPINNER_FRAMES, theme } from "../../components/theme.ts";
+import { accent, muted, type Paint, plain, SPINNER_FRAMES, theme } from "../../components/theme.ts";
 import { keybindings, keyText } from "../../terminal/keybindings.ts";
 import { padToWidth, styledOnly, wrap } from "../../terminal/text.ts";
 import type { Component, TUI } from "../ui-types.ts";
+
+const SPINNER_FRAME_MS = 100;
+
+function blankRows(count: number): string[] {
+  return Array<string>(count).fill("");
+}
 
 export class Container implements Component {
   children: Component[] = [];
@@ -48,13 +54,14 @@ export class Box extends Container {
 
   override render(width: number): string[] {
     const { paddingX, paddingY, background } = this;
-    const rows = this.content(Math.max(1, width - 2 * paddingX)).map(
-      (row) => " ".repeat(paddingX) + row,
-    );
-    const blank = Array<string>(rows.length > 0 ? paddingY : 0).fill("");
-    return [...blank, ...rows, ...blank].map((row) =>
-      background ? background(padToWidth(row, width)) : row,
-    );
+    const content = this.content(Math.max(1, width - 2 * paddingX));
+    if (content.length === 0) return [];
+
+    const blank = blankRows(paddingY);
+    const indented = content.map((row) => " ".repeat(paddingX) + row);
+    const rows = [...blank, ...indented, ...blank];
+    if (!background) return rows;
+    return rows.map((row) => background(padToWidth(row, width)));
   }
 
   protected content(width: number): string[] {
@@ -79,7 +86,8 @@ export class Text extends Box {
   }
 
   protected override content(width: number): string[] {
-    return this.text.trim() ? wrap(styledOnly(this.text), width) : [];
+    if (!this.text.trim()) return [];
+    return wrap(styledOnly(this.text), width);
   }
 }
 
@@ -110,7 +118,7 @@ export class Spacer implements Component {
   invalidate(): void {}
 
   render(): string[] {
-    return Array<string>(this.lines).fill("");
+    return blankRows(this.lines);
   }
 }
 
@@ -124,7 +132,10 @@ export class DynamicBorder implements Component {
   }
 }
 
-/** A spinner with a message. It asks for the next frame only while it is being drawn, so it leaves no timer behind. */
+/**
+ * A spinner with a message. It asks for the next frame only while it is being drawn, so it leaves
+ * no timer behind.
+ */
 export class Loader extends Text {
   onAbort?: () => void;
   private readonly controller = new AbortController();
@@ -161,21 +172,20 @@ export class Loader extends Text {
 
   protected override content(width: number): string[] {
     if (this.isTurning) this.tui.requestRender();
-    return wrap(
-      `${this.paintSpinner(SPINNER_FRAMES.at((Date.now() / 100) % SPINNER_FRAMES.length) ?? "")} ${this.paintMessage(this.text)}`,
-      width,
-    );
+
+    const turn = Math.floor(Date.now() / SPINNER_FRAME_MS);
+    const frame = SPINNER_FRAMES[turn % SPINNER_FRAMES.length] ?? "";
+    return wrap(`${this.paintSpinner(frame)} ${this.paintMessage(this.text)}`, width);
   }
+}
+
+function withCancelHint(message: string): string {
+  return message + muted(` · ${keyText("tui.select.cancel")} to stop`);
 }
 
 export class BorderedLoader extends Loader {
   constructor(tui: TUI, _theme: unknown, message: string, { cancellable = true } = {}) {
-    super(
-      tui,
-      accent,
-      (text) => text + (cancellable ? muted(` · ${keyText("tui.select.cancel")} to stop`) : ""),
-      message,
-    );
+    super(tui, accent, cancellable ? withCancelHint : plain, message);
     if (!cancellable) this.handleInput = () => {};
   }
 

@@ -1,4 +1,4 @@
-import { Selector } from "../../components/selector.tsx";
+import { type Choice, Selector, type SelectorOptions } from "../../components/selector.tsx";
 import { muted } from "../../components/theme.ts";
 import type { AutocompleteItem } from "../../protocol/completion.ts";
 import { styledOnly, wrap } from "../../terminal/text.ts";
@@ -13,7 +13,14 @@ interface SettingItem {
   submenu?(currentValue: string, done: (value?: string) => void): Component;
 }
 
-const singleRow = (text = ""): string => styledOnly(text).replace(/\s*\n\s*/g, " ");
+function singleRow(text = ""): string {
+  return styledOnly(text).replace(/\s*\n\s*/g, " ");
+}
+
+function choiceOfItem(item: AutocompleteItem): Choice<AutocompleteItem> {
+  const label = singleRow(item.label || item.value);
+  return { value: item, label, detail: singleRow(item.description) };
+}
 
 /** Our own selector without its frame, under the names of pi's list. */
 export class SelectList implements Component {
@@ -24,17 +31,19 @@ export class SelectList implements Component {
   private readonly selector: Selector<AutocompleteItem>;
 
   constructor(items: AutocompleteItem[], visible: number) {
-    const choices = () =>
-      items
-        .filter(({ value }) => value.toLowerCase().startsWith(this.filter))
-        .map((value) => ({
-          value,
-          label: singleRow(value.label || value.value),
-          detail: singleRow(value.description),
-        }));
-    this.selector = new Selector({ title: "", isBare: true, choices, visible }, (item) =>
-      item ? this.onSelect?.(item) : this.onCancel?.(),
-    );
+    const passesFilter = ({ value }: AutocompleteItem): boolean =>
+      value.toLowerCase().startsWith(this.filter);
+    const options: SelectorOptions<AutocompleteItem> = {
+      title: "",
+      isBare: true,
+      visible,
+      choices: () => items.filter(passesFilter).map(choiceOfItem),
+    };
+
+    this.selector = new Selector(options, (item) => {
+      if (item) this.onSelect?.(item);
+      else this.onCancel?.();
+    });
   }
 
   setFilter(filter: string): void {
@@ -53,8 +62,9 @@ export class SelectList implements Component {
   handleInput(data: string): void {
     const before = this.selector.value;
     this.selector.handleInput(data);
-    if (this.selector.value && this.selector.value !== before)
-      this.onSelectionChange?.(this.selector.value);
+
+    const after = this.selector.value;
+    if (after && after !== before) this.onSelectionChange?.(after);
   }
 
   invalidate(): void {}
@@ -62,6 +72,21 @@ export class SelectList implements Component {
   render(width: number): string[] {
     return this.selector.render(width);
   }
+}
+
+function choiceOfSetting(item: SettingItem): Choice<SettingItem> {
+  return { value: item, label: singleRow(item.label), detail: singleRow(item.currentValue) };
+}
+
+function descriptionRows({ description }: SettingItem, width: number): string[] {
+  if (!description) return [];
+  return wrap(muted(styledOnly(description)), width);
+}
+
+/** The first value follows the last. */
+function nextValue({ values, currentValue }: SettingItem): string | undefined {
+  if (!values) return undefined;
+  return values[(values.indexOf(currentValue) + 1) % values.length];
 }
 
 export class SettingsList implements Component {
@@ -77,34 +102,33 @@ export class SettingsList implements Component {
     { enableSearch: search = false } = {},
   ) {
     const change = (item: SettingItem | undefined): void => {
+      if (!item) return;
+
       const done = (value?: string): void => {
         this.submenu = undefined;
-        if (!item || value === undefined) return;
+        if (value === undefined) return;
         this.updateValue(item.id, value);
         onChange(item.id, value);
       };
-      if (item?.submenu) this.submenu = item.submenu(item.currentValue, done);
-      else done(item?.values?.[(item.values.indexOf(item.currentValue) + 1) % item.values.length]);
+      if (item.submenu) this.submenu = item.submenu(item.currentValue, done);
+      else done(nextValue(item));
     };
-    this.selector = new Selector<SettingItem>(
-      {
-        ...{ title: "", isBare: true, visible, search },
-        choices: () =>
-          items.map((value) => ({
-            value,
-            label: singleRow(value.label),
-            detail: singleRow(value.currentValue),
-          })),
-        preview: ({ description }, width) =>
-          description ? wrap(muted(styledOnly(description)), width) : [],
-        keys: { "tui.select.confirm": ["change", change], space: ["", change] },
-      },
-      onCancel,
-    );
+
+    const options: SelectorOptions<SettingItem> = {
+      title: "",
+      isBare: true,
+      visible,
+      search,
+      choices: () => items.map(choiceOfSetting),
+      preview: descriptionRows,
+      keys: { "tui.select.confirm": ["change", change], space: ["", change] },
+    };
+    this.selector = new Selector(options, onCancel);
   }
 
   updateValue(id: string, currentValue: string): void {
-    Object.assign(this.items.find((item) => item.id === id) ?? {}, { currentValue });
+    const item = this.items.find((other) => other.id === id);
+    if (item) item.currentValue = currentValue;
     this.selector.refresh();
   }
 
@@ -113,12 +137,14 @@ export class SettingsList implements Component {
   }
 
   handleInput(data: string): void {
-    (this.submenu ?? this.selector).handleInput?.(data);
+    const inFront = this.submenu ?? this.selector;
+    inFront.handleInput?.(data);
   }
 
   invalidate(): void {}
 
   render(width: number): readonly string[] {
-    return (this.submenu ?? this.selector).render(width);
+    const inFront = this.submenu ?? this.selector;
+    return inFront.render(width);
   }
 }

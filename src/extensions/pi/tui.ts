@@ -1,5 +1,5 @@
 import { theme } from "../../components/theme.ts";
-import { keybindings } from "../../terminal/keybindings.ts";
+import { type Keybindings, keybindings } from "../../terminal/keybindings.ts";
 import { truncateToWidth as truncate } from "../../terminal/text.ts";
 
 export { Editor } from "../../components/editor/editor.tsx";
@@ -38,26 +38,33 @@ const PUNCTUATION: Record<string, string> = {
   question: "?",
 };
 
+function memberOfKey(name: string): string | ((key: string) => string) {
+  const namesModifiers = /^(ctrl|shift|alt|super)/.test(name);
+  if (!namesModifiers) return PUNCTUATION[name] ?? name;
+
+  const modifiers = name.replace(/[A-Z]/g, "+$&").toLowerCase();
+  return (key) => `${modifiers}+${key}`;
+}
+
 /** `Key.escape` is a key's name, and `Key.ctrlShift("p")` makes one. */
 export const Key = new Proxy<Record<string, unknown>>(
   {},
-  {
-    get(_, property) {
-      const name = String(property);
-      if (!/^(ctrl|shift|alt|super)/.test(name)) return PUNCTUATION[name] ?? name;
-      return (key: string): string => `${name.replace(/[A-Z]/g, "+$&").toLowerCase()}+${key}`;
-    },
-  },
+  { get: (_, property) => memberOfKey(String(property)) },
 );
 
 /** The terminal is never asked to report releases or repeats. */
 export const isKeyRelease = (): boolean => false;
 export const isKeyRepeat = (): boolean => false;
-export const getKeybindings = (): typeof keybindings => keybindings;
+
+export const getKeybindings = (): Keybindings => keybindings;
 export const renderFakeCursor = theme.inverse;
-export const truncateToWidth = (
+
+/** pi's ellipsis is three full stops. */
+export function truncateToWidth(
   text: string,
   width: number,
   ellipsis = "...",
   pad = false,
-): string => truncate(text, width, ellipsis, pad);
+): string {
+  return truncate(text, width, ellipsis, pad);
+}
