@@ -42,6 +42,16 @@ export interface ToolAnnotations {
   openWorldHint?: boolean;
 }
 
+/** What one call will touch. Permissions and undo go by this, and not by the tool's name. */
+export interface ToolEffects {
+  /** Absolute paths of the files that it reads, or of the folders that it lists or searches. */
+  reads?: string[];
+  /** Absolute paths of the files that it creates, changes or deletes. */
+  writes?: string[];
+  /** The shell command that it runs. */
+  runs?: string;
+}
+
 export interface Tool<
   Parameters extends TSchema = TSchema,
   Details = unknown,
@@ -59,6 +69,8 @@ export interface Tool<
   executionMode?: "parallel" | "sequential";
   /** Reshapes raw arguments before they are validated. */
   prepareArguments?(args: unknown): unknown;
+  /** Given validated arguments. Of a tool without it, nothing is known but its annotations. */
+  effects?(params: Static<Parameters>, cwd: string): ToolEffects;
   /** Fails by throwing, or by returning `isError`. */
   execute(
     toolCallId: string,

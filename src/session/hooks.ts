@@ -8,7 +8,7 @@ import type {
   Usage,
 } from "../protocol/messages.ts";
 import type { Model, ThinkingLevel } from "../protocol/model.ts";
-import type { ToolResult } from "../protocol/tool.ts";
+import type { ToolEffects, ToolResult } from "../protocol/tool.ts";
 import type { BashOperations } from "../tools/shell.ts";
 import type { CompactionPreparation } from "./compaction/prepare.ts";
 import type { SystemPromptOptions } from "./system-prompt.ts";
@@ -157,7 +157,7 @@ export interface HookTable extends MirroredHooks {
   /** Handlers may change `input` in place. */
   tool_call: Hook<ToolUse, Block>;
   /** pink's own: after `tool_call` and validation, with a copy of the arguments that will run. */
-  tool_gate: Hook<ToolUse & { isReadOnly: boolean }, Block>;
+  tool_gate: Hook<ToolUse & { isReadOnly: boolean; effects?: ToolEffects }, Block>;
   tool_result: Hook<ToolUse & ToolResult & { isError: boolean }, Partial<ToolResult>>;
   user_bash: Hook<
     { command: string; excludeFromContext: boolean; cwd: string },

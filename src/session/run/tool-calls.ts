@@ -86,6 +86,7 @@ async function admit(core: SessionCore, call: ToolCall, signal: AbortSignal): Pr
       toolName: call.name,
       input: structuredClone(input),
       isReadOnly,
+      effects: tool.effects?.(input, core.cwd),
     };
     for await (const { block, reason, terminate } of core.extensionRunner.results(event)) {
       if (block)
