@@ -14,5 +14,6 @@ export function errorClause(error: unknown): string {
 
 /** Whether an error says that nothing is at a path. */
 export function isMissingFile(error: unknown): boolean {
-  return errorCode(error) === "ENOENT" || errorCode(error) === "ENOTDIR";
+  const code = errorCode(error);
+  return code === "ENOENT" || code === "ENOTDIR";
 }

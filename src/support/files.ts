@@ -4,6 +4,11 @@ import { tmpdir } from "node:os";
 import path from "node:path";
 import { errorCode, isMissingFile } from "./errors.ts";
 
+/** For a file that holds credentials: only its owner can read it. */
+export const PRIVATE_FILE_MODE = 0o600;
+const PRIVATE_DIRECTORY_MODE = 0o700;
+const TYPED_TEXT_LIMIT_MB = 8;
+
 /** A text file without its byte-order mark, or `undefined` when there is no such file. */
 export function readTextFile(file: string): string | undefined {
   try {
@@ -21,26 +26,33 @@ export function realTarget(file: string): string {
   } catch (error) {
     if (errorCode(error) !== "ENOENT") throw error;
   }
+
   const directory = realTarget(path.dirname(file));
   const target = path.join(directory, path.basename(file));
-  const dangling = fs.lstatSync(target, { throwIfNoEntry: false })?.isSymbolicLink();
-  return dangling ? realTarget(path.resolve(directory, fs.readlinkSync(target))) : target;
+  const isDanglingLink = fs.lstatSync(target, { throwIfNoEntry: false })?.isSymbolicLink();
+  if (!isDanglingLink) return target;
+  return realTarget(path.resolve(directory, fs.readlinkSync(target)));
 }
 
 /**
- * Replaces a file whole or not at all, creating its folders. Symlinks survive, and so does the file's mode unless
- * `mode` is given.
+ * Replaces a file whole or not at all, creating its folders. Symlinks survive, and so does the
+ * file's mode unless `mode` is given.
  */
 export function writeFileAtomic(file: string, data: string | Uint8Array, mode?: number): void {
   const target = realTarget(file);
   const existing = fs.statSync(target, { throwIfNoEntry: false });
-  const finalMode = mode ?? existing?.mode;
-  const temporary = path.join(path.dirname(target), `.pink-${randomBytes(6).toString("hex")}.tmp`);
-  fs.mkdirSync(path.dirname(target), { recursive: true, mode: mode === 0o600 ? 0o700 : undefined });
+  const fileMode = mode ?? existing?.mode;
+
+  const directory = path.dirname(target);
+  const directoryMode = mode === PRIVATE_FILE_MODE ? PRIVATE_DIRECTORY_MODE : undefined;
+  fs.mkdirSync(directory, { recursive: true, mode: directoryMode });
+
+  const temporary = path.join(directory, `.pink-${randomBytes(6).toString("hex")}.tmp`);
+  const isRoot = process.getuid?.() === 0;
   try {
-    fs.writeFileSync(temporary, data, { flush: true, flag: "wx", mode: finalMode });
-    if (existing && process.getuid?.() === 0) fs.chownSync(temporary, existing.uid, existing.gid);
-    if (finalMode !== undefined) fs.chmodSync(temporary, finalMode);
+    fs.writeFileSync(temporary, data, { flush: true, flag: "wx", mode: fileMode });
+    if (existing && isRoot) fs.chownSync(temporary, existing.uid, existing.gid);
+    if (fileMode !== undefined) fs.chmodSync(temporary, fileMode);
     fs.renameSync(temporary, target);
   } catch (error) {
     fs.rmSync(temporary, { force: true });
@@ -51,13 +63,14 @@ export function writeFileAtomic(file: string, data: string | Uint8Array, mode?: 
 /** Runs `work` under the lock that pi takes for the same file. */
 export async function withFileLock<T>(file: string, work: () => T | Promise<T>): Promise<T> {
   const { default: lockfile } = await import("proper-lockfile");
-  fs.mkdirSync(path.dirname(file), { recursive: true, mode: 0o700 });
+  fs.mkdirSync(path.dirname(file), { recursive: true, mode: PRIVATE_DIRECTORY_MODE });
   const release = await lockfile.lock(file, {
     realpath: false,
     retries: { retries: 60, factor: 1.3, minTimeout: 10, maxTimeout: 500, randomize: true },
     // Writes are atomic, so a lock lost to a long pause is no reason to end the process.
     onCompromised() {},
   });
+
   try {
     return await work();
   } finally {
@@ -65,24 +78,29 @@ export async function withFileLock<T>(file: string, work: () => T | Promise<T>):
   }
 }
 
-const TYPED_TEXT_LIMIT_MB = 8;
-
-/** A file that a person wrote, such as instructions or a skill. Throws the reason when it cannot be that. */
+/**
+ * A file that a person wrote, such as instructions or a skill. Throws the reason when it cannot be
+ * that.
+ */
 export function readTypedText(file: string): string {
   const stat = fs.statSync(file);
   if (!stat.isFile()) throw new Error("it is not a regular file");
-  if (stat.size > TYPED_TEXT_LIMIT_MB * 2 ** 20)
+  if (stat.size > TYPED_TEXT_LIMIT_MB * 2 ** 20) {
     throw new Error(`it is over ${TYPED_TEXT_LIMIT_MB} MB. Shorten it`);
+  }
+
   try {
     return new TextDecoder("utf-8", { fatal: true }).decode(fs.readFileSync(file));
   } catch (error) {
-    throw error instanceof TypeError ? new Error("it is not UTF-8 text. Save it as UTF-8") : error;
+    if (error instanceof TypeError) throw new Error("it is not UTF-8 text. Save it as UTF-8");
+    throw error;
   }
 }
 
 /** Saves data in a private temporary folder of its own, and returns the file's path. */
 export function writeScratchFile(name: string, data: string | Uint8Array): string {
-  const file = path.join(fs.mkdtempSync(path.join(tmpdir(), "pink-")), name);
+  const directory = fs.mkdtempSync(path.join(tmpdir(), "pink-"));
+  const file = path.join(directory, name);
   fs.writeFileSync(file, data);
   return file;
 }

@@ -19,34 +19,40 @@ function readText(file: string): string {
   }
 }
 
+function describeSyntaxError(text: string, { offset, error }: ParseError): string {
+  const linesBefore = text.slice(0, offset).split(/\r\n?|\n/);
+  const column = (linesBefore.at(-1)?.length ?? 0) + 1;
+  // The parser's name for it, such as `CommaExpected`, as words.
+  const cause = printParseErrorCode(error).replace(/\B[A-Z]/g, " $&");
+  return `line ${linesBefore.length}, column ${column} (${cause.toLowerCase()})`;
+}
+
 function parseObject(file: string, text: string): JsonObject {
   const errors: ParseError[] = [];
-  const value: unknown =
-    parse(text, errors, { allowTrailingComma: true, allowEmptyContent: true }) ?? {};
-  const [first] = errors;
-  if (first) {
-    const lines = text.slice(0, first.offset).split(/\r\n?|\n/);
-    const cause = printParseErrorCode(first.error).replace(/\B[A-Z]/g, " $&");
-    const place = `line ${lines.length}, column ${(lines.at(-1)?.length ?? 0) + 1}`;
-    throw new Error(
-      `${file} is not valid JSON at ${place} (${cause.toLowerCase()}). Correct it there.`,
-    );
+  const options = { allowTrailingComma: true, allowEmptyContent: true };
+  const value: unknown = parse(text, errors, options) ?? {};
+
+  const [firstError] = errors;
+  if (firstError) {
+    const fault = describeSyntaxError(text, firstError);
+    throw new Error(`${file} is not valid JSON at ${fault}. Correct it there.`);
   }
   if (!isRecord(value)) throw new Error(`${file} must hold one JSON object, in { }.`);
   return value;
 }
 
 /**
- * Reads a JSON file as people type it: a byte-order mark, comments and trailing commas are fine, and a missing or
- * empty file is `{}`. Anything else throws an error that names the file and the line.
+ * Reads a JSON file as people type it: a byte-order mark, comments and trailing commas are fine,
+ * and a missing or empty file is `{}`. Anything else throws an error that names the file and the
+ * line.
  */
 export function readJsonFile(file: string): JsonObject {
   return parseObject(file, readText(file));
 }
 
 /**
- * Changes some keys, atomically and under lock, leaving all other text as the user wrote it. `plan` sees the file as
- * it is once the lock is held. A file that cannot be parsed is never overwritten.
+ * Changes some keys, atomically and under lock, leaving all other text as the user wrote it. `plan`
+ * sees the file as it is once the lock is held. A file that cannot be parsed is never overwritten.
  */
 export function updateJsonFile(
   file: string,
@@ -57,10 +63,14 @@ export function updateJsonFile(
     const original = readText(file);
     const changes = await plan(parseObject(file, original));
     if (changes.length === 0) return;
-    const text = changes.reduce((edited, [path, value]) => editJson(edited, path, value), original);
-    parseObject(file, text);
+
+    let edited = original;
+    for (const [path, value] of changes) edited = editJson(edited, path, value);
+    // Throws, so that an edit which broke the text is never saved.
+    parseObject(file, edited);
+
     // A rename would replace a file that the user has made read-only.
     if (original) fs.accessSync(file, fs.constants.W_OK);
-    writeFileAtomic(file, text, mode);
+    writeFileAtomic(file, edited, mode);
   });
 }

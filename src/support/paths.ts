@@ -9,15 +9,14 @@ export const CONFIG_DIR_NAME = ".pi";
 
 /** Resolves a path as a person types it: relative to `base`, or starting with `~`. */
 export function resolvePath(base: string, typed: string): string {
-  return path.resolve(
-    base,
-    typed.replace(/^~(?=$|[\\/])/, () => homedir()),
-  );
+  const expanded = typed.replace(/^~(?=$|[\\/])/, () => homedir());
+  return path.resolve(base, expanded);
 }
 
 export function abbreviateHome(file: string): string {
   const home = homedir();
-  return file === home || file.startsWith(home + path.sep) ? `~${file.slice(home.length)}` : file;
+  const isInHome = file === home || file.startsWith(home + path.sep);
+  return isInHome ? `~${file.slice(home.length)}` : file;
 }
 
 export function getAgentDir(): string {
@@ -26,23 +25,16 @@ export function getAgentDir(): string {
 
 /** `directory` and each of its parents, nearest first. */
 export function ancestors(directory: string): string[] {
-  const found = [directory];
-  for (
-    let current = directory;
-    path.dirname(current) !== current;
-    current = path.dirname(current)
-  ) {
-    found.push(path.dirname(current));
-  }
-  return found;
+  const parent = path.dirname(directory);
+  if (parent === directory) return [directory];
+  return [directory, ...ancestors(parent)];
 }
 
 /** Where pink itself is installed. */
 export function getPackageDir(): string {
   const here = path.dirname(fileURLToPath(import.meta.url));
-  return (
-    ancestors(here).find((directory) => existsSync(path.join(directory, "package.json"))) ?? here
-  );
+  const hasManifest = (directory: string) => existsSync(path.join(directory, "package.json"));
+  return ancestors(here).find(hasManifest) ?? here;
 }
 
 export function isOffline(): boolean {

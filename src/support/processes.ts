@@ -1,26 +1,51 @@
-import { type ChildProcessWithoutNullStreams, type SpawnOptions, spawn } from "node:child_process";
+import {
+  type ChildProcess,
+  type ChildProcessWithoutNullStreams,
+  type SpawnOptions,
+  spawn,
+} from "node:child_process";
+import type { Readable } from "node:stream";
 import { onExit } from "signal-exit";
 import { withDeadline } from "./abort.ts";
 import { errorCode, errorText } from "./errors.ts";
 
-const groups = new Set<number>();
-let isWatching = false;
+const DEFAULT_MAX_BUFFER = 64 * 2 ** 20;
+const NO_SUCH_PROGRAM = 127;
 
+/** The process groups that we started and that may still run. */
+const groups = new Set<number>();
+let killsGroupsAtExit = false;
+
+/** Returns whether the group exists. The signal 0 only asks that. */
 function signalGroup(id: number, signal: NodeJS.Signals | 0): boolean {
+  // A negative id stands for a whole group, which Windows lacks.
+  const target = process.platform === "win32" ? id : -id;
   try {
-    return process.kill(process.platform === "win32" ? id : -id, signal);
+    return process.kill(target, signal);
   } catch {
     return false;
   }
 }
 
-/** Ends a process that `spawnGroup` started, with everything that it started. */
-export function killGroup(id: number | undefined): void {
-  if (id !== undefined && groups.delete(id)) signalGroup(id, "SIGKILL");
+/** The id of a group that has ended may go to a stranger. */
+function forgetEndedGroups(): void {
+  for (const id of groups) {
+    if (!signalGroup(id, 0)) groups.delete(id);
+  }
 }
 
-/** Runs `cleanUp` however this process ends, short of SIGKILL. Returns a function that cancels that. */
+/** Ends a process that `spawnGroup` started, with everything that it started. */
+export function killGroup(id: number | undefined): void {
+  if (id === undefined || !groups.has(id)) return;
+  groups.delete(id);
+  signalGroup(id, "SIGKILL");
+}
+
+/**
+ * Runs `cleanUp` however this process ends, short of SIGKILL. Returns a function that cancels that.
+ */
 export function atExit(cleanUp: () => void): () => void {
+  // A handler that returned `true` would keep a signal from ending the process.
   return onExit(() => void cleanUp());
 }
 
@@ -30,18 +55,18 @@ export function spawnGroup(
   args: readonly string[],
   options: SpawnOptions,
 ): ChildProcessWithoutNullStreams {
-  if (!isWatching) atExit(() => groups.forEach(killGroup));
-  isWatching = true;
+  if (!killsGroupsAtExit) {
+    atExit(() => groups.forEach(killGroup));
+    killsGroupsAtExit = true;
+  }
+
   const child = spawn(command, args, {
     detached: process.platform !== "win32",
     windowsHide: true,
     ...options,
   });
   if (child.pid) groups.add(child.pid);
-  // The id of a group that has ended may go to a stranger.
-  child.once("exit", () => {
-    for (const id of groups) if (!signalGroup(id, 0)) groups.delete(id);
-  });
+  child.once("exit", forgetEndedGroups);
   return child as ChildProcessWithoutNullStreams;
 }
 
@@ -66,42 +91,73 @@ export interface ExecResult {
   truncated: boolean;
 }
 
+/** Keeps the first `limit` bytes of a stream. */
+class Capture {
+  private readonly chunks: Buffer[] = [];
+  private size = 0;
+
+  constructor(
+    stream: Readable | null,
+    private readonly limit: number,
+  ) {
+    stream?.on("data", (chunk: Buffer) => {
+      const room = limit - this.size;
+      if (room > 0) this.chunks.push(chunk.subarray(0, room));
+      this.size += chunk.length;
+    });
+  }
+
+  get isTruncated(): boolean {
+    return this.size > this.limit;
+  }
+
+  text(encoding: BufferEncoding | undefined): string {
+    return Buffer.concat(this.chunks).toString(encoding);
+  }
+}
+
+/** How a process ended. `failure` says why it could not run. */
+function endingOf(child: ChildProcess): Promise<{ code: number; failure?: string }> {
+  return new Promise((resolve) => {
+    child.on("close", (code) => resolve({ code: code ?? 1 }));
+    child.on("error", (error) => {
+      const code = errorCode(error) === "ENOENT" ? NO_SUCH_PROGRAM : 1;
+      resolve({ code, failure: errorText(error) });
+    });
+  });
+}
+
 /** Runs a program, with no shell in between. Never rejects. */
 export function execCommand(
   command: string,
   args: readonly string[],
   options: ExecOptions = {},
 ): Promise<ExecResult> {
-  const { cwd, env, input, timeout, maxBuffer = 64 * 2 ** 20, encoding } = options;
+  const { cwd, env, input, timeout, maxBuffer = DEFAULT_MAX_BUFFER, encoding } = options;
   const signal = withDeadline(options.signal, timeout);
-  const child = spawnGroup(command, args, {
-    cwd,
-    env,
-    stdio: [input === undefined ? "ignore" : "pipe", "pipe", "pipe"],
-  });
+
+  const stdin = input === undefined ? "ignore" : "pipe";
+  const child = spawnGroup(command, args, { cwd, env, stdio: [stdin, "pipe", "pipe"] });
+  const stdout = new Capture(child.stdout, maxBuffer);
+  const stderr = new Capture(child.stderr, maxBuffer);
+
   const kill = (): void => killGroup(child.pid);
-  let truncated = false;
-  const [stdout, stderr] = [child.stdout, child.stderr].map((stream) => {
-    const chunks: Buffer[] = [];
-    let size = 0;
-    stream?.on("data", (chunk: Buffer) => {
-      if (size < maxBuffer) chunks.push(chunk.subarray(0, maxBuffer - size));
-      size += chunk.length;
-      truncated ||= size > maxBuffer;
-    });
-    return () => Buffer.concat(chunks).toString(encoding);
-  }) as [() => string, () => string];
   if (signal.aborted) kill();
   signal.addEventListener("abort", kill);
-  child.stdin?.on("error", () => {}).end(input);
-  return new Promise<Pick<ExecResult, "code" | "stderr">>((resolve) => {
-    child.on("error", (error) =>
-      resolve({ code: errorCode(error) === "ENOENT" ? 127 : 1, stderr: errorText(error) }),
-    );
-    child.on("close", (code) => resolve({ code: code ?? 1, stderr: stderr() }));
-  }).then((outcome) => {
+
+  // A program may end without reading its input.
+  child.stdin?.on("error", () => {});
+  child.stdin?.end(input);
+
+  return endingOf(child).then(({ code, failure }) => {
     signal.release();
     signal.removeEventListener("abort", kill);
-    return { ...outcome, stdout: stdout(), killed: signal.aborted, truncated };
+    return {
+      code,
+      stderr: failure ?? stderr.text(encoding),
+      stdout: stdout.text(encoding),
+      killed: signal.aborted,
+      truncated: stdout.isTruncated || stderr.isTruncated,
+    };
   });
 }

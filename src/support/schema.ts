@@ -1,4 +1,5 @@
 import type { Static, TSchema } from "typebox";
+import type { TLocalizedValidationError as SchemaError } from "typebox/error";
 import { Check, Errors } from "typebox/schema";
 
 export interface Problem {
@@ -6,6 +7,9 @@ export interface Problem {
   /** Such as `missing` or `must be one of "low", "high"`. */
   message: string;
 }
+
+/** What is wrong with each field, by its JSON Pointer. */
+type Complaints = Map<string, Set<string>>;
 
 /** For the `pattern` of a string that holds a web address. */
 export const WEB_ADDRESS = "^https?://";
@@ -33,35 +37,64 @@ export function conforms<Schema extends TSchema>(
 /** What is wrong with a value under a JSON Schema, with one problem for each field at fault. */
 export function findProblems(schema: TSchema, value: unknown): Problem[] {
   if (Check(schema, value)) return [];
-  const wanted = new Map<string, Set<string>>();
-  const add = (pointer: string, text: string) =>
-    wanted.set(pointer, (wanted.get(pointer) ?? new Set()).add(text));
-  for (const error of Errors(schema, value)[1]) {
-    const at = error.instancePath;
-    if (error.keyword === "required")
-      for (const name of error.params.requiredProperties) add(`${at}/${name}`, "missing");
-    else if (error.keyword === "additionalProperties") {
-      for (const name of error.params.additionalProperties)
-        if (!wanted.has(`${at}/${name}`)) add(`${at}/${name}`, "not allowed");
-    } else if (error.keyword === "enum")
-      add(at, `must be one of ${error.params.allowedValues.map(quote).join(", ")}`);
-    else if (error.keyword === "const") add(at, `must be ${quote(error.params.allowedValue)}`);
-    else if (error.keyword === "pattern" && error.params.pattern === WEB_ADDRESS)
-      add(at, "must start with http:// or https://");
-    else if (error.keyword === "boolean") add(at, "not allowed");
-    else if (error.keyword !== "anyOf") add(at, error.message);
-  }
-  return [...wanted].map(([pointer, texts]) => ({
-    path: pointer
-      .split("/")
-      .slice(1)
-      .map((part) => part.replaceAll("~1", "/").replaceAll("~0", "~")),
+
+  const complaints: Complaints = new Map();
+  const [, errors] = Errors(schema, value);
+  for (const error of errors) noteError(complaints, error);
+
+  return [...complaints].map(([pointer, texts]) => ({
+    path: pathOfPointer(pointer),
     message: [...texts].join(" or ").replaceAll(" or must be ", " or "),
   }));
 }
 
-const quote = (value: unknown): string => JSON.stringify(value);
-
 export function describeProblem({ path, message }: Problem): string {
-  return path.length ? `${path.join(".")}: ${message}` : message;
+  if (path.length === 0) return message;
+  return `${path.join(".")}: ${message}`;
+}
+
+function noteError(complaints: Complaints, error: SchemaError): void {
+  const { instancePath } = error;
+  const complain = (pointer: string, text: string): void => {
+    const texts = complaints.get(pointer) ?? new Set();
+    complaints.set(pointer, texts.add(text));
+  };
+
+  switch (error.keyword) {
+    case "required":
+      for (const name of error.params.requiredProperties) {
+        complain(`${instancePath}/${name}`, "missing");
+      }
+      return;
+    case "additionalProperties":
+      for (const name of error.params.additionalProperties) {
+        const pointer = `${instancePath}/${name}`;
+        if (!complaints.has(pointer)) complain(pointer, "not allowed");
+      }
+      return;
+    case "anyOf":
+      // Each of the union's forms has made its own complaint.
+      return;
+    default:
+      complain(instancePath, complaintOf(error));
+  }
+}
+
+function complaintOf(error: SchemaError): string {
+  if (error.keyword === "enum") {
+    const choices = error.params.allowedValues.map((choice) => JSON.stringify(choice));
+    return `must be one of ${choices.join(", ")}`;
+  }
+  if (error.keyword === "const") return `must be ${JSON.stringify(error.params.allowedValue)}`;
+  if (error.keyword === "pattern" && error.params.pattern === WEB_ADDRESS) {
+    return "must start with http:// or https://";
+  }
+  if (error.keyword === "boolean") return "not allowed";
+  return error.message;
+}
+
+/** The keys in a JSON Pointer, such as `/providers/local`. */
+function pathOfPointer(pointer: string): string[] {
+  const escapedKeys = pointer.split("/").slice(1);
+  return escapedKeys.map((key) => key.replaceAll("~1", "/").replaceAll("~0", "~"));
 }
