@@ -10,6 +10,9 @@ export interface AutocompleteSuggestions {
   prefix: string;
 }
 
+/** The editor's text and cursor, once a chosen item is in it. */
+type CompletedInput = { lines: string[]; cursorLine: number; cursorCol: number };
+
 export interface AutocompleteProvider {
   /** `force` is set when the user asked with Tab. */
   getSuggestions(
@@ -24,7 +27,7 @@ export interface AutocompleteProvider {
     cursorCol: number,
     item: AutocompleteItem,
     prefix: string,
-  ): { lines: string[]; cursorLine: number; cursorCol: number };
+  ): CompletedInput;
 }
 
 export type ArgumentCompleter = (

@@ -152,11 +152,14 @@ export function textOf(
   separator = "",
 ): string {
   if (typeof content === "string") return content;
-  return content.flatMap((block) => (block.type === "text" ? [block.text] : [])).join(separator);
+
+  const textBlocks = content.filter((block) => block.type === "text");
+  return textBlocks.map((block) => block.text).join(separator);
 }
 
 export function blocksOf(content: string | UserContent[]): UserContent[] {
-  return typeof content === "string" ? [{ type: "text", text: content }] : content;
+  if (typeof content === "string") return [{ type: "text", text: content }];
+  return content;
 }
 
 export function imagesOf(content: string | UserContent[]): ImageContent[] {
@@ -183,6 +186,7 @@ export function addUsage(total: Usage, more: Usage): Usage {
     total[kind] += more[kind] ?? 0;
     total.cost[kind] += more.cost?.[kind] ?? 0;
   }
+
   total.totalTokens += more.totalTokens ?? 0;
   total.cost.total += more.cost?.total ?? 0;
   return total;

@@ -4,6 +4,9 @@ import type { ToolDeclaration } from "./tool.ts";
 export const THINKING_LEVELS = ["off", "minimal", "low", "medium", "high", "xhigh", "max"] as const;
 export type ThinkingLevel = (typeof THINKING_LEVELS)[number];
 
+/** The prices of a request whose prompt is longer than `inputTokensAbove`. */
+type PriceTier = TokenAmounts & { inputTokensAbove: number };
+
 export interface Model {
   id: string;
   name: string;
@@ -15,7 +18,7 @@ export interface Model {
   thinkingLevelMap?: Partial<Record<ThinkingLevel, string | null>>;
   input: ("text" | "image")[];
   /** US dollars per million tokens. */
-  cost: TokenAmounts & { tiers?: (TokenAmounts & { inputTokensAbove: number })[] };
+  cost: TokenAmounts & { tiers?: PriceTier[] };
   contextWindow: number;
   maxTokens: number;
   /** More fields for each request to an OpenAI-compatible API. */
@@ -70,8 +73,8 @@ export type ContentEvent = { contentIndex: number; partial: AssistantMessage } &
 );
 
 /**
- * A stream never throws. It sends `start` once the service has accepted the request, and always ends with one
- * `done` or `error`.
+ * A stream never throws. It sends `start` once the service has accepted the request, and always
+ * ends with one `done` or `error`.
  */
 export type AssistantMessageEvent =
   | { type: "start"; partial: AssistantMessage }
@@ -88,5 +91,6 @@ export function modelKey(model: Pick<Model, "provider" | "id">): string {
 }
 
 export function unknownLevel(value: unknown): string {
-  return `${JSON.stringify(value)} is not a thinking level. The levels are: ${THINKING_LEVELS.join(", ")}.`;
+  const levels = THINKING_LEVELS.join(", ");
+  return `${JSON.stringify(value)} is not a thinking level. The levels are: ${levels}.`;
 }

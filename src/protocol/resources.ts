@@ -30,7 +30,10 @@ export interface ContextFile {
   content: string;
 }
 
-/** A resource that could not be loaded as written. `message` names the file, the cause and the way out. */
+/**
+ * A resource that could not be loaded as written. `message` names the file, the cause and the way
+ * out.
+ */
 export interface Diagnostic {
   type: "warning" | "error";
   message: string;
