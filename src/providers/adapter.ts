@@ -15,7 +15,7 @@ export interface Request {
   maxTokens: number;
   temperature?: number;
   level: ThinkingLevel;
-  /** The provider's name for the level. For `off` it is `undefined` unless the model's map names one. */
+  /** The provider's name for the level. `off` has none, unless the model's map gives it one. */
   effort: string | undefined;
   /** Tokens for thinking, for APIs that take a number. Always leaves room for an answer. */
   budget: number;

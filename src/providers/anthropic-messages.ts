@@ -1,145 +1,166 @@
-import Anthropic from "@anthropic-ai/sdk";
+import Anthropic, { type ClientOptions } from "@anthropic-ai/sdk";
 import type {
   CacheControlEphemeral,
   ContentBlockParam,
   ImageBlockParam,
   MessageCreateParamsStreaming,
   MessageDeltaUsage,
-  MessageParam,
   OutputConfig,
+  RawContentBlockDelta,
+  RawContentBlockStartEvent,
+  RawMessageDeltaEvent,
   RawMessageStreamEvent,
   TextBlockParam,
   Tool,
+  ToolResultBlockParam,
   Usage,
 } from "@anthropic-ai/sdk/resources/messages";
 import type { UserContent } from "../protocol/messages.ts";
-import { type Adapter, Refusal, type Request, SDK_OPTIONS } from "./adapter.ts";
-import { type AssistantTurn, callsOf } from "./history.ts";
-import type { OpenCall } from "./reply.ts";
+import type { ToolDeclaration } from "../protocol/tool.ts";
+import { type Adapter, type Connection, Refusal, type Request, SDK_OPTIONS } from "./adapter.ts";
+import type { Compat } from "./compat.ts";
+import { type AnsweredCall, callsOf, type TurnBlock } from "./history.ts";
+import type { OpenCall, ReplyBuilder } from "./reply.ts";
 import type { TokenCounts } from "./usage.ts";
+
+type Payload = MessageCreateParamsStreaming;
+
+interface WireMessage {
+  role: "user" | "assistant";
+  content: ContentBlockParam[];
+}
 
 const SMALLEST_BUDGET = 1024;
 
-export const adapter: Adapter<MessageCreateParamsStreaming, RawMessageStreamEvent> = {
-  payload(request) {
-    const { model, compat, system, tools, cache } = request;
-    const isLong = cache === "long" && compat.supportsLongCacheRetention !== false;
-    const cache_control: CacheControlEphemeral | undefined =
-      cache === "none" ? undefined : { type: "ephemeral", ...(isLong && { ttl: "1h" }) };
-    const messages = messagesOf(request);
-    // The mark on the system prompt covers the tools too. The one on the previous request's end keeps its cache
-    // within reach when a turn adds more blocks than the service looks back over.
-    for (const { content } of messages.filter(({ role }) => role === "user").slice(-2))
-      Object.assign(content.at(-1) ?? {}, { cache_control });
-    return {
-      model: model.id,
-      max_tokens: request.maxTokens,
-      stream: true,
-      ...(system && { system: [{ type: "text", text: system, cache_control }] }),
-      messages: messages as MessageParam[],
-      ...(tools.length > 0 && {
-        tools: tools.map(({ name, description, parameters }) => ({
-          name,
-          description,
-          input_schema: { ...parameters, type: "object" } as Tool.InputSchema,
-          ...(compat.supportsEagerToolInputStreaming !== false && { eager_input_streaming: true }),
-        })),
-      }),
-      ...(model.reasoning && thinkingFields(request)),
-    };
-  },
+export const adapter: Adapter<Payload, RawMessageStreamEvent> = {
+  payload: payloadOf,
 
-  send(payload, { baseUrl, apiKey, headers, signal, fetch }) {
-    // The SDK speaks the newest version, with the key as a bearer token. Compatible servers copy the first version.
-    const isAnthropic = URL.parse(baseUrl)?.hostname === "api.anthropic.com";
-    const classic = { authorization: null, "x-api-key": apiKey, "anthropic-version": "2023-06-01" };
-    const client = new Anthropic({
-      ...SDK_OPTIONS,
-      baseURL: baseUrl,
-      apiKey: apiKey ?? "none",
-      // The SDK would otherwise send a token from the environment to any endpoint.
-      authToken: null,
-      defaultHeaders: { ...(!isAnthropic && classic), ...headers },
-      streamIdleTimeout: null,
-      openTelemetry: false,
-      fetch,
-    });
-    return client.messages.create(payload, { signal });
+  send(payload, connection) {
+    return clientOf(connection).messages.create(payload, { signal: connection.signal });
   },
 
   reader(reply) {
-    let call: OpenCall | undefined;
-    const counts: TokenCounts = {};
-    const count = (usage: Partial<Usage> | MessageDeltaUsage = {}): void => {
-      counts.input = usage.input_tokens || counts.input;
-      counts.output = usage.output_tokens ?? counts.output;
-      counts.cacheRead = usage.cache_read_input_tokens ?? counts.cacheRead;
-      counts.cacheWrite = usage.cache_creation_input_tokens ?? counts.cacheWrite;
-      counts.reasoning = usage.output_tokens_details?.thinking_tokens ?? counts.reasoning;
-      if ("cache_creation" in usage)
-        counts.cacheWrite1h = usage.cache_creation?.ephemeral_1h_input_tokens;
-      reply.count(counts);
-    };
-    return (event) => {
-      switch (event.type) {
-        case "message_start":
-          reply.message.responseId = event.message.id;
-          return count(event.message.usage);
-        case "content_block_start": {
-          const block = event.content_block;
-          call = block.type === "tool_use" ? reply.startCall(block.id, block.name) : undefined;
-          if (block.type === "tool_use" && Object.keys(block.input ?? {}).length > 0)
-            reply.writeArguments(call, JSON.stringify(block.input));
-          if (block.type === "text") reply.write("text", block.text);
-          if (block.type === "thinking") reply.open("thinking").thinkingSignature = block.signature;
-          if (block.type === "redacted_thinking")
-            Object.assign(reply.open("thinking"), {
-              redacted: true,
-              thinkingSignature: block.data,
-            });
-          return;
-        }
-        case "content_block_delta": {
-          const { delta } = event;
-          if (delta.type === "text_delta") reply.write("text", delta.text);
-          if (delta.type === "thinking_delta") reply.write("thinking", delta.thinking);
-          if (delta.type === "input_json_delta") reply.writeArguments(call, delta.partial_json);
-          if (delta.type === "signature_delta")
-            reply.open("thinking").thinkingSignature = delta.signature;
-          return;
-        }
-        case "content_block_stop":
-          return reply.closeAll();
-        case "message_delta": {
-          const reason = event.delta.stop_reason;
-          count(event.usage);
-          if (reason === "refusal") throw new Refusal("the model declined");
-          const isCut = reason === "max_tokens" || reason === "model_context_window_exceeded";
-          if (reason) reply.end(isCut ? "length" : "stop", reason);
-        }
-      }
-    };
+    const reader = new EventReader(reply);
+    return (event) => reader.read(event);
   },
 };
 
-function thinkingFields({
-  model,
-  compat,
-  level,
-  effort,
-  budget,
-}: Request): Partial<MessageCreateParamsStreaming> {
-  const off =
-    model.thinkingLevelMap?.off === null ? {} : { thinking: { type: "disabled" as const } };
-  if (level === "off") return off;
-  if (!compat.forceAdaptiveThinking)
-    return budget < SMALLEST_BUDGET
-      ? off
-      : { thinking: { type: "enabled", budget_tokens: budget } };
+function clientOf(connection: Connection): Anthropic {
+  return new Anthropic({
+    ...SDK_OPTIONS,
+    baseURL: connection.baseUrl,
+    apiKey: connection.apiKey ?? "none",
+    // The SDK would otherwise send a token from the environment to any endpoint.
+    authToken: null,
+    defaultHeaders: headersOf(connection),
+    streamIdleTimeout: null,
+    openTelemetry: false,
+    fetch: connection.fetch,
+  });
+}
+
+/**
+ * The SDK speaks the newest version, with the key as a bearer token. Compatible servers copy the
+ * first version.
+ */
+function headersOf({ baseUrl, apiKey, headers }: Connection): ClientOptions["defaultHeaders"] {
+  const isAnthropic = URL.parse(baseUrl)?.hostname === "api.anthropic.com";
+  if (isAnthropic) return headers;
   return {
-    thinking: { type: "adaptive", display: "summarized" },
-    output_config: { effort: (effort === "minimal" ? "low" : effort) as OutputConfig["effort"] },
+    authorization: null,
+    "x-api-key": apiKey,
+    "anthropic-version": "2023-06-01",
+    ...headers,
   };
+}
+
+function payloadOf(request: Request): Payload {
+  const { model, compat, system, tools, maxTokens } = request;
+  const messages = messagesOf(request);
+  const payload: Payload = { model: model.id, max_tokens: maxTokens, stream: true, messages };
+
+  // The mark on the system prompt covers the tools too.
+  const cacheMark = cacheMarkOf(request);
+  if (system) payload.system = [{ type: "text", text: system, cache_control: cacheMark }];
+  markLatestRequests(messages, cacheMark);
+
+  if (tools.length > 0) payload.tools = tools.map((tool) => toolOf(tool, compat));
+  if (model.reasoning) Object.assign(payload, thinkingFields(request));
+  return payload;
+}
+
+function cacheMarkOf({ cache, compat }: Request): CacheControlEphemeral | undefined {
+  if (cache === "none") return undefined;
+
+  const isLong = cache === "long" && compat.supportsLongCacheRetention !== false;
+  if (isLong) return { type: "ephemeral", ttl: "1h" };
+  return { type: "ephemeral" };
+}
+
+/**
+ * Marks where this request ends, and where the previous one did. That keeps the previous one's
+ * cache within reach when a turn adds more blocks than the service looks back over.
+ */
+function markLatestRequests(
+  messages: WireMessage[],
+  mark: CacheControlEphemeral | undefined,
+): void {
+  const userMessages = messages.filter(({ role }) => role === "user");
+  for (const { content } of userMessages.slice(-2)) {
+    const lastBlock = content.at(-1);
+    if (lastBlock) Object.assign(lastBlock, { cache_control: mark });
+  }
+}
+
+function toolOf({ name, description, parameters }: ToolDeclaration, compat: Compat): Tool {
+  const tool: Tool = { name, description, input_schema: { ...parameters, type: "object" } };
+  if (compat.supportsEagerToolInputStreaming !== false) tool.eager_input_streaming = true;
+  return tool;
+}
+
+function thinkingFields({ model, compat, level, effort, budget }: Request): Partial<Payload> {
+  const isOn = level !== "off";
+  if (isOn && compat.forceAdaptiveThinking) {
+    const knownEffort = effort === "minimal" ? "low" : effort;
+    return {
+      thinking: { type: "adaptive", display: "summarized" },
+      output_config: { effort: knownEffort as OutputConfig["effort"] },
+    };
+  }
+  if (isOn && budget >= SMALLEST_BUDGET) {
+    return { thinking: { type: "enabled", budget_tokens: budget } };
+  }
+
+  const alwaysThinks = model.thinkingLevelMap?.off === null;
+  if (alwaysThinks) return {};
+  return { thinking: { type: "disabled" } };
+}
+
+function messagesOf({ turns, compat }: Request): WireMessage[] {
+  const messages: WireMessage[] = [];
+  for (const turn of turns) {
+    if (turn.role === "user") {
+      addBlocks(messages, "user", turn.content.map(partOf));
+      continue;
+    }
+
+    const blocks = turn.content.map((block) => blockOf(block, compat));
+    const sendable = blocks.filter((block) => block !== undefined);
+    addBlocks(messages, "assistant", sendable);
+    addBlocks(messages, "user", callsOf(turn).map(resultOf));
+  }
+  return messages;
+}
+
+/** The roles must take turns, so blocks join the last message if that has the same role. */
+function addBlocks(
+  messages: WireMessage[],
+  role: WireMessage["role"],
+  content: ContentBlockParam[],
+): void {
+  const last = messages.at(-1);
+  if (last?.role === role) last.content.push(...content);
+  else if (content.length > 0) messages.push({ role, content });
 }
 
 function partOf(block: UserContent): TextBlockParam | ImageBlockParam {
@@ -150,38 +171,104 @@ function partOf(block: UserContent): TextBlockParam | ImageBlockParam {
   };
 }
 
-function messagesOf({
-  turns,
-  compat,
-}: Request): { role: "user" | "assistant"; content: ContentBlockParam[] }[] {
-  const messages: ReturnType<typeof messagesOf> = [];
-  const add = (role: "user" | "assistant", content: ContentBlockParam[]): void => {
-    const last = messages.at(-1);
-    if (last?.role === role) last.content.push(...content);
-    else if (content.length > 0) messages.push({ role, content });
-  };
-  const blockOf = (block: AssistantTurn["content"][number]): ContentBlockParam[] => {
-    if (block.type === "text") return [partOf(block)];
-    if (block.type === "toolCall")
-      return [{ type: "tool_use", id: block.id, name: block.name, input: block.arguments }];
-    const { thinking, thinkingSignature: signature = "" } = block;
-    if (block.redacted) return [{ type: "redacted_thinking", data: signature }];
-    return signature || compat.allowEmptySignature
-      ? [{ type: "thinking", thinking, signature }]
-      : [];
-  };
-  for (const turn of turns) {
-    add(turn.role, turn.role === "user" ? turn.content.map(partOf) : turn.content.flatMap(blockOf));
-    if (turn.role === "user") continue;
-    const results = callsOf(turn).map(({ id, result, isError }): ContentBlockParam => {
-      return {
-        type: "tool_result",
-        tool_use_id: id,
-        content: result.map(partOf),
-        is_error: isError,
-      };
-    });
-    add("user", results);
+function blockOf(block: TurnBlock, compat: Compat): ContentBlockParam | undefined {
+  if (block.type === "text") return partOf(block);
+  if (block.type === "toolCall") {
+    return { type: "tool_use", id: block.id, name: block.name, input: block.arguments };
   }
-  return messages;
+
+  const { thinking, thinkingSignature: signature = "" } = block;
+  if (block.redacted) return { type: "redacted_thinking", data: signature };
+  if (signature || compat.allowEmptySignature) return { type: "thinking", thinking, signature };
+  return undefined;
+}
+
+function resultOf({ id, result, isError }: AnsweredCall): ToolResultBlockParam {
+  return { type: "tool_result", tool_use_id: id, content: result.map(partOf), is_error: isError };
+}
+
+class EventReader {
+  private call: OpenCall | undefined;
+  /** An event may bring only some of the counts. */
+  private readonly counts: TokenCounts = {};
+
+  constructor(private readonly reply: ReplyBuilder) {}
+
+  read(event: RawMessageStreamEvent): void {
+    switch (event.type) {
+      case "message_start":
+        this.reply.message.responseId = event.message.id;
+        return this.count(event.message.usage);
+      case "content_block_start":
+        return this.startBlock(event);
+      case "content_block_delta":
+        return this.extendBlock(event.delta);
+      case "content_block_stop":
+        return this.reply.closeAll();
+      case "message_delta":
+        return this.finish(event);
+    }
+  }
+
+  private startBlock({ content_block: block }: RawContentBlockStartEvent): void {
+    const { reply } = this;
+    this.call = undefined;
+
+    switch (block.type) {
+      case "text":
+        return reply.write("text", block.text);
+      case "thinking":
+        reply.open("thinking").thinkingSignature = block.signature;
+        return;
+      case "redacted_thinking": {
+        const thinking = reply.open("thinking");
+        thinking.redacted = true;
+        thinking.thinkingSignature = block.data;
+        return;
+      }
+      case "tool_use": {
+        this.call = reply.startCall(block.id, block.name);
+        const bringsArguments = Object.keys(block.input ?? {}).length > 0;
+        if (bringsArguments) reply.writeArguments(this.call, JSON.stringify(block.input));
+      }
+    }
+  }
+
+  private extendBlock(delta: RawContentBlockDelta): void {
+    const { reply } = this;
+    switch (delta.type) {
+      case "text_delta":
+        return reply.write("text", delta.text);
+      case "thinking_delta":
+        return reply.write("thinking", delta.thinking);
+      case "input_json_delta":
+        return reply.writeArguments(this.call, delta.partial_json);
+      case "signature_delta":
+        reply.open("thinking").thinkingSignature = delta.signature;
+    }
+  }
+
+  private finish({ delta, usage }: RawMessageDeltaEvent): void {
+    this.count(usage);
+
+    const reason = delta.stop_reason;
+    if (!reason) return;
+    if (reason === "refusal") throw new Refusal("the model declined");
+
+    const isCutOff = reason === "max_tokens" || reason === "model_context_window_exceeded";
+    this.reply.end(isCutOff ? "length" : "stop", reason);
+  }
+
+  private count(usage: Partial<Usage> | MessageDeltaUsage = {}): void {
+    const { counts } = this;
+    counts.input = usage.input_tokens || counts.input;
+    counts.output = usage.output_tokens ?? counts.output;
+    counts.cacheRead = usage.cache_read_input_tokens ?? counts.cacheRead;
+    counts.cacheWrite = usage.cache_creation_input_tokens ?? counts.cacheWrite;
+    counts.reasoning = usage.output_tokens_details?.thinking_tokens ?? counts.reasoning;
+    if ("cache_creation" in usage) {
+      counts.cacheWrite1h = usage.cache_creation?.ephemeral_1h_input_tokens;
+    }
+    this.reply.count(counts);
+  }
 }

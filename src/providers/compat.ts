@@ -30,40 +30,51 @@ export interface Compat {
   chatgptPlan?: boolean;
 }
 
-const PLAIN: Compat = { supportsStore: false, maxTokensField: "max_tokens" };
+/** A server that copies an early version of the API. */
+export const PLAIN_SERVER: Compat = { supportsStore: false, maxTokensField: "max_tokens" };
 
-const BY_HOST: Record<string, Compat> = {
-  "api.openai.com": { supportsDeveloperRole: true, promptCacheKeyMode: "enabled" },
-  "openrouter.ai": { ...PLAIN, thinkingFormat: "openrouter" },
-  "api.deepseek.com": {
-    ...PLAIN,
-    thinkingFormat: "deepseek",
-    requiresReasoningContentOnAssistantMessages: true,
-  },
-  "api.together.ai": { ...PLAIN, thinkingFormat: "together", supportsReasoningEffort: false },
-  "api.together.xyz": { ...PLAIN, thinkingFormat: "together", supportsReasoningEffort: false },
-  "api.cerebras.ai": { supportsStore: false },
-  "api.groq.com": { supportsStore: false },
-  "api.x.ai": {
-    supportsStore: false,
-    supportsDeveloperRole: false,
-    supportsLongCacheRetention: false,
-  },
-  "api.mistral.ai": {
-    ...PLAIN,
-    supportsUsageInStreaming: false,
-    requiresToolResultName: true,
-    requiresAssistantAfterToolResult: true,
-    requiresMistralToolIds: true,
-  },
+const TOGETHER: Compat = {
+  ...PLAIN_SERVER,
+  thinkingFormat: "together",
+  supportsReasoningEffort: false,
+};
+const DEEPSEEK: Compat = {
+  ...PLAIN_SERVER,
+  thinkingFormat: "deepseek",
+  requiresReasoningContentOnAssistantMessages: true,
+};
+const XAI: Compat = {
+  supportsStore: false,
+  supportsDeveloperRole: false,
+  supportsLongCacheRetention: false,
+};
+const MISTRAL: Compat = {
+  ...PLAIN_SERVER,
+  supportsUsageInStreaming: false,
+  requiresToolResultName: true,
+  requiresAssistantAfterToolResult: true,
+  requiresMistralToolIds: true,
 };
 
+const BY_HOST = new Map<string, Compat>([
+  ["api.openai.com", { supportsDeveloperRole: true, promptCacheKeyMode: "enabled" }],
+  ["openrouter.ai", { ...PLAIN_SERVER, thinkingFormat: "openrouter" }],
+  ["api.deepseek.com", DEEPSEEK],
+  ["api.together.ai", TOGETHER],
+  ["api.together.xyz", TOGETHER],
+  ["api.cerebras.ai", { supportsStore: false }],
+  ["api.groq.com", { supportsStore: false }],
+  ["api.x.ai", XAI],
+  ["api.mistral.ai", MISTRAL],
+]);
+
+/** What we know of the model's host, under what the model says of itself. */
 export function compatOf(model: Model): Compat {
   const host = URL.parse(model.baseUrl)?.hostname ?? "";
-  const isClaude = host === "openrouter.ai" && model.id.startsWith("anthropic/");
-  return {
-    ...BY_HOST[host],
-    ...(isClaude && { cacheControlFormat: "anthropic" }),
-    ...model.compat,
-  };
+  const known: Compat = { ...BY_HOST.get(host) };
+
+  const isResoldClaude = host === "openrouter.ai" && model.id.startsWith("anthropic/");
+  if (isResoldClaude) known.cacheControlFormat = "anthropic";
+
+  return { ...known, ...model.compat };
 }

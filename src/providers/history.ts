@@ -9,30 +9,43 @@ import {
   type ToolCall,
   type ToolResultMessage,
   type UserContent,
+  type UserMessage,
 } from "../protocol/messages.ts";
 import type { Model } from "../protocol/model.ts";
 import { digest } from "../support/digest.ts";
 import type { Compat } from "./compat.ts";
 
-/** A call with its result. `itemId` is the second id that the Responses API gave it. */
-export type AnsweredCall = ToolCall & { itemId?: string; result: UserContent[]; isError: boolean };
-export type AssistantTurn = {
+/** A call with its result. */
+export interface AnsweredCall extends ToolCall {
+  /** The second id that the Responses API gave it. */
+  itemId?: string;
+  result: UserContent[];
+  isError: boolean;
+}
+
+export type TurnBlock = TextContent | ThinkingContent | AnsweredCall;
+
+export interface AssistantTurn {
   role: "assistant";
-  content: (TextContent | ThinkingContent | AnsweredCall)[];
-};
+  content: TurnBlock[];
+}
+
 export type Turn = { role: "user"; content: UserContent[] } | AssistantTurn;
 
-const text = (value: string): TextContent => ({ type: "text", text: value });
 const INTERRUPTED = "This call was interrupted, and its result is unknown.";
+const IMAGE_LEFT_OUT = "[An image was left out: this model reads only text.]";
+const LONGEST_TOOL_NAME = 64;
+const COMMON_CALL_ID = /^[\w-]{1,40}$/;
+const MISTRAL_CALL_ID = /^[a-zA-Z0-9]{9}$/;
 
 export function callsOf(turn: AssistantTurn): AnsweredCall[] {
   return turn.content.filter((block) => block.type === "toolCall");
 }
 
 /**
- * Makes any history valid for `model`, whoever wrote it and wherever it broke off: every call has one result and an
- * id of its own, no text is blank or ill-formed, and signatures go back only to the model that issued them,
- * and only those of replies later than `staleUntil`.
+ * Makes any history valid for `model`, whoever wrote it and wherever it broke off: every call has
+ * one result and an id of its own, no text is blank or ill-formed, and signatures go back only to
+ * the model that issued them, and only those of replies later than `staleUntil`.
  */
 export function prepareHistory(
   messages: readonly Message[],
@@ -40,88 +53,138 @@ export function prepareHistory(
   compat: Compat,
   staleUntil = -1,
 ): Turn[] {
-  const turns: Turn[] = [];
-  const takenIds = new Set<string>();
-  let unanswered: { original: string; call: AnsweredCall }[] = [];
-
-  function adopt(block: AssistantContent, isOwn: boolean): AssistantTurn["content"] {
-    if (block.type === "thinking")
-      return isOwn ? [{ ...block, thinking: block.thinking.toWellFormed() }] : [];
-    if (block.type === "text")
-      return block.text.trim() ? [{ ...(isOwn && block), ...text(block.text.toWellFormed()) }] : [];
-    const [callId = "", itemId] = block.id.split("|");
-    const call: AnsweredCall = {
-      type: "toolCall",
-      id: wireId(callId, takenIds, compat),
-      name: block.name.replace(/[^\w-]/g, "_").slice(0, 64) || "unnamed",
-      arguments: wellFormed(block.arguments) as ToolCall["arguments"],
-      ...(isOwn && { itemId, thoughtSignature: block.thoughtSignature }),
-      result: [text(INTERRUPTED)],
-      isError: true,
-    };
-    unanswered.push({ original: block.id, call });
-    return [call];
-  }
-
-  function answer({ toolCallId, content, isError }: ToolResultMessage): void {
-    const at = unanswered.findIndex(({ original }) => original === toolCallId);
-    const call = at < 0 ? undefined : unanswered.splice(at, 1)[0]?.call;
-    const result = readable(content, model);
-    if (call)
-      Object.assign(call, { result: result.length > 0 ? result : [text("(no output)")], isError });
-  }
-
+  const history = new History(model, compat, staleUntil);
   for (const message of messages) {
-    if (message.role === "toolResult") answer(message);
-    else if (message.role === "user") {
-      const content = readable(message.content, model);
-      if (content.length > 0) turns.push({ role: "user", content });
-    } else {
-      unanswered = [];
-      const isOwn = isFrom(model, message) && !(message.timestamp <= staleUntil);
-      const content = isUnfinished(message)
-        ? []
-        : message.content.flatMap((block) => adopt(block, isOwn));
-      if (content.some((block) => block.type !== "thinking"))
-        turns.push({ role: "assistant", content });
-    }
+    if (message.role === "user") history.addPrompt(message);
+    else if (message.role === "toolResult") history.addResult(message);
+    else history.addReply(message);
   }
-  if (turns[0]?.role === "assistant")
-    turns.unshift({ role: "user", content: [text("(The start is missing.)")] });
+
+  const { turns } = history;
+  if (turns[0]?.role === "assistant") {
+    turns.unshift({ role: "user", content: [textBlock("(The start is missing.)")] });
+  }
   return turns;
 }
 
-function isFrom(model: Model, message: AssistantMessage): boolean {
-  return (
-    message.provider === model.provider && message.api === model.api && message.model === model.id
-  );
+class History {
+  readonly turns: Turn[] = [];
+  private readonly takenIds = new Set<string>();
+  /** The calls of the latest reply that have no result yet, with the ids that the log has. */
+  private unanswered: { loggedId: string; call: AnsweredCall }[] = [];
+
+  constructor(
+    private readonly model: Model,
+    private readonly compat: Compat,
+    private readonly staleUntil: number,
+  ) {}
+
+  addPrompt(message: UserMessage): void {
+    const content = readableBy(this.model, message.content);
+    if (content.length > 0) this.turns.push({ role: "user", content });
+  }
+
+  addReply(message: AssistantMessage): void {
+    this.unanswered = [];
+    if (isUnfinished(message)) return;
+
+    const isStale = message.timestamp <= this.staleUntil;
+    const keepsSignatures = isFrom(this.model, message) && !isStale;
+
+    const content: TurnBlock[] = [];
+    for (const block of message.content) {
+      const adopted = this.adopt(block, keepsSignatures);
+      if (adopted) content.push(adopted);
+    }
+
+    const saysSomething = content.some((block) => block.type !== "thinking");
+    if (saysSomething) this.turns.push({ role: "assistant", content });
+  }
+
+  addResult({ toolCallId, content, isError }: ToolResultMessage): void {
+    const index = this.unanswered.findIndex(({ loggedId }) => loggedId === toolCallId);
+    const call = this.unanswered[index]?.call;
+    if (!call) return;
+    this.unanswered.splice(index, 1);
+
+    call.isError = isError;
+    call.result = readableBy(this.model, content);
+    if (call.result.length === 0) call.result.push(textBlock("(no output)"));
+  }
+
+  /** The block as the model is to get it, if at all. */
+  private adopt(block: AssistantContent, keepsSignatures: boolean): TurnBlock | undefined {
+    if (block.type === "thinking") {
+      if (!keepsSignatures) return undefined;
+      return { ...block, thinking: block.thinking.toWellFormed() };
+    }
+    if (block.type === "text") {
+      if (!block.text.trim()) return undefined;
+      const text = block.text.toWellFormed();
+      return keepsSignatures ? { ...block, text } : textBlock(text);
+    }
+    return this.adoptCall(block, keepsSignatures);
+  }
+
+  /** A call counts as interrupted until its result comes. */
+  private adoptCall(block: ToolCall, keepsSignatures: boolean): AnsweredCall {
+    const [callId = "", itemId] = block.id.split("|");
+    const call: AnsweredCall = {
+      type: "toolCall",
+      id: this.takeId(callId),
+      name: block.name.replace(/[^\w-]/g, "_").slice(0, LONGEST_TOOL_NAME) || "unnamed",
+      arguments: wellFormed(block.arguments) as ToolCall["arguments"],
+      result: [textBlock(INTERRUPTED)],
+      isError: true,
+    };
+    if (keepsSignatures) {
+      call.itemId = itemId;
+      call.thoughtSignature = block.thoughtSignature;
+    }
+
+    this.unanswered.push({ loggedId: block.id, call });
+    return call;
+  }
+
+  /** The same history always gets the same ids, which keeps the cached prefix valid. */
+  private takeId(wanted: string): string {
+    const { takenIds } = this;
+    const validId = this.compat.requiresMistralToolIds ? MISTRAL_CALL_ID : COMMON_CALL_ID;
+
+    let id = wanted;
+    while (!validId.test(id) || takenIds.has(id)) id = digest(`${id}:${takenIds.size}`, 9);
+    takenIds.add(id);
+    return id;
+  }
 }
 
-function readable(content: string | UserContent[], model: Model): UserContent[] {
-  return blocksOf(content).flatMap((block): UserContent[] => {
-    if (block.type === "text")
-      return /\S/.test(block.text) ? [text(block.text.toWellFormed())] : [];
-    return model.input.includes("image")
-      ? [block]
-      : [text("[An image was left out: this model reads only text.]")];
-  });
+function textBlock(text: string): TextContent {
+  return { type: "text", text };
 }
 
-/** The same history always gets the same ids, which keeps the cached prefix valid. */
-function wireId(id: string, taken: Set<string>, compat: Compat): string {
-  const valid = compat.requiresMistralToolIds ? /^[a-zA-Z0-9]{9}$/ : /^[\w-]{1,40}$/;
-  let candidate = id;
-  while (!valid.test(candidate) || taken.has(candidate))
-    candidate = digest(`${candidate}:${taken.size}`, 9);
-  taken.add(candidate);
-  return candidate;
+function isFrom({ provider, api, id }: Model, message: AssistantMessage): boolean {
+  return message.provider === provider && message.api === api && message.model === id;
+}
+
+function readableBy(model: Model, content: string | UserContent[]): UserContent[] {
+  const readable: UserContent[] = [];
+  for (const block of blocksOf(content)) {
+    if (block.type === "text") {
+      if (/\S/.test(block.text)) readable.push(textBlock(block.text.toWellFormed()));
+    } else if (model.input.includes("image")) {
+      readable.push(block);
+    } else {
+      readable.push(textBlock(IMAGE_LEFT_OUT));
+    }
+  }
+  return readable;
 }
 
 function wellFormed(value: unknown): unknown {
   if (typeof value === "string") return value.toWellFormed();
   if (Array.isArray(value)) return value.map(wellFormed);
   if (typeof value !== "object" || value === null) return value;
-  return Object.fromEntries(
-    Object.entries(value).map(([key, field]) => [key.toWellFormed(), wellFormed(field)]),
-  );
+
+  const fields = Object.entries(value);
+  return Object.fromEntries(fields.map(([key, field]) => [key.toWellFormed(), wellFormed(field)]));
 }

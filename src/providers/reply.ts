@@ -19,19 +19,34 @@ export interface OpenCall {
   json: string;
 }
 
-/** Builds a reply from the pieces that an adapter reads, and collects the events that describe each step. */
+/**
+ * Builds a reply from the pieces that an adapter reads, and collects the events that describe each
+ * step.
+ */
 export class ReplyBuilder {
   readonly message: AssistantMessage;
   /** How the service said that the reply ended; `undefined` until it has. */
   ending: "stop" | "length" | undefined;
   private events: ContentEvent[] = [];
+  /** The open block of text or thinking, which is always the last block. */
   private prose: Prose | undefined;
-  private calls: OpenCall[] = [];
+  private openCalls: OpenCall[] = [];
 
   constructor(private readonly model: Model) {
-    const { api, provider, id } = model;
-    const rest = { usage: emptyUsage(), stopReason: "pending" as const, timestamp: Date.now() };
-    this.message = { role: "assistant", content: [], api, provider, model: id, ...rest };
+    this.message = {
+      role: "assistant",
+      content: [],
+      api: model.api,
+      provider: model.provider,
+      model: model.id,
+      usage: emptyUsage(),
+      stopReason: "pending",
+      timestamp: Date.now(),
+    };
+  }
+
+  private get lastIndex(): number {
+    return this.message.content.length - 1;
   }
 
   takeEvents(): ContentEvent[] {
@@ -42,83 +57,59 @@ export class ReplyBuilder {
 
   /** The open block of a kind, starting one if need be. */
   open<Kind extends Prose["type"]>(kind: Kind): Extract<Prose, { type: Kind }> {
-    if (this.prose?.type !== kind) {
-      this.closeProse();
-      this.prose =
-        kind === "text" ? { type: "text", text: "" } : { type: "thinking", thinking: "" };
-      const contentIndex = this.message.content.push(this.prose) - 1;
-      this.events.push({ type: `${kind}_start`, contentIndex, partial: this.message });
-    }
+    if (this.prose?.type !== kind) this.startProse(kind);
     return this.prose as Extract<Prose, { type: Kind }>;
   }
 
   write(kind: Prose["type"], delta: string | null | undefined): void {
     if (!delta) return;
+
     const block = this.open(kind);
     if (block.type === "text") block.text += delta;
     else block.thinking += delta;
-    const partial = this.message;
-    this.events.push({
-      type: `${kind}_delta`,
-      contentIndex: partial.content.length - 1,
-      delta,
-      partial,
-    });
+
+    const { lastIndex: contentIndex, message: partial } = this;
+    this.events.push({ type: `${kind}_delta`, contentIndex, delta, partial });
   }
 
   closeProse(): void {
-    const { prose, message: partial } = this;
+    const { prose, lastIndex: contentIndex, message: partial } = this;
     if (!prose) return;
+
     const content = prose.type === "text" ? prose.text : prose.thinking;
-    this.events.push({
-      type: `${prose.type}_end`,
-      contentIndex: partial.content.length - 1,
-      content,
-      partial,
-    });
+    this.events.push({ type: `${prose.type}_end`, contentIndex, content, partial });
     this.prose = undefined;
   }
 
-  /** A call gets an id of our own when the service gives none, or one that it has used already. */
   startCall(id: string | undefined, name: string): OpenCall {
     this.closeProse();
-    const isUsable = id && !toolCallsOf(this.message).some((call) => call.id === id);
-    const ownId = isUsable ? id : `call_${randomBytes(9).toString("hex")}`;
-    const block: ToolCall = { type: "toolCall", id: ownId, name, arguments: {} };
-    const call = { block, contentIndex: this.message.content.push(block) - 1, json: "" };
-    this.calls.push(call);
-    this.events.push({
-      type: "toolcall_start",
-      contentIndex: call.contentIndex,
-      partial: this.message,
-    });
+
+    const block: ToolCall = { type: "toolCall", id: this.usableId(id), name, arguments: {} };
+    this.message.content.push(block);
+
+    const { lastIndex: contentIndex, message: partial } = this;
+    const call = { block, contentIndex, json: "" };
+    this.openCalls.push(call);
+    this.events.push({ type: "toolcall_start", contentIndex, partial });
     return call;
   }
 
   writeArguments(call: OpenCall | undefined, delta: string | undefined): void {
     if (!call || delta === undefined) return;
+
     call.json += delta;
-    this.events.push({
-      type: "toolcall_delta",
-      contentIndex: call.contentIndex,
-      delta,
-      partial: this.message,
-    });
+    const { contentIndex } = call;
+    this.events.push({ type: "toolcall_delta", contentIndex, delta, partial: this.message });
   }
 
   /** Ends every open block. Arguments are parsed here, once, and never repaired. */
   closeAll(): void {
-    const { calls } = this;
-    this.calls = [];
-    for (const { block, contentIndex, json } of calls) {
-      Object.assign(block, parseArguments(json));
-      this.events.push({
-        type: "toolcall_end",
-        contentIndex,
-        toolCall: block,
-        partial: this.message,
-      });
+    const partial = this.message;
+    for (const { block, contentIndex, json } of this.openCalls) {
+      readArguments(block, json);
+      this.events.push({ type: "toolcall_end", contentIndex, toolCall: block, partial });
     }
+    this.openCalls = [];
     this.closeProse();
   }
 
@@ -130,17 +121,38 @@ export class ReplyBuilder {
     this.ending = ending;
     this.message.rawStopReason = rawStopReason;
   }
+
+  /** For a reply that came whole. */
+  reasonToStop(): "stop" | "length" | "toolUse" {
+    if (this.ending === "length") return "length";
+    if (toolCallsOf(this.message).length > 0) return "toolUse";
+    return "stop";
+  }
+
+  private startProse(kind: Prose["type"]): void {
+    this.closeProse();
+
+    this.prose = kind === "text" ? { type: "text", text: "" } : { type: "thinking", thinking: "" };
+    this.message.content.push(this.prose);
+
+    const { lastIndex: contentIndex, message: partial } = this;
+    this.events.push({ type: `${kind}_start`, contentIndex, partial });
+  }
+
+  /** A call gets an id of our own when the service gives none, or one that it has used already. */
+  private usableId(id: string | undefined): string {
+    const isTaken = toolCallsOf(this.message).some((call) => call.id === id);
+    if (id && !isTaken) return id;
+    return `call_${randomBytes(9).toString("hex")}`;
+  }
 }
 
-function parseArguments(
-  json: string,
-): Pick<ToolCall, "arguments"> | Pick<ToolCall, "argumentsError"> {
+function readArguments(call: ToolCall, json: string): void {
   try {
     const value: unknown = JSON.parse(json.trim() || "{}") ?? {};
-    return isRecord(value)
-      ? { arguments: value }
-      : { argumentsError: "Its arguments are not a JSON object." };
+    if (isRecord(value)) call.arguments = value;
+    else call.argumentsError = "Its arguments are not a JSON object.";
   } catch {
-    return { argumentsError: "Its arguments were cut off, or are not valid JSON." };
+    call.argumentsError = "Its arguments were cut off, or are not valid JSON.";
   }
 }

@@ -1,18 +1,13 @@
-import { toolCallsOf } from "../protocol/messages.ts";
 import type {
   AssistantMessageEvent,
-  Failure,
   Model,
   ModelContext,
   StreamOptions,
 } from "../protocol/model.ts";
-import { LONGEST_TIMER_MS } from "../support/abort.ts";
-import { errorText } from "../support/errors.ts";
 import type { Adapter, Connection, Request } from "./adapter.ts";
-import { compatOf } from "./compat.ts";
-import { judgeError, judgeRejection, type Rejection, refusesReasoning } from "./failure.ts";
-import { prepareHistory } from "./history.ts";
-import { httpFetch, rootCause } from "./http.ts";
+import { Exchange } from "./exchange.ts";
+import { refusesReasoning } from "./failure.ts";
+import { planRequest } from "./plan.ts";
 import { ReplyBuilder } from "./reply.ts";
 
 /** Each SDK is loaded on first use. */
@@ -25,19 +20,6 @@ const ADAPTERS: Record<string, () => Promise<{ adapter: object }>> = {
 
 export const SUPPORTED_APIS = Object.keys(ADAPTERS);
 
-const BUDGETS = {
-  off: 0,
-  minimal: 1024,
-  low: 2048,
-  medium: 8192,
-  high: 16_384,
-  xhigh: 32_768,
-  max: 65_536,
-};
-const ANSWER_ROOM = 1024;
-const SAFE_OUTPUT = 16_384;
-const DEFAULT_IDLE_MS = 300_000;
-
 /** By session: the time up to which a service has refused its replies' reasoning. */
 const staleUntil = new Map<string | undefined, number>();
 
@@ -48,6 +30,20 @@ export type Authorize = () => Promise<{
   headers: Record<string, string>;
 }>;
 
+/** The way to a model's service. */
+interface Route {
+  model: Model;
+  adapter: Adapter;
+  connection: Connection;
+  exchange: Exchange;
+}
+
+/** A request that the service has accepted, and its answer. */
+interface Accepted {
+  request: Request;
+  chunks: AsyncIterable<unknown>;
+}
+
 export async function* streamReply(
   wanted: Model,
   context: ModelContext,
@@ -56,151 +52,110 @@ export async function* streamReply(
 ): AsyncGenerator<AssistantMessageEvent> {
   const reply = new ReplyBuilder(wanted);
   const { message } = reply;
-  const idleMs = Math.min(options.idleTimeoutMs ?? DEFAULT_IDLE_MS, LONGEST_TIMER_MS);
-  const stopper = new AbortController();
-  const abort = (): void => stopper.abort();
-  let stage: "preparing" | "connecting" | "reading" | "yielding" = "preparing";
-  let rejection: Rejection | undefined;
-  let secrets: (string | undefined)[] = [];
-  const isWaiting = (): boolean => stage === "connecting" || stage === "reading";
-  const idle = idleMs
-    ? setTimeout(() => (isWaiting() ? abort() : idle?.refresh()), idleMs)
-    : undefined;
+  const exchange = new Exchange(wanted, options);
+  const { signal } = exchange;
 
-  const observedFetch: Connection["fetch"] = async (url, init) => {
-    // To be ready for a redirect, fetch copies the whole conversation. That is paid for only when one comes.
-    const response = await httpFetch(
-      url,
-      { ...init, redirect: "error", window: null },
-      idleMs,
-    ).catch((error: unknown) =>
-      rootCause(error) === "unexpected redirect"
-        ? httpFetch(url, init, idleMs)
-        : Promise.reject(error),
-    );
-    const { status, headers } = response;
-    await options.onResponse?.({ status, headers: Object.fromEntries(headers) });
-    if (!response.ok) rejection = { status, headers, body: await response.clone().text() };
-    return response;
-  };
-
-  function judge(error: unknown): Failure & { message: string } {
-    if (stage === "preparing") return { kind: "fatal", message: errorText(error) };
-    if (rejection) return judgeRejection(wanted, rejection);
-    if (!stopper.signal.aborted) return judgeError(wanted, error, stage !== "connecting");
-    const advice = "Try again, or raise httpIdleTimeoutMs.";
-    return {
-      kind: "transient",
-      message: `${wanted.provider} sent nothing for ${idleMs / 1000} s. ${advice}`,
-    };
-  }
-
-  options.signal?.addEventListener("abort", abort);
   try {
     options.signal?.throwIfAborted();
-    const load = ADAPTERS[wanted.api];
-    if (!load)
-      throw new Error(`pink lacks the API "${wanted.api}". It has: ${SUPPORTED_APIS.join(", ")}.`);
-    const [loaded, { model, apiKey, headers }] = await Promise.all([load(), authorize()]);
-    const adapter = loaded.adapter as Adapter;
-    secrets = [apiKey, ...Object.values(headers).map((value) => value.replace(/^Bearer /, ""))];
-    await options.onHeaders?.(headers);
-    const { signal } = stopper;
-    let request = plan(model, context, options);
-    const connect = async (): ReturnType<Adapter["send"]> => {
-      [stage, rejection] = ["preparing", undefined];
-      const ours = adapter.payload(request);
-      const payload = (await options.onPayload?.(ours)) ?? ours;
-      stage = "connecting";
-      idle?.refresh();
-      return adapter.send(payload, {
-        baseUrl: model.baseUrl,
-        apiKey,
-        headers,
-        signal,
-        fetch: observedFetch,
-      });
-    };
-    const chunks = await connect().catch((error: unknown) => {
-      if (!refusesReasoning(rejection)) throw error;
-      // The same request can never pass. Later ones leave out the same reasoning, so that what follows stays valid.
-      staleUntil.set(options.sessionId, message.timestamp - 1);
-      request = plan(model, context, options);
-      return connect();
-    });
-    const read = adapter.reader(reply, request);
-    stage = "yielding";
+    const route = await findRoute(wanted.api, authorize, exchange, options);
+    const { request, chunks } = await connect(route, context, options, message.timestamp);
+    const read = route.adapter.reader(reply, request);
+
+    exchange.stage = "yielding";
     yield { type: "start", partial: message };
-    stage = "reading";
+    exchange.stage = "reading";
+
     for await (const chunk of chunks) {
-      stage = "yielding";
+      exchange.stage = "yielding";
       if (options.onRawEvent) await options.onRawEvent(chunk);
       read(chunk);
+
       const events = reply.takeEvents();
       for (const event of events) yield event;
       // Keep-alives make no events, so they do not put off the timeout.
-      if (events.length > 0) idle?.refresh();
+      if (events.length > 0) exchange.restartIdleTimer();
+
       signal.throwIfAborted();
-      stage = "reading";
+      exchange.stage = "reading";
     }
+
     signal.throwIfAborted();
-    if (!reply.ending && request.compat.supportsFinishReason !== false)
-      throw new Error("the stream ended early");
+    const announcesEnding = request.compat.supportsFinishReason !== false;
+    if (announcesEnding && !reply.ending) throw new Error("the stream ended early");
+
     reply.closeAll();
     yield* reply.takeEvents();
-    const reason =
-      reply.ending === "length" ? "length" : toolCallsOf(message).length > 0 ? "toolUse" : "stop";
+
+    const reason = reply.reasonToStop();
     message.stopReason = reason;
     yield { type: "done", reason, message };
   } catch (error) {
     const reason = options.signal?.aborted ? "aborted" : "error";
-    const { message: text, ...failure } = judge(error);
+    const { message: explanation, ...failure } = exchange.judge(error);
+
     reply.closeAll();
     yield* reply.takeEvents();
+
     message.stopReason = reason;
-    message.errorMessage =
-      reason === "aborted" ? "The request was aborted." : redact(text, secrets);
+    message.errorMessage = reason === "aborted" ? "The request was aborted." : explanation;
     yield { type: "error", reason, error: message, failure };
   } finally {
-    clearTimeout(idle);
-    options.signal?.removeEventListener("abort", abort);
-    if (message.stopReason === "pending" || message.stopReason === "error") abort();
+    exchange.release();
+    const mayStillBeSending = message.stopReason === "pending" || message.stopReason === "error";
+    if (mayStillBeSending) exchange.stop();
   }
 }
 
-function plan(model: Model, context: ModelContext, options: StreamOptions): Request {
-  const compat = compatOf(model);
-  const level = model.reasoning ? (options.reasoning ?? "off") : "off";
-  const used =
-    context.messages.findLast((message) => message.role === "assistant")?.usage.totalTokens ?? 0;
-  // Some services refuse a request whose prompt and output limit together pass the window.
-  const room = Math.max(SAFE_OUTPUT, model.contextWindow - used - 2 * SAFE_OUTPUT);
-  const maxTokens = Math.min(options.maxTokens ?? room, model.maxTokens);
-  return {
-    model,
-    compat,
-    system: (context.systemPrompt ?? "").toWellFormed(),
-    turns: prepareHistory(context.messages, model, compat, staleUntil.get(options.sessionId)),
-    tools: context.tools ?? [],
-    maxTokens,
-    temperature: options.temperature,
-    level,
-    effort: model.reasoning
-      ? (model.thinkingLevelMap?.[level] ?? (level === "off" ? undefined : level))
-      : undefined,
-    budget: Math.max(
-      0,
-      Math.min(options.thinkingBudgets?.[level] ?? BUDGETS[level], maxTokens - ANSWER_ROOM),
-    ),
-    cache: options.cacheRetention ?? (process.env.PI_CACHE_RETENTION === "long" ? "long" : "short"),
-    sessionId: options.sessionId,
-  };
+/** Loads the API's adapter and gets the credentials, both at once. */
+async function findRoute(
+  api: string,
+  authorize: Authorize,
+  exchange: Exchange,
+  options: StreamOptions,
+): Promise<Route> {
+  const load = ADAPTERS[api];
+  if (!load) throw new Error(`pink lacks the API "${api}". It has: ${SUPPORTED_APIS.join(", ")}.`);
+
+  const [loaded, { model, apiKey, headers }] = await Promise.all([load(), authorize()]);
+  exchange.hideCredentials(apiKey, headers);
+  await options.onHeaders?.(headers);
+
+  const { signal, fetch } = exchange;
+  const connection = { baseUrl: model.baseUrl, apiKey, headers, signal, fetch };
+  return { model, adapter: loaded.adapter as Adapter, connection, exchange };
 }
 
-/** Services quote a refused key, and the error goes into the session file. */
-function redact(text: string, secrets: (string | undefined)[]): string {
-  let safe = text;
-  for (const secret of secrets)
-    if (secret && secret.length >= 8) safe = safe.replaceAll(secret, "[hidden]");
-  return safe;
+/** Sends the request, and once more without the earlier reasoning if the service refuses that. */
+async function connect(
+  route: Route,
+  context: ModelContext,
+  options: StreamOptions,
+  startedAt: number,
+): Promise<Accepted> {
+  try {
+    return await send(route, context, options);
+  } catch (error) {
+    if (!refusesReasoning(route.exchange.rejection)) throw error;
+
+    // The same request can never pass. Later ones leave out the same reasoning, so that what
+    // follows stays valid.
+    staleUntil.set(options.sessionId, startedAt - 1);
+    return send(route, context, options);
+  }
+}
+
+async function send(
+  { model, adapter, connection, exchange }: Route,
+  context: ModelContext,
+  options: StreamOptions,
+): Promise<Accepted> {
+  exchange.stage = "preparing";
+  exchange.rejection = undefined;
+  const request = planRequest(model, context, options, staleUntil.get(options.sessionId));
+  const ownPayload = adapter.payload(request);
+  const payload = (await options.onPayload?.(ownPayload)) ?? ownPayload;
+
+  exchange.stage = "connecting";
+  exchange.restartIdleTimer();
+  return { request, chunks: await adapter.send(payload, connection) };
 }

@@ -1,0 +1,107 @@
+import type { Model, StreamOptions } from "../protocol/model.ts";
+import { LONGEST_TIMER_MS } from "../support/abort.ts";
+import { errorText } from "../support/errors.ts";
+import type { Connection } from "./adapter.ts";
+import { judgeError, judgeRejection, type Rejection, type Verdict } from "./failure.ts";
+import { httpFetch, rootCause } from "./http.ts";
+
+/** We wait for the service while `connecting` and `reading`, and for our caller when `yielding`. */
+type Stage = "preparing" | "connecting" | "reading" | "yielding";
+
+const DEFAULT_IDLE_MS = 300_000;
+/** A shorter value may well be an ordinary word of the message. */
+const SHORTEST_SECRET = 8;
+
+/** Watches one request: stops it when aborted or silent for too long, and says why it failed. */
+export class Exchange {
+  stage: Stage = "preparing";
+  /** The service's answer, if that had an error status. */
+  rejection: Rejection | undefined;
+  private secrets: string[] = [];
+  private readonly stopper = new AbortController();
+  private readonly idleMs: number;
+  private readonly idleTimer: NodeJS.Timeout | undefined;
+
+  constructor(
+    private readonly model: Model,
+    private readonly options: StreamOptions,
+  ) {
+    this.idleMs = Math.min(options.idleTimeoutMs ?? DEFAULT_IDLE_MS, LONGEST_TIMER_MS);
+    if (this.idleMs) this.idleTimer = setTimeout(() => this.onIdle(), this.idleMs);
+    options.signal?.addEventListener("abort", this.stop);
+  }
+
+  get signal(): AbortSignal {
+    return this.stopper.signal;
+  }
+
+  readonly stop = (): void => this.stopper.abort();
+
+  /** For the SDKs, whose own errors leave out what the service said. */
+  readonly fetch: Connection["fetch"] = async (url, init) => {
+    const response = await fetchRarelyRedirected(url, init, this.idleMs);
+    const { status, headers } = response;
+    await this.options.onResponse?.({ status, headers: Object.fromEntries(headers) });
+
+    if (!response.ok) this.rejection = { status, headers, body: await response.clone().text() };
+    return response;
+  };
+
+  /** Services quote a refused key, and the error goes into the session file. */
+  hideCredentials(apiKey: string | undefined, headers: Record<string, string>): void {
+    const headerValues = Object.values(headers).map((value) => value.replace(/^Bearer /, ""));
+    const values = [apiKey ?? "", ...headerValues];
+    this.secrets = values.filter((value) => value.length >= SHORTEST_SECRET);
+  }
+
+  restartIdleTimer(): void {
+    this.idleTimer?.refresh();
+  }
+
+  /** What an error means at this stage, in a message that holds no credentials. */
+  judge(error: unknown): Verdict {
+    const verdict = this.verdictOn(error);
+    for (const secret of this.secrets) {
+      verdict.message = verdict.message.replaceAll(secret, "[hidden]");
+    }
+    return verdict;
+  }
+
+  release(): void {
+    clearTimeout(this.idleTimer);
+    this.options.signal?.removeEventListener("abort", this.stop);
+  }
+
+  private onIdle(): void {
+    const isWaitingForService = this.stage === "connecting" || this.stage === "reading";
+    if (isWaitingForService) this.stop();
+    else this.restartIdleTimer();
+  }
+
+  private verdictOn(error: unknown): Verdict {
+    const { model, stage, rejection } = this;
+    if (stage === "preparing") return { kind: "fatal", message: errorText(error) };
+    if (rejection) return judgeRejection(model, rejection);
+    if (!this.signal.aborted) return judgeError(model, error, stage !== "connecting");
+
+    const silence = `${model.provider} sent nothing for ${this.idleMs / 1000} s.`;
+    return { kind: "transient", message: `${silence} Try again, or raise httpIdleTimeoutMs.` };
+  }
+}
+
+/**
+ * To be ready for a redirect, fetch copies the whole conversation. Here that is paid for only when
+ * one comes.
+ */
+async function fetchRarelyRedirected(
+  url: string | URL | Request,
+  init: RequestInit | undefined,
+  patienceMs: number,
+): Promise<Response> {
+  try {
+    return await httpFetch(url, { ...init, redirect: "error", window: null }, patienceMs);
+  } catch (error) {
+    if (rootCause(error) !== "unexpected redirect") throw error;
+    return httpFetch(url, init, patienceMs);
+  }
+}
