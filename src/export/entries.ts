@@ -1,146 +1,164 @@
-import { Marked } from "marked";
 import { messageOf, type SessionEntry } from "../protocol/entries.ts";
-import type {
-  AssistantContent,
-  ToolCall,
-  ToolResultMessage,
-  UserContent,
+import {
+  type AgentMessage,
+  type AssistantContent,
+  type AssistantMessage,
+  type BashExecutionMessage,
+  blocksOf,
+  type CustomMessage,
+  type ToolCall,
+  type ToolResultMessage,
+  toolCallsOf,
+  type UserContent,
 } from "../protocol/messages.ts";
 import { isRecord } from "../support/schema.ts";
-import { inert } from "../support/text.ts";
+import {
+  diffHtml,
+  escapeHtml,
+  foldHtml,
+  markdownHtml,
+  noteHtml,
+  preformattedHtml,
+} from "./markup.ts";
+
+type Call = Pick<ToolCall, "name" | "arguments">;
 
 /** A result is shown inside its call, unless the call is on another branch. */
 export interface Results {
-  byCall: Map<string, ToolResultMessage>;
-  shown: Set<ToolResultMessage>;
+  byCall: Map<ToolCall, ToolResultMessage>;
+  insideCalls: Set<ToolResultMessage>;
 }
 
-export function escapeHtml(text: unknown): string {
-  return inert(String(text)).replace(/[&<>"']/g, (mark) => `&#${mark.charCodeAt(0)};`);
+const LONGEST_SUBJECT = 200;
+/** A shorter command fits on the line that folds it, so the body does not repeat it. */
+const LONG_COMMAND = 80;
+
+/** Finds the result of each call on a path. */
+export function resultsOf(path: SessionEntry[]): Results {
+  const byCall = new Map<ToolCall, ToolResultMessage>();
+  const nextById = new Map<string, ToolResultMessage>();
+
+  // Backwards, so that a call meets the nearest result after it even when a server reuses ids.
+  for (const entry of path.toReversed()) {
+    const message = messageOf(entry);
+    if (message?.role === "toolResult") nextById.set(message.toolCallId, message);
+    if (message?.role !== "assistant") continue;
+
+    for (const call of toolCallsOf(message)) {
+      const result = nextById.get(call.id);
+      if (result) byCall.set(call, result);
+    }
+  }
+
+  return { byCall, insideCalls: new Set(byCall.values()) };
 }
 
-const link = (href: string, label: string): string =>
-  /^(https?:|mailto:)/i.test(href)
-    ? `<a href="${escapeHtml(href)}" rel="noreferrer">${label}</a>`
-    : `${label} (${escapeHtml(href)})`;
+export function entryHtml(entry: SessionEntry, results: Results): string {
+  if (entry.type === "model_change") return noteHtml(`Model: ${entry.provider}/${entry.modelId}`);
 
-const markdown = new Marked({
-  // HTML in a message is text, so the lexer is not to recognise any.
-  tokenizer: { html: () => undefined, tag: () => undefined },
-  renderer: {
-    link({ href, tokens }) {
-      return link(href, this.parser.parseInline(tokens));
-    },
-    image: ({ href, text }) => link(href, escapeHtml(text || "image")),
-  },
-});
+  const message = messageOf(entry);
+  return message ? messageHtml(message, results) : "";
+}
 
-function prose(text: string): string {
-  try {
-    return markdown.parse(inert(text), { async: false });
-  } catch {
-    // Quotes or lists can nest deeper than the parser can recurse.
-    return pre(text);
+function messageHtml(message: AgentMessage, results: Results): string {
+  switch (message.role) {
+    case "user":
+      return `<div class="user">${contentHtml(message.content, escapeHtml)}</div>`;
+    case "assistant":
+      return assistantHtml(message, results);
+    case "toolResult":
+      if (results.insideCalls.has(message)) return "";
+      return callHtml({ name: message.toolName, arguments: {} }, message);
+    case "bashExecution":
+      return userCommandHtml(message);
+    case "custom":
+      return customHtml(message);
+    case "compactionSummary":
+      return asideHtml("Earlier messages were compacted", message.summary);
+    case "branchSummary":
+      return asideHtml("Summary of another branch", message.summary);
+    default:
+      return "";
   }
 }
 
-const pre = (text: string): string =>
-  text.trim() ? `<pre>${escapeHtml(text.trimEnd())}</pre>` : "";
-const note = (text: string, kind = ""): string => `<p class="note ${kind}">${escapeHtml(text)}</p>`;
-const fold = (kind: string, summary: string, body: string, isOpen = false): string =>
-  `<details class="${kind}"${isOpen ? " open" : ""}><summary>${summary}</summary>${body}</details>`;
+function assistantHtml({ content, errorMessage }: AssistantMessage, results: Results): string {
+  const parts = content.map((block) => blockHtml(block, results));
+  if (errorMessage) parts.push(noteHtml(errorMessage, "failed"));
+  return `<div class="assistant">${parts.join("")}</div>`;
+}
+
+function blockHtml(block: AssistantContent, results: Results): string {
+  if (block.type === "text") return markdownHtml(block.text);
+  if (block.type === "toolCall") return callHtml(block, results.byCall.get(block));
+  if (block.type === "thinking" && block.thinking) return asideHtml("Thinking", block.thinking);
+  return "";
+}
+
+function callHtml(call: Call, result: ToolResultMessage | undefined): string {
+  const className = toolClass(Boolean(result?.isError));
+  const subject = subjectOf(call).slice(0, LONGEST_SUBJECT);
+  const summary = `<b>${escapeHtml(call.name)}</b> ${escapeHtml(subject)}`;
+
+  const diff = diffOf(result);
+  if (diff) return foldHtml({ className, summary, body: diffHtml(diff), isOpen: true });
+
+  const input = preformattedHtml(inputOf(call));
+  const output = contentHtml(result?.content ?? "(no result)", preformattedHtml);
+  return foldHtml({ className, summary, body: input + output });
+}
+
+function subjectOf({ arguments: input }: Call): string {
+  return String(input.command ?? input.pattern ?? input.path ?? "");
+}
+
+/** What a call was given, unless its subject says it all. */
+function inputOf(call: Call): string {
+  const { name, arguments: input } = call;
+  const subject = subjectOf(call);
+  const isShortCommand = !subject.includes("\n") && subject.length < LONG_COMMAND;
+  if (name === "read" || (name === "bash" && isShortCommand)) return "";
+  return String(input.content ?? input.command ?? JSON.stringify(input, null, 2));
+}
+
+function diffOf(result: ToolResultMessage | undefined): string | undefined {
+  const details = result?.details;
+  if (isRecord(details) && typeof details.diff === "string") return details.diff;
+  return undefined;
+}
+
+function userCommandHtml({ command, output, exitCode }: BashExecutionMessage): string {
+  return foldHtml({
+    className: toolClass(Boolean(exitCode)),
+    summary: `<b>!</b> ${escapeHtml(command)}`,
+    body: preformattedHtml(output),
+  });
+}
+
+function customHtml({ display, customType, content }: CustomMessage): string {
+  if (!display) return "";
+  return foldHtml({
+    className: "tool",
+    summary: escapeHtml(customType),
+    body: contentHtml(content, markdownHtml),
+    isOpen: true,
+  });
+}
+
+/** Muted and closed, for what is not part of the exchange itself. */
+function asideHtml(title: string, text: string): string {
+  return foldHtml({ className: "thinking", summary: title, body: markdownHtml(text) });
+}
+
+function toolClass(hasFailed: boolean): string {
+  return hasFailed ? "tool failed" : "tool";
+}
 
 function contentHtml(content: string | UserContent[], textHtml: (text: string) => string): string {
-  if (typeof content === "string") return textHtml(content);
-  const parts = content.map((block) => {
+  const parts = blocksOf(content).map((block) => {
     if (block.type === "text") return textHtml(block.text);
     if (block.type !== "image") return "";
     return `<img alt="" src="data:${escapeHtml(block.mimeType)};base64,${escapeHtml(block.data)}">`;
   });
   return parts.join("");
-}
-
-function diffHtml(diff: string): string {
-  const kinds: Record<string, string> = { "+": "added", "-": "removed" };
-  const rows = diff
-    .split("\n")
-    .map((row) => `<span class="${kinds[row.charAt(0)] ?? ""}">${escapeHtml(row)}</span>`);
-  return `<pre class="diff">${rows.join("")}</pre>`;
-}
-
-function callHtml(
-  { name, arguments: input }: Pick<ToolCall, "name" | "arguments">,
-  result: ToolResultMessage | undefined,
-): string {
-  const subject = String(input.command ?? input.pattern ?? input.path ?? "");
-  const diff =
-    isRecord(result?.details) && typeof result.details.diff === "string" ? result.details.diff : "";
-  const isPlain =
-    name === "read" || (name === "bash" && !subject.includes("\n") && subject.length < 80);
-  const given = isPlain
-    ? ""
-    : String(input.content ?? input.command ?? JSON.stringify(input, null, 2));
-  const body = diff
-    ? diffHtml(diff)
-    : pre(given) + contentHtml(result?.content ?? "(no result)", pre);
-  return fold(
-    result?.isError ? "tool failed" : "tool",
-    `<b>${escapeHtml(name)}</b> ${escapeHtml(subject.slice(0, 200))}`,
-    body,
-    Boolean(diff),
-  );
-}
-
-function blockHtml(block: AssistantContent, results: Results): string {
-  if (block.type === "text") return prose(block.text);
-  if (block.type === "thinking")
-    return block.thinking ? fold("thinking", "Thinking", prose(block.thinking)) : "";
-  if (block.type !== "toolCall") return "";
-  const result = results.byCall.get(block.id);
-  if (result) results.shown.add(result);
-  return callHtml(block, result);
-}
-
-/** Call it on a path's entries from last to first, and only then call what it returns. */
-export function entryHtml(entry: SessionEntry, results: Results): () => string {
-  const message = messageOf(entry);
-  if (message?.role === "toolResult") {
-    results.byCall.set(message.toolCallId, message);
-    return () =>
-      results.shown.has(message)
-        ? ""
-        : callHtml({ name: message.toolName, arguments: {} }, message);
-  }
-  const html =
-    entry.type === "model_change"
-      ? note(`Model: ${entry.provider}/${entry.modelId}`)
-      : messageHtml(message, results);
-  return () => html;
-}
-
-function messageHtml(message: ReturnType<typeof messageOf>, results: Results): string {
-  switch (message?.role) {
-    case "user":
-      return `<div class="user">${contentHtml(message.content, escapeHtml)}</div>`;
-    case "assistant": {
-      const failure = message.errorMessage ? note(message.errorMessage, "failed") : "";
-      return `<div class="assistant">${message.content.map((block) => blockHtml(block, results)).join("")}${failure}</div>`;
-    }
-    case "bashExecution":
-      return fold(
-        message.exitCode ? "tool failed" : "tool",
-        `<b>!</b> ${escapeHtml(message.command)}`,
-        pre(message.output),
-      );
-    case "custom":
-      return message.display
-        ? fold("tool", escapeHtml(message.customType), contentHtml(message.content, prose), true)
-        : "";
-    case "compactionSummary":
-      return fold("thinking", "Earlier messages were compacted", prose(message.summary));
-    case "branchSummary":
-      return fold("thinking", "Summary of another branch", prose(message.summary));
-    default:
-      return "";
-  }
 }

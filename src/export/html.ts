@@ -1,6 +1,7 @@
 import type { SessionEntry, SessionHeader } from "../protocol/entries.ts";
 import { plural } from "../support/text.ts";
-import { entryHtml, escapeHtml, type Results } from "./entries.ts";
+import { entryHtml, resultsOf } from "./entries.ts";
+import { escapeHtml } from "./markup.ts";
 import { STYLE } from "./style.ts";
 
 export interface ExportedSession {
@@ -10,90 +11,135 @@ export interface ExportedSession {
   name?: string;
 }
 
+/** Entries in order, each the parent of the next. */
+type Path = SessionEntry[];
+
+/** What the page shows beside an entry, by the entry's id. */
+interface Marks {
+  labels: Map<string, string | undefined>;
+  /** The numbers of the branches that leave there. `null` is the place before the first entry. */
+  forks: Map<string | null, number[]>;
+}
+
 /** The page has no script and loads nothing, and says so to the browser. */
 const POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'";
 /** Entries in one section. The browser lays out only the sections that are near the screen. */
 const SECTION_SIZE = 40;
 
-/** Splits the tree into unbroken paths: the active one, then each other from its tip back to where it left. */
-function pathsOf({ entries, leafId }: ExportedSession): SessionEntry[][] {
-  const left = new Map(entries.map((entry) => [entry.id, entry]));
-  const claim = (tip: string | null): SessionEntry[] => {
-    const path: SessionEntry[] = [];
-    for (let entry = left.get(tip ?? ""); entry; entry = left.get(entry.parentId ?? "")) {
-      path.push(entry);
-      left.delete(entry.id);
-    }
-    return path.reverse();
-  };
-  const active = claim(leafId);
-  const others = entries.toReversed().map(({ id }) => claim(id));
-  return [
-    active,
-    ...others.filter((path) => path.some(({ type }) => type === "message")).reverse(),
-  ];
+export function renderSessionHtml(session: ExportedSession): string {
+  const { active, branches } = pathsOf(session);
+  const marks = { labels: labelsOf(session.entries), forks: forksOf(branches) };
+
+  const title = escapeHtml(session.name ?? "pink session");
+  const facts = escapeHtml(factsOf(session).join(" · "));
+  const activeHtml = forkLinksHtml(null, marks) + pathHtml(active, marks);
+  const branchesHtml = branches.map((path, index) => branchHtml(path, index + 1, marks));
+
+  return `<!doctype html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<meta http-equiv="Content-Security-Policy" content="${POLICY}">
+<title>${title}</title>
+<style>${STYLE}</style>
+</head>
+<body><header><h1>${title}</h1><p>${facts}</p></header>
+<main>${activeHtml}${branchesHtml.join("\n")}</main></body></html>
+`;
 }
 
-export function renderSessionHtml(session: ExportedSession): string {
-  const paths = pathsOf(session);
-  const labels = new Map(
-    session.entries.flatMap((entry) =>
-      entry.type === "label" ? [[entry.targetId, entry.label]] : [],
-    ),
-  );
-  const forks = new Map<string | null, number[]>();
-  for (const [index, [first]] of paths.entries())
-    if (index > 0 && first)
-      forks.set(first.parentId, [...(forks.get(first.parentId) ?? []), index]);
-  const linksAt = (id: string | null): string =>
-    (forks.get(id) ?? [])
-      .map(
-        (index) =>
-          `<a class="fork" id="fork-${index}" href="#branch-${index}">Branch ${index} leaves here</a>`,
-      )
-      .join("");
+/**
+ * Splits the tree into unbroken paths: the active one, then each other from its tip back to where
+ * it left.
+ */
+function pathsOf({ entries, leafId }: ExportedSession): { active: Path; branches: Path[] } {
+  const unclaimed = new Map(entries.map((entry) => [entry.id, entry]));
+  const active = claimPath(unclaimed, leafId);
 
-  function pathHtml(path: SessionEntry[]): string {
-    const results: Results = { byCall: new Map(), shown: new Set() };
-    // Backwards, so that a call meets the nearest result after it even when a server reuses ids.
-    const parts = path
-      .toReversed()
-      .map((entry) => {
-        const label = labels.get(entry.id);
-        const body = entryHtml(entry, results);
-        return () =>
-          `${label ? `<span class="label">${escapeHtml(label)}</span>` : ""}${body()}${linksAt(entry.id)}`;
-      })
-      .reverse()
-      .map((part) => part());
-    return Array.from({ length: Math.ceil(parts.length / SECTION_SIZE) }, (_, at) => {
-      return `<section>${parts.slice(at * SECTION_SIZE, (at + 1) * SECTION_SIZE).join("\n")}</section>`;
-    }).join("\n");
+  const branches: Path[] = [];
+  for (const { id } of entries.toReversed()) {
+    const path = claimPath(unclaimed, id);
+    if (path.some(({ type }) => type === "message")) branches.push(path);
   }
 
-  const { header, entries } = session;
-  const title = escapeHtml(session.name ?? "pink session");
-  const messages = entries.flatMap((entry) =>
-    entry.type === "message" && entry.message.role !== "system" ? [entry.message] : [],
-  );
-  const cost = messages.reduce(
-    (sum, message) => sum + (message.role === "assistant" ? message.usage.cost.total : 0),
-    0,
-  );
-  const facts = [
-    header.cwd,
-    `${String(header.timestamp).slice(0, 16).replace("T", " ")} UTC`,
-    plural(messages.length, "message"),
-    cost > 0 && `$${cost.toFixed(2)}`,
-  ];
-  const branches = paths.slice(1).map((path, at) => {
-    const heading = `<h2 class="branch" id="branch-${at + 1}">Branch ${at + 1} <a href="#fork-${at + 1}">where it left</a></h2>`;
-    return heading + pathHtml(path);
+  return { active, branches: branches.reverse() };
+}
+
+/** Takes an entry and its ancestors out of `unclaimed`, as far up as they are still there. */
+function claimPath(unclaimed: Map<string, SessionEntry>, tipId: string | null): Path {
+  const path: Path = [];
+  let entry = unclaimed.get(tipId ?? "");
+  while (entry) {
+    path.push(entry);
+    unclaimed.delete(entry.id);
+    entry = unclaimed.get(entry.parentId ?? "");
+  }
+  return path.reverse();
+}
+
+function labelsOf(entries: SessionEntry[]): Marks["labels"] {
+  const labelEntries = entries.filter((entry) => entry.type === "label");
+  return new Map(labelEntries.map(({ targetId, label }) => [targetId, label]));
+}
+
+function forksOf(branches: Path[]): Marks["forks"] {
+  const forks: Marks["forks"] = new Map();
+  for (const [index, [first]] of branches.entries()) {
+    if (!first) continue;
+    const numbers = forks.get(first.parentId) ?? [];
+    numbers.push(index + 1);
+    forks.set(first.parentId, numbers);
+  }
+  return forks;
+}
+
+/** The line under the title. */
+function factsOf({ header, entries }: ExportedSession): string[] {
+  let messageCount = 0;
+  let cost = 0;
+  for (const entry of entries) {
+    if (entry.type !== "message" || entry.message.role === "system") continue;
+    messageCount += 1;
+    if (entry.message.role === "assistant") cost += entry.message.usage.cost.total;
+  }
+
+  const startedAt = String(header.timestamp).slice(0, "YYYY-MM-DDThh:mm".length).replace("T", " ");
+  const facts = [header.cwd, `${startedAt} UTC`, plural(messageCount, "message")];
+  if (cost > 0) facts.push(`$${cost.toFixed(2)}`);
+  return facts.filter(Boolean);
+}
+
+function branchHtml(path: Path, number: number, marks: Marks): string {
+  const backLink = `<a href="#fork-${number}">where it left</a>`;
+  const heading = `<h2 class="branch" id="branch-${number}">Branch ${number} ${backLink}</h2>`;
+  return heading + pathHtml(path, marks);
+}
+
+function pathHtml(path: Path, marks: Marks): string {
+  const results = resultsOf(path);
+  const parts = path.map((entry) => {
+    return labelHtml(entry.id, marks) + entryHtml(entry, results) + forkLinksHtml(entry.id, marks);
   });
-  return `<!doctype html>
-<html lang="en"><head><meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">
-<meta http-equiv="Content-Security-Policy" content="${POLICY}"><title>${title}</title><style>${STYLE}</style></head>
-<body><header><h1>${title}</h1><p>${escapeHtml(facts.filter(Boolean).join(" · "))}</p></header>
-<main>${linksAt(null)}${pathHtml(paths[0] ?? [])}${branches.join("\n")}</main></body></html>
-`;
+
+  const sections: string[] = [];
+  for (let start = 0; start < parts.length; start += SECTION_SIZE) {
+    const sectionParts = parts.slice(start, start + SECTION_SIZE);
+    sections.push(`<section>${sectionParts.join("\n")}</section>`);
+  }
+  return sections.join("\n");
+}
+
+function labelHtml(id: string, { labels }: Marks): string {
+  const label = labels.get(id);
+  if (!label) return "";
+  return `<span class="label">${escapeHtml(label)}</span>`;
+}
+
+function forkLinksHtml(id: string | null, { forks }: Marks): string {
+  const links = (forks.get(id) ?? []).map((number) => {
+    const text = `Branch ${number} leaves here`;
+    return `<a class="fork" id="fork-${number}" href="#branch-${number}">${text}</a>`;
+  });
+  return links.join("");
 }
