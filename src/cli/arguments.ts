@@ -1,9 +1,13 @@
+import type { Option } from "commander";
 import type { FlagValues } from "../extensions/link.ts";
 import type { Extension } from "../extensions/types.ts";
 import { nearest } from "../support/text.ts";
 import { type Flags, mainCommand, TWO_LETTER_FLAGS } from "./flags.ts";
 
-/** A long flag that is not ours. Whether the word after it is its value depends on the extension that owns it. */
+/**
+ * A long flag that is not ours. Whether the word after it is its value depends on the extension
+ * that owns it.
+ */
 interface ForeignFlag {
   name: string;
   value?: string;
@@ -19,66 +23,108 @@ export interface Arguments {
   flagValues: FlagValues;
 }
 
+interface SortedWords extends Pick<Arguments, "words" | "foreign"> {
+  /** Our own flags and their values, for commander. */
+  ours: string[];
+}
+
+const FLAG = /^--?[a-z][\w-]*(=|$)/i;
+
 export function parseArguments(argv: string[]): Arguments {
   const program = mainCommand();
-  const ours: string[] = [];
-  const words: string[] = [];
-  const foreign: ForeignFlag[] = [];
-  const isFlag = (word = "-x"): boolean => /^--?[a-z][\w-]*(=|$)/i.test(word) || word === "--";
-  for (const rest = [...argv]; rest.length > 0; ) {
-    const given = rest.shift() ?? "";
-    const word = TWO_LETTER_FLAGS[given] ?? given;
-    const [name = "", value] = word.split(/=(.*)/s);
-    const option = program.options.find(({ long, short }) => name === long || name === short);
-    if (word === "--") words.push(...rest.splice(0));
-    else if (!isFlag(word)) words.push(word);
-    else if (!option && name.startsWith("--")) {
-      foreign.push({
-        name: name.slice(2),
-        value,
-        next: value === undefined && !isFlag(rest[0]) ? words.length : undefined,
-      });
-    } else {
-      const takesNext =
-        value === undefined && (option?.required || (option?.optional && !isFlag(rest[0])));
-      ours.push(word, ...(takesNext ? rest.splice(0, 1) : []));
-    }
-  }
+  const { ours, words, foreign } = sortWords(argv, program.options);
   const flags = program.parse(ours, { from: "user" }).opts<Flags>();
-  const flagValues: FlagValues = new Map(
-    foreign.map(({ name, value, next }) => [name, value ?? words[next ?? -1] ?? true]),
-  );
-  const builtIn = {
-    "permission-mode": flags.permissionMode,
-    "max-turns": flags.maxTurns,
-    "max-cost": flags.maxCost,
-  };
-  for (const [name, value] of Object.entries(builtIn)) if (value) flagValues.set(name, value);
+
+  const flagValues: FlagValues = new Map();
+  for (const { name, value, next } of foreign) {
+    const nextWord = next === undefined ? undefined : words[next];
+    flagValues.set(name, value ?? nextWord ?? true);
+  }
+
+  // These belong to built-in extensions, though commander checks them and lists them in the help.
+  if (flags.permissionMode) flagValues.set("permission-mode", flags.permissionMode);
+  if (flags.maxTurns) flagValues.set("max-turns", flags.maxTurns);
+  if (flags.maxCost) flagValues.set("max-cost", flags.maxCost);
   return { flags, words, foreign, flagValues };
 }
 
-/** The words that are left once extensions' flags have taken their values. Throws for a flag that nobody owns. */
+function sortWords(argv: string[], options: readonly Option[]): SortedWords {
+  const ours: string[] = [];
+  const words: string[] = [];
+  const foreign: ForeignFlag[] = [];
+
+  const rest = [...argv];
+  while (rest.length > 0) {
+    const word = longFormOf(rest.shift() ?? "");
+    if (word === "--") {
+      words.push(...rest);
+      break;
+    }
+    if (!FLAG.test(word)) {
+      words.push(word);
+      continue;
+    }
+
+    const [name = "", value] = word.split(/=(.*)/s);
+    const option = options.find(({ long, short }) => name === long || name === short);
+    const lacksValue = value === undefined;
+    if (!option && name.startsWith("--")) {
+      const next = lacksValue && isPlainWord(rest[0]) ? words.length : undefined;
+      foreign.push({ name: name.slice(2), value, next });
+      continue;
+    }
+
+    ours.push(word);
+    const wantsNext = option?.required || (option?.optional && isPlainWord(rest[0]));
+    if (lacksValue && wantsNext) ours.push(...rest.splice(0, 1));
+  }
+  return { ours, words, foreign };
+}
+
+function longFormOf(word: string): string {
+  return TWO_LETTER_FLAGS[word] ?? word;
+}
+
+function isPlainWord(word: string | undefined): boolean {
+  return word !== undefined && word !== "--" && !FLAG.test(word);
+}
+
+/**
+ * The words that are left once extensions' flags have taken their values. Throws for a flag that
+ * nobody owns.
+ */
 export function claimFlags(
   { words, foreign, flagValues }: Arguments,
   extensions: readonly Extension[],
 ): string[] {
   const known = new Map(extensions.flatMap(({ flags }) => [...flags]));
   for (const name of flagValues.keys()) {
-    if (known.has(name)) continue;
-    const [close] = nearest(`--${name}`, [
-      ...mainCommand().options.map(({ long = "" }) => long),
-      ...[...known.keys()].map((one) => `--${one}`),
-    ]);
-    if (close === `--${name}`)
-      throw new Error(`--${name} needs a built-in extension that your settings switch off.`);
-    throw new Error(
-      `Unknown option --${name}. ${close ? `Did you mean ${close}?` : "See pink --help."}`,
-    );
+    if (!known.has(name)) throw unownedFlag(name, [...known.keys()]);
   }
-  const taken = foreign.flatMap(({ name, value, next }) => {
-    if (known.get(name)?.type === "boolean") flagValues.set(name, value !== "false");
-    else if (value === undefined && next === undefined) throw new Error(`--${name} needs a value.`);
-    return known.get(name)?.type === "string" ? [next] : [];
-  });
-  return words.filter((_, position) => !taken.includes(position));
+
+  const takenPositions = new Set<number>();
+  for (const { name, value, next } of foreign) {
+    const type = known.get(name)?.type;
+    if (type === "boolean") {
+      flagValues.set(name, value !== "false");
+      continue;
+    }
+
+    if (value === undefined && next === undefined) throw new Error(`--${name} needs a value.`);
+    if (type === "string" && next !== undefined) takenPositions.add(next);
+  }
+  return words.filter((_, position) => !takenPositions.has(position));
+}
+
+function unownedFlag(name: string, namesFromExtensions: string[]): Error {
+  const flag = `--${name}`;
+  const ours = mainCommand().options.map(({ long = "" }) => long);
+  const theirs = namesFromExtensions.map((known) => `--${known}`);
+
+  const [closest] = nearest(flag, [...ours, ...theirs]);
+  if (closest === flag) {
+    return new Error(`${flag} needs a built-in extension that your settings switch off.`);
+  }
+  if (closest) return new Error(`Unknown option ${flag}. Did you mean ${closest}?`);
+  return new Error(`Unknown option ${flag}. See pink --help.`);
 }

@@ -1,3 +1,4 @@
+import type { Command } from "commander";
 import { loggedOutNote } from "../models/credentials.ts";
 import { ModelRuntime } from "../models/runtime.ts";
 import { requireProvider, resolveModel } from "../models/select.ts";
@@ -13,25 +14,19 @@ interface Target {
   json?: boolean;
 }
 
+interface LoginOptions {
+  apiKey?: boolean;
+  browser: boolean;
+}
+
+const EXIT_CODES = { ready: 0, not_ready: 1, invalid: 2 };
+
 export async function run(argv: string[]): Promise<number> {
   const runtime = await ModelRuntime.create();
   for (const { message } of runtime.diagnostics) warn(message);
+
   const program = command("pink auth").description("Manage credentials.");
   let exitCode = 0;
-
-  function providerOf(named: string | undefined, { provider = named, model }: Target): string {
-    const id = model ? resolveModel(runtime, model, provider, warn).model.provider : provider;
-    if (!id) throw new Error("Name a provider, with --provider or --model.");
-    requireProvider(runtime, id);
-    return id;
-  }
-
-  const targeted = (name: string, description: string) =>
-    program
-      .command(`${name} [provider]`)
-      .description(description)
-      .option("--provider <id>", "The provider")
-      .option("--model <pattern>", "Or one of its models");
 
   program
     .command("login [provider]")
@@ -39,51 +34,106 @@ export async function run(argv: string[]): Promise<number> {
     .option("--api-key", "Ask for a key, or read it from a pipe")
     .option("--no-browser", "Only show the address to sign in at")
     .allowExcessArguments()
-    .action(
-      async (
-        named: string | undefined,
-        { apiKey, browser }: { apiKey?: boolean; browser: boolean },
-        { args },
-      ) => {
-        if (args.length > 1)
-          throw new Error(
-            "Name only the provider. pink asks for the key, or reads it from a pipe, so no history keeps it.",
-          );
-        const provider =
-          named ??
-          (await dialogs.select("Which provider?", [
-            ...new Set([...runtime.getProviders().map(({ id }) => id), OTHER_SERVER]),
-          ]));
-        const method = apiKey ? "key" : browser ? undefined : "account";
-        if (!provider || !(await login(runtime, { provider, method }, { dialogs, browser })))
-          throw new Error("Nothing was saved.");
-        print(`The provider ${provider} is set up.`);
-      },
-    );
+    .action((named: string | undefined, options: LoginOptions, { args }: Command) => {
+      refuseTypedKey(args);
+      return logIn(runtime, named, options);
+    });
+
   program
     .command("logout <provider>")
     .description("Remove what login saved")
-    .action(async (provider: string) => {
-      if (!runtime.credentials.get(provider)) requireProvider(runtime, provider);
-      await runtime.credentials.set(provider, undefined);
-      print(loggedOutNote(provider, runtime.authSource(provider)));
-    });
-  targeted("check", "Print ready, not_ready or invalid; exit with 0, 1 or 2")
+    .action((provider: string) => logOut(runtime, provider));
+
+  addTargeted(program, "check", "Print ready, not_ready or invalid; exit with 0, 1 or 2")
     .option("--json", "Print it as JSON")
     .action(async (named: string | undefined, target: Target) => {
-      const provider = providerOf(named, target);
-      const reason = await runtime.getAuth({ provider }).then(() => undefined, errorText);
-      exitCode = reason ? (runtime.hasConfiguredAuth(provider) ? 2 : 1) : 0;
-      const status = ["ready", "not_ready", "invalid"][exitCode] ?? "";
-      print(target.json ? JSON.stringify({ status, provider, reason }) : status);
-      if (reason && !target.json) warn(reason);
+      exitCode = await check(runtime, providerOf(runtime, named, target), target);
     });
-  targeted("print-api-key", "Print the key or token that requests use")
+
+  addTargeted(program, "print-api-key", "Print the key or token that requests use")
     .alias("print-bearer-token")
-    .action(async (named: string | undefined, target: Target) =>
-      print((await runtime.getAuth({ provider: providerOf(named, target) })).apiKey ?? ""),
-    );
+    .action(async (named: string | undefined, target: Target) => {
+      const { apiKey } = await runtime.getAuth({ provider: providerOf(runtime, named, target) });
+      print(apiKey ?? "");
+    });
 
   await program.parseAsync(argv.slice(1), { from: "user" });
   return exitCode;
+}
+
+/** A subcommand about one provider, which may be named in three ways. */
+function addTargeted(program: Command, name: string, description: string): Command {
+  return program
+    .command(`${name} [provider]`)
+    .description(description)
+    .option("--provider <id>", "The provider")
+    .option("--model <pattern>", "Or one of its models");
+}
+
+function providerOf(runtime: ModelRuntime, named: string | undefined, target: Target): string {
+  let provider = target.provider ?? named;
+  if (target.model) provider = resolveModel(runtime, target.model, provider, warn).model.provider;
+  if (!provider) throw new Error("Name a provider, with --provider or --model.");
+
+  requireProvider(runtime, provider);
+  return provider;
+}
+
+/** A word after the provider is most likely a key, so the error does not repeat it. */
+function refuseTypedKey(words: string[]): void {
+  if (words.length <= 1) return;
+  throw new Error(
+    "Name only the provider. " +
+      "pink asks for the key, or reads it from a pipe, so no history keeps it.",
+  );
+}
+
+async function logIn(
+  runtime: ModelRuntime,
+  named: string | undefined,
+  options: LoginOptions,
+): Promise<void> {
+  const provider = named ?? (await askForProvider(runtime));
+  if (!provider) throw new Error("Nothing was saved.");
+
+  const request = { provider, method: methodOf(options) };
+  const isSaved = await login(runtime, request, { dialogs, browser: options.browser });
+  if (!isSaved) throw new Error("Nothing was saved.");
+  print(`The provider ${provider} is set up.`);
+}
+
+function askForProvider(runtime: ModelRuntime): Promise<string | undefined> {
+  const ids = new Set(runtime.getProviders().map(({ id }) => id));
+  ids.add(OTHER_SERVER);
+  return dialogs.select("Which provider?", [...ids]);
+}
+
+/** The way of signing in that the flags imply, if they imply one. */
+function methodOf({ apiKey, browser }: LoginOptions): "key" | "account" | undefined {
+  if (apiKey) return "key";
+  if (!browser) return "account";
+  return undefined;
+}
+
+async function logOut(runtime: ModelRuntime, provider: string): Promise<void> {
+  if (!runtime.credentials.get(provider)) requireProvider(runtime, provider);
+
+  await runtime.credentials.set(provider, undefined);
+  print(loggedOutNote(provider, runtime.authSource(provider)));
+}
+
+/** Returns the exit code. */
+async function check(runtime: ModelRuntime, provider: string, { json }: Target): Promise<number> {
+  const reason = await runtime.getAuth({ provider }).then(() => undefined, errorText);
+
+  let status: keyof typeof EXIT_CODES = "ready";
+  if (reason) status = runtime.hasConfiguredAuth(provider) ? "invalid" : "not_ready";
+
+  if (json) {
+    print(JSON.stringify({ status, provider, reason }));
+  } else {
+    print(status);
+    if (reason) warn(reason);
+  }
+  return EXIT_CODES[status];
 }

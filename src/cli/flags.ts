@@ -59,20 +59,6 @@ export const TWO_LETTER_FLAGS: Record<string, string> = {
   "-na": "--no-approve",
 };
 
-export const repeated = (value: string, earlier: string[] = []): string[] => [...earlier, value];
-const commaList = (value: string): string[] =>
-  value
-    .split(",")
-    .map((item) => item.trim())
-    .filter(Boolean);
-const matching =
-  (pattern: RegExp, wanted: string) =>
-  (value: string): string => {
-    if (!pattern.test(value) || !(Number(value) > 0))
-      throw new InvalidArgumentError(`Give ${wanted}.`);
-    return value;
-  };
-
 const MORE_HELP = `
 Commands (each has its own --help):
   pink install|remove|list|update         Packages; update --models: the model list
@@ -94,66 +80,76 @@ export function command(name: string): Command {
 }
 
 export function mainCommand(): Command {
-  const shortOf = (long?: string): string | undefined =>
-    Object.keys(TWO_LETTER_FLAGS).find((short) => TWO_LETTER_FLAGS[short] === long);
-  const choice = (flags: string, description: string, choices: readonly string[]): Option =>
-    new Option(flags, description).choices(choices);
-  return command("pink")
+  const program = command("pink")
     .usage("[options] [--] [@files...] [prompts...]")
     .description("A coding agent for the terminal.")
     .allowExcessArguments()
     .helpOption(false)
-    .configureHelp({
-      optionTerm: ({ flags, long }) => (shortOf(long) ? `${shortOf(long)}, ${flags}` : flags),
-    })
-    .addHelpText("after", MORE_HELP)
+    .configureHelp({ optionTerm: withTwoLetterForm })
+    .addHelpText("after", MORE_HELP);
+
+  addModeFlags(program);
+  addModelFlags(program);
+  addSessionFlags(program);
+  addToolFlags(program);
+  addResourceFlags(program);
+  addOtherFlags(program);
+  return program;
+}
+
+function withTwoLetterForm({ flags, long }: Option): string {
+  const short = Object.keys(TWO_LETTER_FLAGS).find((form) => TWO_LETTER_FLAGS[form] === long);
+  return short ? `${short}, ${flags}` : flags;
+}
+
+function addModeFlags(program: Command): void {
+  program
     .optionsGroup("Modes:")
     .option("-p, --print", "Answer the prompts, print the last answer, and exit")
     .addOption(choice("--mode <mode>", "What goes to stdout", ["text", "json", "rpc"]))
-    .option("--export <session>", "Write a session as HTML or .jsonl, to the path that follows")
+    .option("--export <session>", "Write a session as HTML or .jsonl, to the path that follows");
+}
+
+function addModelFlags(program: Command): void {
+  program
     .optionsGroup("Models:")
     .option("--model <pattern>", "An id, part of one, or provider/id; :level may follow")
     .option("--provider <id>", "Look for the model at this provider only")
     .option("--thinking <level>", THINKING_LEVELS.join(", "))
     .option("--models <patterns>", "The models that Ctrl+P cycles through", commaList)
     .option("--api-key <key>", "A key for the chosen model, for this run only")
-    .option("--list-models [search]", "List the models that you have credentials for")
+    .option("--list-models [search]", "List the models that you have credentials for");
+}
+
+function addSessionFlags(program: Command): void {
+  const sessionId = new Option("--session-id <id>", "Open or create the session with this id");
+  const fork = new Option("--fork <path|id>", "Go on in a copy of a session");
+  program
     .optionsGroup("Sessions:")
     .option("-c, --continue", "Go on with this folder's latest session")
     .option("-r, --resume", "Pick a session to go on with")
     .option("--session <path|id>", "Open a session")
-    .addOption(
-      new Option("--session-id <id>", "Open or create the session with this id").conflicts([
-        "continue",
-        "resume",
-      ]),
-    )
-    .addOption(
-      new Option("--fork <path|id>", "Go on in a copy of a session").conflicts([
-        "continue",
-        "resume",
-        "session",
-      ]),
-    )
+    .addOption(sessionId.conflicts(["continue", "resume"]))
+    .addOption(fork.conflicts(["continue", "resume", "session"]))
     .option("--no-session", "Save nothing")
     .option("--session-dir <dir>", "Where sessions are kept")
-    .option("-n, --name <name>", "Name the session")
+    .option("-n, --name <name>", "Name the session");
+}
+
+function addToolFlags(program: Command): void {
+  program
     .optionsGroup("Tools and limits:")
     .option("-t, --tools <list>", "Only these tools; or +name and -name to adjust", commaList)
     .option("--exclude-tools <list>", "Not these tools", commaList)
     .option("--no-tools", "No tools")
     .option("--no-builtin-tools", "Only the tools of extensions")
     .addOption(choice("--permission-mode <mode>", "What needs your consent", PERMISSION_MODES))
-    .option(
-      "--max-turns <n>",
-      "Stop a run after this many turns",
-      matching(/^\d+$/, "a whole number above 0"),
-    )
-    .option(
-      "--max-cost <dollars>",
-      "Stop a run once it has cost this much",
-      matching(/^[\d.]+$/, "dollars, such as 0.50"),
-    )
+    .option("--max-turns <n>", "Stop a run after this many turns", checkCount)
+    .option("--max-cost <dollars>", "Stop a run once it has cost this much", checkDollars);
+}
+
+function addResourceFlags(program: Command): void {
+  program
     .optionsGroup("Resources:")
     .option("-e, --extension <source>", "Load an extension or a package (repeatable)", repeated)
     .option("--skill <path>", "Load a skill (repeatable)", repeated)
@@ -168,7 +164,11 @@ export function mainCommand(): Command {
     .option("--system-prompt <text|path>", "Replace the system prompt")
     .option("--append-system-prompt <text|path>", "Add to the system prompt (repeatable)", repeated)
     .option("-a, --approve", "Trust the project's .pi folder for this run")
-    .option("--no-approve", "Ignore the project's .pi folder")
+    .option("--no-approve", "Ignore the project's .pi folder");
+}
+
+function addOtherFlags(program: Command): void {
+  program
     .optionsGroup("Other:")
     .addOption(choice("--tui-mode <mode>", "How the screen is used", ["regular", "fullscreen"]))
     .option("--use-theme <name>", "A theme, or light/dark pair, for this run")
@@ -177,4 +177,28 @@ export function mainCommand(): Command {
     .option("--offline", "Fetch no model list, and no packages at the start")
     .version(VERSION, "-v, --version", "Show the version")
     .option("-h, --help", "Show this help");
+}
+
+function choice(flags: string, description: string, choices: readonly string[]): Option {
+  return new Option(flags, description).choices(choices);
+}
+
+/** Collects the values of a flag that may be given several times. */
+export function repeated(value: string, earlier: string[] = []): string[] {
+  return [...earlier, value];
+}
+
+function commaList(value: string): string[] {
+  const items = value.split(",").map((item) => item.trim());
+  return items.filter(Boolean);
+}
+
+function checkCount(value: string): string {
+  if (/^\d+$/.test(value) && Number(value) > 0) return value;
+  throw new InvalidArgumentError("Give a whole number above 0.");
+}
+
+function checkDollars(value: string): string {
+  if (/^[\d.]+$/.test(value) && Number(value) > 0) return value;
+  throw new InvalidArgumentError("Give dollars, such as 0.50.");
 }

@@ -3,53 +3,78 @@ import { Writable } from "node:stream";
 import { type DialogOptions, type Dialogs, NO_DIALOGS } from "../protocol/ui.ts";
 import { inert, print } from "../support/text.ts";
 
-/** One line from stdin. At the end of input it gives `undefined`, unless it is waiting beside something else. */
+const INTERRUPTED_STATUS = 130;
+
+/** Dialogs for subcommands, which have a plain terminal or a pipe. */
+export const lineDialogs: Dialogs = { ...NO_DIALOGS, notify: print, input, select };
+
+function input(
+  title: string,
+  placeholder?: string,
+  options?: DialogOptions,
+): Promise<string | undefined> {
+  const hint = placeholder && !options?.secret ? ` [${placeholder}]` : "";
+  return ask(`${title}${hint}: `, options);
+}
+
+async function select(title: string, options: readonly string[]): Promise<string | undefined> {
+  const numbered = options.map((option, index) => `  ${index + 1}. ${option}`);
+  print([title, ...numbered].join("\n"));
+
+  let answer = await ask("Number: ");
+  while (answer !== undefined) {
+    const typed = answer.trim();
+    const choice = options[Number(typed) - 1] ?? options.find((option) => option === typed);
+    if (choice) return choice;
+    answer = await ask(`A number from 1 to ${options.length}: `);
+  }
+  return undefined;
+}
+
+/**
+ * One line from stdin, or `undefined` at the end of input. With a signal, something else may still
+ * answer, so at the end of input it waits for that signal first.
+ */
 async function ask(
   question: string,
   { secret, signal }: DialogOptions = {},
 ): Promise<string | undefined> {
-  const { stdin, stderr } = process;
-  const output = secret ? new Writable({ write: (_chunk, _encoding, done) => done() }) : stderr;
-  if (secret) stderr.write(inert(question));
-  const reader = createInterface({
-    input: stdin,
-    output,
-    terminal: stdin.isTTY,
-    signal,
-    prompt: inert(question),
-  });
-  reader.on("SIGINT", () => process.exit(130)).prompt();
-  const { value } = stdin.readableEnded
-    ? { value: undefined }
-    : await reader[Symbol.asyncIterator]().next();
-  reader.close();
-  if (secret) stderr.write("\n");
-  if (value === undefined && signal && !signal.aborted) {
-    const alive = setInterval(() => {}, 1000);
-    await new Promise((resolve) => signal.addEventListener("abort", resolve)).finally(() =>
-      clearInterval(alive),
-    );
-  }
-  return value;
+  const prompt = inert(question);
+  const line = await (secret ? readSecret(prompt, signal) : readLine(prompt, signal));
+  if (line === undefined && signal && !signal.aborted) await stayAliveUntil(signal);
+  return line;
 }
 
-/** Dialogs for subcommands, which have a plain terminal or a pipe. */
-export const lineDialogs: Dialogs = {
-  ...NO_DIALOGS,
-  notify: print,
-  input: (title, placeholder, options) =>
-    ask(`${title}${placeholder && !options?.secret ? ` [${placeholder}]` : ""}: `, options),
-  async select(title, options) {
-    print([title, ...options.map((option, at) => `  ${at + 1}. ${option}`)].join("\n"));
-    for (
-      let answer = await ask("Number: ");
-      answer !== undefined;
-      answer = await ask(`A number from 1 to ${options.length}: `)
-    ) {
-      const choice =
-        options[Number(answer) - 1] ?? options.find((option) => option === answer.trim());
-      if (choice) return choice;
-    }
-    return undefined;
-  },
-};
+async function readSecret(prompt: string, signal?: AbortSignal): Promise<string | undefined> {
+  const nowhere = new Writable({ write: (_chunk, _encoding, done) => done() });
+  process.stderr.write(prompt);
+  const line = await readLine(prompt, signal, nowhere);
+  process.stderr.write("\n");
+  return line;
+}
+
+/** The prompt and the echo go to `output`. */
+async function readLine(
+  prompt: string,
+  signal?: AbortSignal,
+  output: Writable = process.stderr,
+): Promise<string | undefined> {
+  const { stdin } = process;
+  const reader = createInterface({ input: stdin, output, terminal: stdin.isTTY, signal, prompt });
+  reader.on("SIGINT", () => process.exit(INTERRUPTED_STATUS));
+  reader.prompt();
+
+  try {
+    if (stdin.readableEnded) return undefined;
+    const { value } = await reader[Symbol.asyncIterator]().next();
+    return value;
+  } finally {
+    reader.close();
+  }
+}
+
+async function stayAliveUntil(signal: AbortSignal): Promise<void> {
+  const keepAlive = setInterval(() => {}, 1000);
+  await new Promise((resolve) => signal.addEventListener("abort", resolve));
+  clearInterval(keepAlive);
+}

@@ -1,4 +1,4 @@
-import { type CommanderError, Option } from "commander";
+import { type Command, type CommanderError, Option } from "commander";
 import {
   configFile,
   EXPOSURES,
@@ -9,12 +9,12 @@ import {
 import { Connection } from "../builtins/mcp/connection.ts";
 import { McpSignIn } from "../builtins/mcp/oauth.ts";
 import type { Diagnostic } from "../protocol/resources.ts";
-import { updateJsonFile } from "../support/json-file.ts";
+import { type JsonChange, updateJsonFile } from "../support/json-file.ts";
 import { isRecord } from "../support/schema.ts";
 import { print, warn } from "../support/text.ts";
 import { command, repeated } from "./flags.ts";
 import { lineDialogs as dialogs } from "./line-dialogs.ts";
-import { changeProject, openProject, openProjectFor } from "./project.ts";
+import { changeProject, openProject, openProjectFor, type Project } from "./project.ts";
 
 interface Options extends Pick<ServerEntry, "url" | "cwd" | "exposure" | "description"> {
   local?: boolean;
@@ -29,116 +29,14 @@ interface Options extends Pick<ServerEntry, "url" | "cwd" | "exposure" | "descri
   oauthCallbackPort?: number;
 }
 
-function pairs(given: string[] = []): Record<string, string> | undefined {
-  const entries = given.map((pair) => {
-    const [, name, value] = /^([\w-]+)(?:=|: *)(.*)$/s.exec(pair) ?? [];
-    if (!name) throw new Error("Write each --env and --header as NAME=value.");
-    return [name, value];
-  });
-  return entries.length > 0 ? Object.fromEntries(entries) : undefined;
-}
-
-/** `undefined` removes the server. */
-async function save(
-  name: string,
-  entry: ServerEntry | undefined,
-  { local = false, approve }: Options,
-): Promise<void> {
-  const project = openProject(approve);
-  const file = configFile(project, local);
-  let earlier: unknown;
-  const write = (): Promise<void> =>
-    updateJsonFile(
-      file,
-      ({ mcpServers }) => {
-        earlier =
-          isRecord(mcpServers) && Object.hasOwn(mcpServers, name) ? mcpServers[name] : undefined;
-        if (!entry && earlier === undefined) throw new Error(`${file} has no server "${name}".`);
-        return [[["mcpServers", name], entry]];
-      },
-      local ? undefined : 0o600,
-    );
-  await (local ? changeProject(project, write) : write());
-  if (!entry && isRecord(earlier) && typeof earlier.url === "string")
-    await new McpSignIn(project.agentDir, { name, file, url: earlier.url }).signOut();
-  const done = earlier ? `Replaced ${name} in` : `Added ${name} to`;
-  print(entry ? `${done} ${file}. Check it with: pink mcp list` : `Removed ${name} from ${file}.`);
-}
-
-function add(name: string, [command, ...args]: string[], options: Options): Promise<void> {
-  const { url, cwd, exposure, description, bearerTokenEnvVar: variable } = options;
-  if (/^https?:\/\//.test(command ?? ""))
-    throw new Error("That is an address, not a command. Put --url before it.");
-  const headers = pairs([
-    ...(options.header ?? []),
-    ...(variable ? [`Authorization=Bearer \${${variable}}`] : []),
-  ]);
-  const oauth = {
-    clientId: options.oauthClientId,
-    clientSecret: options.oauthClientSecret,
-    callbackPort: options.oauthCallbackPort,
-  };
-  const fields = {
-    command,
-    args: command && args,
-    env: pairs(options.env),
-    cwd,
-    url,
-    headers,
-    exposure,
-    description,
-  };
-  const entry = JSON.parse(
-    JSON.stringify({ ...fields, oauth: Object.values(oauth).some(Boolean) ? oauth : undefined }),
-  );
-  const fault = faultOf(name, entry);
-  if (fault)
-    throw new Error(`The server "${name}" was not added: ${fault}. See pink mcp add --help.`);
-  return save(name, entry, options);
-}
-
-function connections({ approve }: Options, diagnostics: Diagnostic[] = []): Connection[] {
-  const project = openProjectFor("mcp.json", approve);
-  const servers = readServers(project, diagnostics).map(
-    (config) => new Connection(config, project),
-  );
-  for (const { message } of diagnostics) warn(message);
-  return servers;
-}
-
-function named(name: string, options: Options): Connection {
-  const server = connections(options).find(({ config }) => config.name === name);
-  if (!server) throw new Error(`There is no MCP server "${name}". See pink mcp list.`);
-  return server;
-}
-
-async function list(options: Options): Promise<number> {
-  const diagnostics: Diagnostic[] = [];
-  const servers = connections(options, diagnostics);
-  await Promise.all(servers.map((server) => server.connect()));
-  const rows = servers.map(({ status }) => status);
-  const lines = servers.map(({ summary }, at) =>
-    [summary, rows[at]?.tools.join(", ")].filter(Boolean).join("\n  "),
-  );
-  print(
-    options.json
-      ? JSON.stringify({ servers: rows })
-      : lines.join("\n") || "No MCP servers. Add one with: pink mcp add",
-  );
-  await Promise.all(servers.map((server) => server.close()));
-  return Number(diagnostics.length > 0 || rows.some(({ error }) => error));
-}
+/** `NAME=value`, or `Name: value` as people write a header. */
+const PAIR = /^([\w-]+)(?:=|: *)(.*)$/s;
 
 export async function run(argv: string[]): Promise<number> {
   const program = command("pink mcp").description("Manage MCP servers.");
-  const sub = (usage: string, description: string) =>
-    program
-      .command(usage)
-      .description(description)
-      .option("-l, --local", "In the project's .pi/mcp.json")
-      .option("-a, --approve", "Trust the project for this command");
   let exitCode = 0;
-  sub("add <name> [command...]", "Add a server: a command after --, or --url")
+
+  subcommand(program, "add <name> [command...]", "Add a server: a command after --, or --url")
     .option("--url <url>", "A streamable HTTP server")
     .option("--env <NAME=value>", "For the command (repeatable)", repeated)
     .option("--cwd <dir>", "For the command")
@@ -150,31 +48,163 @@ export async function run(argv: string[]): Promise<number> {
     .addOption(new Option("--exposure <mode>", "How the model gets its tools").choices(EXPOSURES))
     .option("--description <text>", "What it offers, for the model")
     .action(add);
-  sub("remove <name>", "Remove a server").action((name: string, options: Options) =>
-    save(name, undefined, options),
-  );
-  sub("list", "Connect to each server, and show its state and tools")
+
+  subcommand(program, "remove <name>", "Remove a server").action(remove);
+
+  subcommand(program, "list", "Connect to each server, and show its state and tools")
     .option("--json", "As JSON")
     .action(async (options: Options) => {
       exitCode = await list(options);
     });
-  sub("login <name>", "Sign in to a server")
+
+  subcommand(program, "login <name>", "Sign in to a server")
     .option("--no-browser", "Only show the address to sign in at")
-    .action(async (name: string, options: Options) => {
-      await named(name, options).signIn.signIn({ dialogs, browser: options.browser });
-      print(`Signed in to ${name}.`);
-    });
-  sub("logout <name>", "Forget a server's sign-in").action(
-    async (name: string, options: Options) => {
-      await named(name, options).signIn.signOut();
-      print(`Signed out of ${name}.`);
-    },
-  );
+    .action(logIn);
+
+  subcommand(program, "logout <name>", "Forget a server's sign-in").action(logOut);
+
   await program.parseAsync(argv.slice(1), { from: "user" }).catch((error: CommanderError) => {
-    if (argv[1] !== "add" || error.code !== "commander.unknownOption") throw error;
+    const mayBeForServer = argv[1] === "add" && error.code === "commander.unknownOption";
+    if (!mayBeForServer) throw error;
     throw new Error(
       `${error.message}. If it is meant for the server's command, put -- before that command.`,
     );
   });
   return exitCode;
+}
+
+function subcommand(program: Command, usage: string, description: string): Command {
+  return program
+    .command(usage)
+    .description(description)
+    .option("-l, --local", "In the project's .pi/mcp.json")
+    .option("-a, --approve", "Trust the project for this command");
+}
+
+async function add(name: string, commandLine: string[], options: Options): Promise<void> {
+  const entry = entryFrom(commandLine, options);
+  const fault = faultOf(name, entry);
+  if (fault) {
+    throw new Error(`The server "${name}" was not added: ${fault}. See pink mcp add --help.`);
+  }
+
+  const { file, earlier } = await save(openProject(options.approve), name, entry, options);
+  const done = earlier ? `Replaced ${name} in` : `Added ${name} to`;
+  print(`${done} ${file}. Check it with: pink mcp list`);
+}
+
+async function remove(name: string, options: Options): Promise<void> {
+  const project = openProject(options.approve);
+  const { file, earlier } = await save(project, name, undefined, options);
+
+  if (isRecord(earlier) && typeof earlier.url === "string") {
+    await new McpSignIn(project.agentDir, { name, file, url: earlier.url }).signOut();
+  }
+  print(`Removed ${name} from ${file}.`);
+}
+
+function entryFrom([executable, ...args]: string[], options: Options): ServerEntry {
+  if (/^https?:\/\//.test(executable ?? "")) {
+    throw new Error("That is an address, not a command. Put --url before it.");
+  }
+
+  const headers = [...(options.header ?? [])];
+  if (options.bearerTokenEnvVar) {
+    headers.push(`Authorization=Bearer \${${options.bearerTokenEnvVar}}`);
+  }
+
+  const oauth = {
+    clientId: options.oauthClientId,
+    clientSecret: options.oauthClientSecret,
+    callbackPort: options.oauthCallbackPort,
+  };
+  const entry = {
+    command: executable,
+    args: executable && args,
+    env: parsePairs(options.env),
+    cwd: options.cwd,
+    url: options.url,
+    headers: parsePairs(headers),
+    exposure: options.exposure,
+    description: options.description,
+    oauth: Object.values(oauth).some(Boolean) ? oauth : undefined,
+  };
+  // It is checked as it will be saved, without the keys that have no value.
+  return JSON.parse(JSON.stringify(entry));
+}
+
+function parsePairs(pairs: string[] = []): Record<string, string> | undefined {
+  if (pairs.length === 0) return undefined;
+
+  const entries = pairs.map((pair) => {
+    const [, name, value] = PAIR.exec(pair) ?? [];
+    if (!name) throw new Error("Write each --env and --header as NAME=value.");
+    return [name, value];
+  });
+  return Object.fromEntries(entries);
+}
+
+/** Stores a server's entry, or for `undefined` removes it. Returns the entry that was there. */
+async function save(
+  project: Project,
+  name: string,
+  entry: ServerEntry | undefined,
+  { local = false }: Options,
+): Promise<{ file: string; earlier: unknown }> {
+  const file = configFile(project, local);
+  let earlier: unknown;
+
+  function plan({ mcpServers }: Record<string, unknown>): JsonChange[] {
+    if (isRecord(mcpServers) && Object.hasOwn(mcpServers, name)) earlier = mcpServers[name];
+    if (!entry && earlier === undefined) throw new Error(`${file} has no server "${name}".`);
+    return [[["mcpServers", name], entry]];
+  }
+
+  if (local) await changeProject(project, () => updateJsonFile(file, plan));
+  else await updateJsonFile(file, plan, 0o600);
+  return { file, earlier };
+}
+
+/** Returns the exit code. */
+async function list(options: Options): Promise<number> {
+  const diagnostics: Diagnostic[] = [];
+  const servers = configuredServers(options, diagnostics);
+  await Promise.all(servers.map((server) => server.connect()));
+
+  const statuses = servers.map(({ status }) => status);
+  if (options.json) print(JSON.stringify({ servers: statuses }));
+  else if (servers.length > 0) print(servers.map(describeServer).join("\n"));
+  else print("No MCP servers. Add one with: pink mcp add");
+
+  await Promise.all(servers.map((server) => server.close()));
+  const hasFailed = diagnostics.length > 0 || statuses.some(({ error }) => error);
+  return hasFailed ? 1 : 0;
+}
+
+function describeServer({ summary, status }: Connection): string {
+  if (status.tools.length === 0) return summary;
+  return `${summary}\n  ${status.tools.join(", ")}`;
+}
+
+async function logIn(name: string, options: Options): Promise<void> {
+  await serverNamed(name, options).signIn.signIn({ dialogs, browser: options.browser });
+  print(`Signed in to ${name}.`);
+}
+
+async function logOut(name: string, options: Options): Promise<void> {
+  await serverNamed(name, options).signIn.signOut();
+  print(`Signed out of ${name}.`);
+}
+
+function configuredServers({ approve }: Options, diagnostics: Diagnostic[] = []): Connection[] {
+  const project = openProjectFor("mcp.json", approve);
+  const configs = readServers(project, diagnostics);
+  for (const { message } of diagnostics) warn(message);
+  return configs.map((config) => new Connection(config, project));
+}
+
+function serverNamed(name: string, options: Options): Connection {
+  const server = configuredServers(options).find(({ config }) => config.name === name);
+  if (!server) throw new Error(`There is no MCP server "${name}". See pink mcp list.`);
+  return server;
 }

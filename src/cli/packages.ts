@@ -1,5 +1,10 @@
 import path from "node:path";
-import { installPackage, uninstallPackage } from "../config/packages/install.ts";
+import type { Command } from "commander";
+import {
+  type InstallOptions,
+  installPackage,
+  uninstallPackage,
+} from "../config/packages/install.ts";
 import {
   isInstalled,
   isRemote,
@@ -29,167 +34,229 @@ interface Options {
   models?: boolean;
 }
 
-const baseOf = ({ cwd, agentDir }: Project, scope: SettingsScope): string =>
-  scope === "user" ? agentDir : path.join(cwd, CONFIG_DIR_NAME);
-const installOptions = ({ agentDir, settings }: Project) => ({
-  agentDir,
-  npmCommand: settings.current.npmCommand,
-  onProgress: print,
-});
+interface ConfiguredPackage {
+  scope: SettingsScope;
+  source: PackageSource;
+}
+
+/** The package that `install` or `remove` is about, and the settings file that lists it. */
+interface Target extends ConfiguredPackage {
+  project: Project;
+  file: string;
+}
+
+export async function run(argv: string[]): Promise<number> {
+  if (argv[0] === "config") {
+    throw new Error(
+      "pink has no config screen. Filter resources in settings.json; docs/extensions.md shows how.",
+    );
+  }
+
+  const program = command("pink");
+  const localFlag = ["-l, --local", "In the project's .pi/settings.json"] as const;
+  const sourceForms = "npm:name[@version], git:host/owner/repo[@ref], or a path";
+
+  subcommand(program, "install <source>", `Install a package: ${sourceForms}`)
+    .option(...localFlag)
+    .action(install);
+
+  subcommand(program, "remove <source>", "Remove a package")
+    .alias("uninstall")
+    .option(...localFlag)
+    .action(remove);
+
+  subcommand(program, "list", "List the packages").action(list);
+
+  subcommand(program, "update [source]", "Update packages, or the model list")
+    .option("--all", "Every package")
+    .option("--extensions", "The same as --all")
+    .option("--extension <source>", "One package")
+    .option("--models", "Fetch the model list from models.dev")
+    .action(update);
+
+  await program.parseAsync(argv, { from: "user" });
+  return 0;
+}
+
+function subcommand(program: Command, usage: string, description: string): Command {
+  return program
+    .command(usage)
+    .description(description)
+    .option("-a, --approve", "Trust the project for this command")
+    .option("--no-approve", "Ignore the project");
+}
+
+async function install(typed: string, options: Options): Promise<void> {
+  const shown = withoutCredentials(typed);
+
+  await changePackage(typed, options, async (target) => {
+    const { source, project, file } = target;
+    // A settings file that cannot be parsed stops the command before anything is fetched.
+    readJsonFile(file);
+
+    await installPackage(source, installOptions(project)).catch((error: unknown) => {
+      throw new Error(`${shown} was not installed: ${errorClause(error)}.`);
+    });
+    const isEmpty = RESOURCE_KINDS.every((kind) => packageFiles(kind, source.root).length === 0);
+    if (isEmpty) warn(`${shown} holds no extensions, skills, prompts or themes.`);
+
+    await updateJsonFile(file, (settings) => [listing(target, settings)]);
+  });
+  print(`Installed ${shown}`);
+}
+
+/** The change that lists a package. An entry that it has already keeps its filters. */
+function listing(target: Target, settings: Record<string, unknown>): JsonChange {
+  const position = positionOf(target, settings);
+  const hasFilters = typeof entriesOf(settings)[position] === "object";
+  if (hasFilters) return [["packages", position, "source"], target.source.text];
+  return [["packages", position], target.source.text];
+}
+
+async function remove(typed: string, options: Options): Promise<void> {
+  const shown = withoutCredentials(typed);
+
+  await changePackage(typed, options, async (target) => {
+    const { source, project, file, scope } = target;
+    const isListed = positionOf(target, readJsonFile(file)) >= 0;
+    if (!isListed) throw notListed(shown, scope);
+
+    await uninstallPackage(source, installOptions(project));
+    await updateJsonFile(file, (settings) => {
+      const position = positionOf(target, settings);
+      return [[["packages", position], undefined]];
+    });
+  });
+  print(`Removed ${shown}`);
+}
+
+function notListed(shown: string, scope: SettingsScope): Error {
+  const whereToLook = {
+    user: "your packages. For the project's, add -l",
+    project: "the project's packages. For your own, drop -l",
+  };
+  return new Error(`${shown} is not among ${whereToLook[scope]}. See pink list.`);
+}
+
+/** `change` must write the settings last, so that a failure leaves them as they were. */
+async function changePackage(
+  typed: string,
+  { local, approve }: Options,
+  change: (target: Target) => Promise<void>,
+): Promise<void> {
+  const project = openProject(approve);
+  const scope = local ? "project" : "user";
+  const source = typedSource(typed, project, scope);
+  const file = path.join(baseOf(project, scope), "settings.json");
+  const target: Target = { project, scope, source, file };
+
+  if (local) await changeProject(project, () => change(target));
+  else await change(target);
+}
+
+function entriesOf({ packages }: Record<string, unknown>): PackageEntry[] {
+  return Array.isArray(packages) ? packages : [];
+}
+
+/** Where the settings list the package, at whatever version, or -1. */
+function positionOf({ source, file }: Target, settings: Record<string, unknown>): number {
+  const base = path.dirname(file);
+  return entriesOf(settings).findIndex(
+    (entry) => savedSource(entry, base)?.identity === source.identity,
+  );
+}
+
+function list({ approve }: Options): void {
+  const packages = configuredPackages(openProjectFor("settings.json", approve));
+  if (packages.length === 0) print("No packages. Add one with: pink install npm:name");
+
+  for (const { scope, source } of packages) {
+    const remark = isInstalled(source) ? "" : " (not installed)";
+    print(`${withoutCredentials(source.text)} (${scope})\n  ${source.root}${remark}`);
+  }
+}
+
+async function update(named: string | undefined, options: Options): Promise<void> {
+  const typed = options.extension ?? named;
+  const wantsPackages = typed || options.all || options.extensions;
+  if (!wantsPackages && !options.models) {
+    throw new Error("Name a package, or use --all or --models. pink itself is updated with npm.");
+  }
+
+  if (options.models) await updateModels();
+  if (wantsPackages) await updatePackages(typed, options);
+}
+
+async function updateModels(): Promise<void> {
+  const count = await refreshCatalogue(await ModelRuntime.create());
+  print(`The model list holds ${plural(count, "model")}.`);
+}
+
+/** The one that was typed, or else all of them. */
+async function updatePackages(typed: string | undefined, { approve }: Options): Promise<void> {
+  const project = openProjectFor("settings.json", approve);
+  let due = configuredPackages(project);
+  if (typed) {
+    due = due.filter(
+      ({ scope, source }) => typedSource(typed, project, scope).identity === source.identity,
+    );
+    if (due.length === 0) throw new Error(`${typed} is not among the packages. See pink list.`);
+  }
+
+  const failures: string[] = [];
+  for (const { source } of due) {
+    try {
+      await installPackage(source, installOptions(project));
+    } catch (error) {
+      failures.push(`${withoutCredentials(source.text)}: ${errorText(error)}`);
+    }
+  }
+
+  for (const failure of failures) warn(failure);
+  if (failures.length > 0) {
+    throw new Error(`${plural(failures.length, "package")} could not be updated.`);
+  }
+  print(`${plural(due.length, "package")} up to date.`);
+}
+
+function baseOf({ cwd, agentDir }: Project, scope: SettingsScope): string {
+  return scope === "user" ? agentDir : path.join(cwd, CONFIG_DIR_NAME);
+}
+
+function installOptions({ agentDir, settings }: Project): InstallOptions {
+  return { agentDir, npmCommand: settings.current.npmCommand, onProgress: print };
+}
 
 /** A local path is typed from the working directory, and saved from the settings file's. */
 function typedSource(typed: string, project: Project, scope: SettingsScope): PackageSource {
   const base = baseOf(project, scope);
-  return parseSource(
-    isRemote(typed) ? typed : path.relative(base, resolvePath(project.cwd, typed)) || ".",
-    base,
-  );
+  if (isRemote(typed)) return parseSource(typed, base);
+
+  const fromBase = path.relative(base, resolvePath(project.cwd, typed));
+  return parseSource(fromBase || ".", base);
 }
 
 /** A faulty entry must not stand in the way of work on the others. */
 function savedSource(
   entry: PackageEntry,
   base: string,
-  report: (text: string) => void = () => {},
-): PackageSource[] {
+  report?: (problem: string) => void,
+): PackageSource | undefined {
   try {
-    return [parseSource(sourceText(entry), base)];
+    return parseSource(sourceText(entry), base);
   } catch (error) {
-    report(`${path.join(base, "settings.json")}: ${errorText(error)}`);
-    return [];
+    report?.(`${path.join(base, "settings.json")}: ${errorText(error)}`);
+    return undefined;
   }
 }
 
-function configured(project: Project): { scope: SettingsScope; source: PackageSource }[] {
-  return (["user", "project"] as const).flatMap((scope) =>
-    (project.settings.layer(scope).packages ?? [])
-      .flatMap((entry) => savedSource(entry, baseOf(project, scope), warn))
-      .map((source) => ({ scope, source })),
-  );
-}
-
-/** Runs `work` and only then changes the list, so that a failure leaves the settings as they were. */
-async function change(
-  typed: string,
-  { local, approve }: Options,
-  work: (source: PackageSource, project: Project, isListed: boolean) => Promise<void>,
-  edit: (source: PackageSource, at: number, entries: PackageEntry[]) => JsonChange,
-): Promise<void> {
-  const project = openProject(approve);
-  const scope = local ? "project" : "user";
-  const source = typedSource(typed, project, scope);
-  const file = path.join(baseOf(project, scope), "settings.json");
-  const entriesOf = ({ packages }: Record<string, unknown>): PackageEntry[] =>
-    Array.isArray(packages) ? packages : [];
-  const isSame = (entry: PackageEntry): boolean =>
-    savedSource(entry, path.dirname(file))[0]?.identity === source.identity;
-  const both = async (): Promise<void> => {
-    await work(source, project, entriesOf(readJsonFile(file)).some(isSame));
-    await updateJsonFile(file, (now) => [
-      edit(source, entriesOf(now).findIndex(isSame), entriesOf(now)),
-    ]);
-  };
-  await (local ? changeProject(project, both) : both());
-}
-
-async function install(typed: string, options: Options): Promise<void> {
-  const shown = withoutCredentials(typed);
-  const work = async (source: PackageSource, project: Project): Promise<void> => {
-    await installPackage(source, installOptions(project)).catch((error: unknown) => {
-      throw new Error(`${shown} was not installed: ${errorClause(error)}.`);
-    });
-    if (RESOURCE_KINDS.every((kind) => packageFiles(kind, source.root).length === 0))
-      warn(`${shown} holds no extensions, skills, prompts or themes.`);
-  };
-  await change(typed, options, work, ({ text }, at, entries) => [
-    typeof entries[at] === "object" ? ["packages", at, "source"] : ["packages", at],
-    text,
-  ]);
-  print(`Installed ${shown}`);
-}
-
-async function remove(typed: string, options: Options): Promise<void> {
-  const work = (source: PackageSource, project: Project, isListed: boolean): Promise<void> => {
-    const whose = options.local
-      ? "the project's packages. For your own, drop"
-      : "your packages. For the project's, add";
-    if (!isListed)
-      throw new Error(`${withoutCredentials(typed)} is not among ${whose} -l. See pink list.`);
-    return uninstallPackage(source, installOptions(project));
-  };
-  await change(typed, options, work, (_, at) => [["packages", at], undefined]);
-  print(`Removed ${withoutCredentials(typed)}`);
-}
-
-function list({ approve }: Options): void {
-  const all = configured(openProjectFor("settings.json", approve));
-  if (all.length === 0) print("No packages. Add one with: pink install npm:name");
-  for (const { scope, source } of all)
-    print(
-      `${withoutCredentials(source.text)} (${scope})\n  ${source.root}${isInstalled(source) ? "" : " (not installed)"}`,
-    );
-}
-
-async function update(
-  named: string | undefined,
-  { extension: typed = named, ...options }: Options,
-): Promise<void> {
-  if (options.models)
-    print(
-      `The model list holds ${plural(await refreshCatalogue(await ModelRuntime.create()), "model")}.`,
-    );
-  if (!typed && !options.all && !options.extensions) {
-    if (options.models) return;
-    throw new Error("Name a package, or use --all or --models. pink itself is updated with npm.");
+function configuredPackages(project: Project): ConfiguredPackage[] {
+  const packages: ConfiguredPackage[] = [];
+  for (const scope of ["user", "project"] as const) {
+    for (const entry of project.settings.layer(scope).packages ?? []) {
+      const source = savedSource(entry, baseOf(project, scope), warn);
+      if (source) packages.push({ scope, source });
+    }
   }
-  const project = openProjectFor("settings.json", options.approve);
-  const due = configured(project).filter(
-    ({ scope, source }) =>
-      !typed || typedSource(typed, project, scope).identity === source.identity,
-  );
-  if (typed && due.length === 0)
-    throw new Error(`${typed} is not among the packages. See pink list.`);
-  const failures: string[] = [];
-  for (const { source } of due)
-    await installPackage(source, installOptions(project)).catch((error) =>
-      failures.push(`${withoutCredentials(source.text)}: ${errorText(error)}`),
-    );
-  failures.forEach(warn);
-  if (failures.length > 0)
-    throw new Error(`${plural(failures.length, "package")} could not be updated.`);
-  print(`${plural(due.length, "package")} up to date.`);
-}
-
-export async function run(argv: string[]): Promise<number> {
-  const program = command("pink");
-  const add = (usage: string, description: string) =>
-    program
-      .command(usage)
-      .description(description)
-      .option("-a, --approve", "Trust the project for this command")
-      .option("--no-approve", "Ignore the project");
-  const LOCAL = ["-l, --local", "In the project's .pi/settings.json"] as const;
-  add(
-    "install <source>",
-    "Install a package: npm:name[@version], git:host/owner/repo[@ref], or a path",
-  )
-    .option(...LOCAL)
-    .action(install);
-  add("remove <source>", "Remove a package")
-    .alias("uninstall")
-    .option(...LOCAL)
-    .action(remove);
-  add("list", "List the packages").action(list);
-  add("update [source]", "Update packages, or the model list")
-    .option("--all", "Every package")
-    .option("--extensions", "The same as --all")
-    .option("--extension <source>", "One package")
-    .option("--models", "Fetch the model list from models.dev")
-    .action(update);
-  if (argv[0] === "config")
-    throw new Error(
-      "pink has no config screen. Filter resources in settings.json; docs/extensions.md shows how.",
-    );
-  await program.parseAsync(argv, { from: "user" });
-  return 0;
+  return packages;
 }

@@ -1,6 +1,8 @@
 import fuzzysort from "fuzzysort";
+import type { Extension } from "../extensions/types.ts";
 import { discoverAll } from "../models/local.ts";
-import { modelKey } from "../protocol/model.ts";
+import type { ModelRuntime } from "../models/runtime.ts";
+import { type Model, modelKey } from "../protocol/model.ts";
 import { exportHtml, exportJsonl } from "../session/export.ts";
 import { SessionManager } from "../session/log/manager.ts";
 import type { SessionPlace } from "../session/log/open.ts";
@@ -10,73 +12,96 @@ import { loadServices } from "./factory.ts";
 import { mainCommand } from "./flags.ts";
 import { locateSession } from "./sessions.ts";
 
+const MODEL_COLUMNS = ["provider", "model", "context", "max-out", "thinking", "images"];
+
 /** The flags that print something and exit. */
 export async function report(args: Arguments, place: SessionPlace): Promise<number> {
   const { flags, words } = args;
   if (flags.export && !flags.help) {
-    const [target, extra] = words;
-    if (extra) throw new Error("--export takes one session, and one path to write to.");
-    const log = SessionManager.open(locateSession(flags.export, place, true));
-    log.warnings.forEach(warn);
-    const written = target?.endsWith(".jsonl")
-      ? exportJsonl(log, place.cwd, target)
-      : exportHtml(log, place.cwd, target);
-    print(`Exported to ${await written}`);
+    await exportSession(flags.export, words, place);
     return 0;
   }
+
   const { resourceLoader, modelRuntime } = await loadServices(args, place);
   if (flags.help) {
-    const program = mainCommand().optionsGroup("From extensions:");
-    for (const { flags, sourceInfo } of resourceLoader.getExtensions().extensions) {
-      for (const [name, { type, description = "" }] of sourceInfo.source === "builtin"
-        ? []
-        : flags) {
-        const isFree = !program.options.some(({ long }) => long === `--${name}`);
-        if (isFree)
-          program.option(`--${name}${type === "string" ? " <value>" : ""}`, inert(description));
-      }
-    }
-    program.outputHelp();
+    printHelp(resourceLoader.getExtensions().extensions);
     return 0;
   }
-  for (const message of [
-    ...(await discoverAll(modelRuntime)),
-    ...modelRuntime.diagnostics.map((one) => one.message),
-  ])
-    warn(message);
-  const available = modelRuntime.getAvailable();
+
   const search = typeof flags.listModels === "string" ? flags.listModels : "";
-  const models = available.filter((model) => !search || fuzzysort.single(search, modelKey(model)));
-  if (models.length === 0) {
-    warn(
-      available.length > 0
-        ? `No model matches "${search}".`
-        : "No provider has credentials. Run `pink auth login`, or set a key such as ANTHROPIC_API_KEY.",
-    );
-    return 0;
-  }
-  const yes = (is: boolean): string => (is ? "yes" : "no");
-  const rows = [
-    ["provider", "model", "context", "max-out", "thinking", "images"],
-    ...models.map((m) => [
-      m.provider,
-      m.id,
-      formatTokens(m.contextWindow),
-      formatTokens(m.maxTokens),
-      yes(m.reasoning),
-      yes(m.input.includes("image")),
-    ]),
-  ];
-  const widths = rows.reduce(
-    (widest, row) => row.map((cell, at) => Math.max(cell.length, widest[at] ?? 0)),
-    [0],
-  );
-  for (const row of rows)
-    print(
-      row
-        .map((cell, at) => cell.padEnd(widths[at] ?? 0))
-        .join("  ")
-        .trimEnd(),
-    );
+  await listModels(modelRuntime, search);
   return 0;
+}
+
+async function exportSession(session: string, words: string[], place: SessionPlace): Promise<void> {
+  const [target, extra] = words;
+  if (extra) throw new Error("--export takes one session, and one path to write to.");
+
+  const log = SessionManager.open(locateSession(session, place, true));
+  for (const warning of log.warnings) warn(warning);
+
+  let written: string;
+  if (target?.endsWith(".jsonl")) written = exportJsonl(log, place.cwd, target);
+  else written = await exportHtml(log, place.cwd, target);
+  print(`Exported to ${written}`);
+}
+
+function printHelp(extensions: readonly Extension[]): void {
+  const program = mainCommand().optionsGroup("From extensions:");
+  const flags = extensions
+    .filter(({ sourceInfo }) => sourceInfo.source !== "builtin")
+    .flatMap((extension) => [...extension.flags]);
+
+  for (const [name, { type, description = "" }] of flags) {
+    const isTaken = program.options.some(({ long }) => long === `--${name}`);
+    if (isTaken) continue;
+
+    const usage = type === "string" ? `--${name} <value>` : `--${name}`;
+    program.option(usage, inert(description));
+  }
+  program.outputHelp();
+}
+
+async function listModels(runtime: ModelRuntime, search: string): Promise<void> {
+  for (const problem of await discoverAll(runtime)) warn(problem);
+  for (const { message } of runtime.diagnostics) warn(message);
+
+  const available = runtime.getAvailable();
+  if (available.length === 0) {
+    const advice = "Run `pink auth login`, or set a key such as ANTHROPIC_API_KEY.";
+    return warn(`No provider has credentials. ${advice}`);
+  }
+
+  const models = available.filter((model) => !search || fuzzysort.single(search, modelKey(model)));
+  if (models.length === 0) return warn(`No model matches "${search}".`);
+  printTable([MODEL_COLUMNS, ...models.map(rowOf)]);
+}
+
+function rowOf(model: Model): string[] {
+  return [
+    model.provider,
+    model.id,
+    formatTokens(model.contextWindow),
+    formatTokens(model.maxTokens),
+    yesOrNo(model.reasoning),
+    yesOrNo(model.input.includes("image")),
+  ];
+}
+
+function yesOrNo(isTrue: boolean): string {
+  return isTrue ? "yes" : "no";
+}
+
+function printTable(rows: string[][]): void {
+  const widths: number[] = [];
+  for (const row of rows) {
+    for (const [column, cell] of row.entries()) {
+      widths[column] = Math.max(widths[column] ?? 0, cell.length);
+    }
+  }
+
+  for (const row of rows) {
+    const cells = row.map((cell, column) => cell.padEnd(widths[column] ?? 0));
+    print(cells.join("  ").trimEnd());
+  }
 }

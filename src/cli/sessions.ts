@@ -16,11 +16,16 @@ export interface Chooser {
   pickSession(place: SessionPlace): Promise<string | undefined>;
 }
 
+const LOOKS_LIKE_PATH = /[\\/]|\.jsonl$/;
+
+/** The file that a path, or the start of a session's id, stands for. */
 export function locateSession(typed: string, place: SessionPlace, mustExist: boolean): string {
+  if (!LOOKS_LIKE_PATH.test(typed)) return findSessionByPrefix(typed, place);
+
   const file = resolvePath(place.cwd, typed);
-  if (!/[\\/]|\.jsonl$/.test(typed)) return findSessionByPrefix(typed, place);
-  if (mustExist && !existsSync(file))
+  if (mustExist && !existsSync(file)) {
     throw new Error(`There is no session file at ${file}. Check the path.`);
+  }
   return file;
 }
 
@@ -32,38 +37,60 @@ export async function chooseSession(
 ): Promise<SessionManager | undefined> {
   const { cwd, sessionDir } = place;
   const id = flags.sessionId;
-  const existing = id === undefined ? undefined : findSessionById(id, place);
-  const open = (file: string): Promise<SessionManager | undefined> =>
-    openSession(
-      file,
-      place,
-      chooser?.dialogs,
-      `To go on in the current directory, run: pink --fork ${file}`,
-    );
   if (flags.session === false) return SessionManager.inMemory(cwd, { id });
-  if (flags.session && id)
+  if (flags.session && id) {
     throw new Error("--session-id cannot be used with --session. Choose one.");
-  if (flags.fork && existing)
-    throw new Error(`A session with the id "${id}" exists already. Choose another id.`);
-  if (flags.fork)
-    return SessionManager.forkFrom(locateSession(flags.fork, place, true), cwd, sessionDir, { id });
-  if (flags.session) {
-    const file = locateSession(flags.session, place, false);
-    const isNew = !existsSync(file);
-    const log = await open(file);
-    if (isNew) log?.warnings.push(`There was no session at ${file}, so a new one starts there.`);
-    return log;
   }
-  if (flags.resume) {
-    if (!chooser)
-      throw new Error(
-        "--resume needs a terminal to pick in. Use -c, or --session with a path or an id.",
-      );
-    const file = await chooser.pickSession(place);
-    return file === undefined ? undefined : open(file);
-  }
+
+  if (flags.fork) return fork(flags.fork, id, place);
+  if (flags.session) return openTyped(flags.session, place, chooser);
+  if (flags.resume) return pick(place, chooser);
   if (flags.continue) return SessionManager.continueRecent(cwd, sessionDir);
-  return existing
-    ? SessionManager.open(existing, sessionDir, cwd)
-    : SessionManager.create(cwd, sessionDir, { id });
+
+  const existing = id === undefined ? undefined : findSessionById(id, place);
+  if (existing) return SessionManager.open(existing, sessionDir, cwd);
+  return SessionManager.create(cwd, sessionDir, { id });
+}
+
+function fork(typed: string, id: string | undefined, place: SessionPlace): SessionManager {
+  if (id !== undefined && findSessionById(id, place)) {
+    throw new Error(`A session with the id "${id}" exists already. Choose another id.`);
+  }
+
+  const source = locateSession(typed, place, true);
+  return SessionManager.forkFrom(source, place.cwd, place.sessionDir, { id });
+}
+
+async function openTyped(
+  typed: string,
+  place: SessionPlace,
+  chooser?: Chooser,
+): Promise<SessionManager | undefined> {
+  const file = locateSession(typed, place, false);
+  const isNew = !existsSync(file);
+
+  const log = await open(file, place, chooser);
+  if (isNew) log?.warnings.push(`There was no session at ${file}, so a new one starts there.`);
+  return log;
+}
+
+async function pick(place: SessionPlace, chooser?: Chooser): Promise<SessionManager | undefined> {
+  if (!chooser) {
+    throw new Error(
+      "--resume needs a terminal to pick in. Use -c, or --session with a path or an id.",
+    );
+  }
+
+  const file = await chooser.pickSession(place);
+  if (file === undefined) return undefined;
+  return open(file, place, chooser);
+}
+
+function open(
+  file: string,
+  place: SessionPlace,
+  chooser?: Chooser,
+): Promise<SessionManager | undefined> {
+  const wayOut = `To go on in the current directory, run: pink --fork ${file}`;
+  return openSession(file, place, chooser?.dialogs, wayOut);
 }
