@@ -82,6 +82,7 @@ function sortWords(argv: string[], options: readonly Option[]): SortedWords {
 }
 
 function longFormOf(word: string): string {
+  if (!Object.hasOwn(TWO_LETTER_FLAGS, word)) return word;
   return TWO_LETTER_FLAGS[word] ?? word;
 }
 

@@ -54,9 +54,10 @@ export function buildSections(options: SystemPromptOptions): Map<string, string>
 }
 
 function toolsSection({ selectedTools, toolSnippets }: SystemPromptOptions): string {
+  const snippets = new Map(Object.entries(toolSnippets));
   const lines: string[] = [];
   for (const name of selectedTools) {
-    const snippet = toolSnippets[name];
+    const snippet = snippets.get(name);
     if (snippet) lines.push(`${name}: ${snippet}`);
   }
   return tagged("tools", bullets(lines));

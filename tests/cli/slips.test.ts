@@ -120,3 +120,20 @@ test("a local server's remembered models count only while that server is set up"
   const { data } = await box.rpc().call("get_available_models");
   expect(data.models.map(({ id }) => id)).toEqual(["one", "two"]);
 });
+
+test("a prompt or a tool may have the name of something that every object has", async () => {
+  const extension = `export default (pi) => pi.registerTool({
+    name: "constructor",
+    description: "Builds",
+    parameters: { type: "object" },
+    execute: async () => ({ content: [] }),
+  });`;
+  const box = await sandbox({ files: { "~/extensions/builder.js": extension } });
+
+  const { code, stderr } = await box.run(["-p", "constructor"]);
+
+  expect([code, stderr]).toEqual([0, ""]);
+  expect(JSON.stringify(box.sent().at(-1).content)).toContain('"constructor"');
+  expect(box.model.requests[0].body.tools.at(-1).function.name).toBe("constructor");
+  expect(box.sent()[0].content).not.toContain("native code");
+});
