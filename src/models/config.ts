@@ -11,6 +11,10 @@ const Fields = Type.Record(Type.String(), Type.Unknown());
 const Headers = Type.Record(Type.String(), Type.String());
 const prices = { input: Price, output: Price, cacheRead: Price, cacheWrite: Price };
 const LevelName = Type.Optional(Type.Union([Type.String(), Type.Null()]));
+const levelNames = Object.fromEntries(THINKING_LEVELS.map((level) => [level, LevelName]));
+const LevelMap = Type.Unsafe<NonNullable<Model["thinkingLevelMap"]>>(Type.Object(levelNames));
+const PriceTier = Type.Object({ ...prices, inputTokensAbove: Price });
+const Cost = Type.Partial(Type.Object({ ...prices, tiers: Type.Array(PriceTier) }));
 
 const Traits = Type.Partial(
   Type.Object({
@@ -18,16 +22,9 @@ const Traits = Type.Partial(
     api: Text,
     baseUrl: Address,
     reasoning: Type.Boolean(),
-    thinkingLevelMap: Type.Unsafe<NonNullable<Model["thinkingLevelMap"]>>(
-      Type.Object(Object.fromEntries(THINKING_LEVELS.map((level) => [level, LevelName]))),
-    ),
+    thinkingLevelMap: LevelMap,
     input: Type.Array(Type.Enum(["text", "image"])),
-    cost: Type.Partial(
-      Type.Object({
-        ...prices,
-        tiers: Type.Array(Type.Object({ ...prices, inputTokensAbove: Price })),
-      }),
-    ),
+    cost: Cost,
     contextWindow: Tokens,
     maxTokens: Tokens,
     samplingParams: Fields,
@@ -59,37 +56,47 @@ export const ModelsFile = Type.Object({
 export type ModelEntry = Static<typeof ModelEntry>;
 export type ProviderConfig = Static<typeof ProviderConfig>;
 
-/** A pasted id often brings a space with it. */
 function lastOfEachId(entries: ModelEntry[]): ModelEntry[] {
-  return [...new Map(entries.map((entry) => [entry.id.trim(), entry]))].map(([id, entry]) => ({
-    ...entry,
-    id,
-  }));
+  const byId = new Map<string, ModelEntry>();
+  for (const entry of entries) {
+    // A pasted id often brings a space with it.
+    const id = entry.id.trim();
+    byId.set(id, { ...entry, id });
+  }
+  return [...byId.values()];
+}
+
+function overlay(below: ProviderConfig, above: ProviderConfig = {}): ProviderConfig {
+  return {
+    ...below,
+    ...above,
+    headers: { ...below.headers, ...above.headers },
+    compat: { ...below.compat, ...above.compat },
+    modelOverrides: { ...below.modelOverrides, ...above.modelOverrides },
+    models: lastOfEachId([below.models ?? [], above.models ?? []].flat()),
+  };
 }
 
 /** Later layers win. Models are replaced by id; headers, compat and overrides merge. */
 export function mergeProviders(layers: (ProviderConfig | undefined)[]): ProviderConfig {
-  return layers.reduce<ProviderConfig>(
-    (below, above = {}) => ({
-      ...below,
-      ...above,
-      headers: { ...below.headers, ...above.headers },
-      compat: { ...below.compat, ...above.compat },
-      modelOverrides: { ...below.modelOverrides, ...above.modelOverrides },
-      models: lastOfEachId([...(below.models ?? []), ...(above.models ?? [])]),
-    }),
-    {},
-  );
+  return layers.reduce(overlay, {});
 }
 
-/** What is not stated gets a cautious default. Headers stay out of the model, as they may hold credentials. */
+/** The keys of all layers in one object, or `undefined` if there are none. */
+function merged<Field extends object>(...layers: (Field | undefined)[]): Field | undefined {
+  const whole: Field = Object.assign({}, ...layers);
+  if (Object.keys(whole).length === 0) return undefined;
+  return whole;
+}
+
+/**
+ * What is not stated gets a cautious default. Headers stay out of the model, as they may hold
+ * credentials.
+ */
 export function buildModel(provider: string, config: ProviderConfig, entry: ModelEntry): Model {
   const override = config.modelOverrides?.[entry.id] ?? {};
   const traits = { ...entry, ...override };
-  const merged = <Field extends object>(...layers: (Field | undefined)[]): Field | undefined => {
-    const whole: Field = Object.assign({}, ...layers);
-    return Object.keys(whole).length > 0 ? whole : undefined;
-  };
+
   return {
     id: entry.id,
     name: traits.name ?? entry.id,

@@ -2,6 +2,7 @@ import type { Static } from "typebox";
 import * as Type from "typebox/type";
 import type { Diagnostic } from "../protocol/resources.ts";
 import { readChecked } from "../support/checked.ts";
+import { PRIVATE_FILE_MODE } from "../support/files.ts";
 import { updateJsonFile } from "../support/json-file.ts";
 import { conforms } from "../support/schema.ts";
 
@@ -18,7 +19,10 @@ const TokenCredential = Type.Object({
   refresh: Type.Optional(Type.String()),
   /** Milliseconds since the epoch. */
   expires: Type.Number(),
-  /** How to renew it. A sign-in without this was made by another program, under that program's client id. */
+  /**
+   * How to renew it. A sign-in without this was made by another program, under that program's
+   * client id.
+   */
   pink: Type.Optional(
     Type.Object({
       clientId: Type.String(),
@@ -35,6 +39,10 @@ export type Credential = Static<typeof Credential>;
 
 const RENEW_EARLY_MS = 60_000;
 
+function isFresh({ expires }: TokenCredential): boolean {
+  return expires - RENEW_EARLY_MS > Date.now();
+}
+
 /** auth.json, which pi shares. Entries that we do not understand stay in the file. */
 export class CredentialStore {
   private entries: Record<string, unknown> = {};
@@ -47,44 +55,53 @@ export class CredentialStore {
 
   get(provider: string): Credential | undefined {
     const entry = this.entries[provider];
-    return conforms(Credential, entry) ? entry : undefined;
+    if (!conforms(Credential, entry)) return undefined;
+    return entry;
   }
 
   /** `undefined` removes the provider's entry. */
-  async set(provider: string, credential: Credential | undefined): Promise<void> {
-    await updateJsonFile(
-      this.file,
-      (now) => (credential || provider in now ? [[[provider], credential]] : []),
-      0o600,
-    );
-    this.load();
+  set(provider: string, credential: Credential | undefined): Promise<void> {
+    return this.update((entries) => {
+      if (!credential && !(provider in entries)) return [];
+      return [[[provider], credential]];
+    });
   }
 
-  /** A refresh token works once, so it is spent under the lock, and only if no other process has got there first. */
+  /**
+   * A refresh token works once, so it is spent under the lock, and only if no other process has got
+   * there first.
+   */
   async accessToken(provider: string, credential: TokenCredential): Promise<string> {
-    const isFresh = ({ expires }: TokenCredential): boolean =>
-      expires - RENEW_EARLY_MS > Date.now();
     if (isFresh(credential)) return credential.access;
+
     const { renew } = await import("./sign-in/oauth.ts");
     let current = credential;
-    await updateJsonFile(
-      this.file,
-      async ({ [provider]: stored }) => {
-        if (!conforms(TokenCredential, stored))
-          throw new Error(
-            `The sign-in to ${provider} was removed. Run \`pink auth login ${provider}\`.`,
-          );
-        current = isFresh(stored) ? stored : { ...stored, ...(await renew(provider, stored)) };
-        return current === stored ? [] : [[[provider], current]];
-      },
-      0o600,
-    );
-    this.load();
+    await this.update(async (entries) => {
+      const stored = entries[provider];
+      if (!conforms(TokenCredential, stored)) {
+        const advice = `Run \`pink auth login ${provider}\`.`;
+        throw new Error(`The sign-in to ${provider} was removed. ${advice}`);
+      }
+
+      current = stored;
+      if (isFresh(stored)) return [];
+
+      const renewed = await renew(provider, stored);
+      current = { ...stored, ...renewed };
+      return [[[provider], current]];
+    });
     return current.access;
+  }
+
+  private async update(plan: Parameters<typeof updateJsonFile>[1]): Promise<void> {
+    await updateJsonFile(this.file, plan, PRIVATE_FILE_MODE);
+    this.load();
   }
 }
 
 /** `source` is where the provider gets credentials from now, if anywhere. */
 export function loggedOutNote(provider: string, source: string | undefined): string {
-  return `Logged out of ${provider}.${source ? ` It still has credentials from: ${source}.` : ""}`;
+  const note = `Logged out of ${provider}.`;
+  if (!source) return note;
+  return `${note} It still has credentials from: ${source}.`;
 }

@@ -1,4 +1,4 @@
-import type { Compat } from "../providers/compat.ts";
+import { type Compat, PLAIN_SERVER } from "../providers/compat.ts";
 
 export interface ProviderRow {
   name: string;
@@ -13,73 +13,118 @@ export interface ProviderRow {
   compat?: Compat;
 }
 
-const row = (
-  name: string,
-  api: string,
-  baseUrl: string,
-  keyVariable: string,
-  more?: object,
-): ProviderRow => ({
-  name,
-  api,
-  baseUrl,
-  keyVariable,
-  ...more,
-});
-
-const CHAT = "openai-completions";
-const LOCAL: Compat = { supportsStore: false, maxTokensField: "max_tokens" };
-
 /** In the order in which a default model is looked for. */
 export const PROVIDERS: Record<string, ProviderRow> = {
-  anthropic: row(
-    "Anthropic",
-    "anthropic-messages",
-    "https://api.anthropic.com",
-    "ANTHROPIC_API_KEY",
-  ),
-  openai: row("OpenAI", "openai-responses", "https://api.openai.com/v1", "OPENAI_API_KEY"),
-  google: row(
-    "Google",
-    "google-generative-ai",
-    "https://generativelanguage.googleapis.com/v1beta",
-    "GEMINI_API_KEY",
-  ),
-  openrouter: row("OpenRouter", CHAT, "https://openrouter.ai/api/v1", "OPENROUTER_API_KEY"),
-  xai: row("xAI", "openai-responses", "https://api.x.ai/v1", "XAI_API_KEY"),
-  groq: row("Groq", CHAT, "https://api.groq.com/openai/v1", "GROQ_API_KEY"),
-  deepseek: row("DeepSeek", CHAT, "https://api.deepseek.com", "DEEPSEEK_API_KEY"),
-  mistral: row("Mistral", CHAT, "https://api.mistral.ai/v1", "MISTRAL_API_KEY"),
-  together: row("Together", CHAT, "https://api.together.ai/v1", "TOGETHER_API_KEY", {
+  anthropic: {
+    name: "Anthropic",
+    api: "anthropic-messages",
+    baseUrl: "https://api.anthropic.com",
+    keyVariable: "ANTHROPIC_API_KEY",
+  },
+  openai: {
+    name: "OpenAI",
+    api: "openai-responses",
+    baseUrl: "https://api.openai.com/v1",
+    keyVariable: "OPENAI_API_KEY",
+  },
+  google: {
+    name: "Google",
+    api: "google-generative-ai",
+    baseUrl: "https://generativelanguage.googleapis.com/v1beta",
+    keyVariable: "GEMINI_API_KEY",
+  },
+  openrouter: {
+    name: "OpenRouter",
+    api: "openai-completions",
+    baseUrl: "https://openrouter.ai/api/v1",
+    keyVariable: "OPENROUTER_API_KEY",
+  },
+  xai: {
+    name: "xAI",
+    api: "openai-responses",
+    baseUrl: "https://api.x.ai/v1",
+    keyVariable: "XAI_API_KEY",
+  },
+  groq: {
+    name: "Groq",
+    api: "openai-completions",
+    baseUrl: "https://api.groq.com/openai/v1",
+    keyVariable: "GROQ_API_KEY",
+  },
+  deepseek: {
+    name: "DeepSeek",
+    api: "openai-completions",
+    baseUrl: "https://api.deepseek.com",
+    keyVariable: "DEEPSEEK_API_KEY",
+  },
+  mistral: {
+    name: "Mistral",
+    api: "openai-completions",
+    baseUrl: "https://api.mistral.ai/v1",
+    keyVariable: "MISTRAL_API_KEY",
+  },
+  together: {
+    name: "Together",
+    api: "openai-completions",
+    baseUrl: "https://api.together.ai/v1",
+    keyVariable: "TOGETHER_API_KEY",
     listedAs: "togetherai",
-  }),
-  cerebras: row("Cerebras", CHAT, "https://api.cerebras.ai/v1", "CEREBRAS_API_KEY"),
-  "github-copilot": row(
-    "GitHub Copilot",
-    CHAT,
-    "https://api.githubcopilot.com",
-    "COPILOT_GITHUB_TOKEN",
-    {
-      compat: { supportsStore: false },
-    },
-  ),
-  radius: row("Radius", CHAT, "https://radius.pi.dev/v1", "RADIUS_API_KEY"),
-  ollama: row("Ollama", CHAT, "http://127.0.0.1:11434/v1", "OLLAMA_API_KEY", {
+  },
+  cerebras: {
+    name: "Cerebras",
+    api: "openai-completions",
+    baseUrl: "https://api.cerebras.ai/v1",
+    keyVariable: "CEREBRAS_API_KEY",
+  },
+  "github-copilot": {
+    name: "GitHub Copilot",
+    api: "openai-completions",
+    baseUrl: "https://api.githubcopilot.com",
+    keyVariable: "COPILOT_GITHUB_TOKEN",
+    compat: { supportsStore: false },
+  },
+  radius: {
+    name: "Radius",
+    api: "openai-completions",
+    baseUrl: "https://radius.pi.dev/v1",
+    keyVariable: "RADIUS_API_KEY",
+  },
+  ollama: {
+    name: "Ollama",
+    api: "openai-completions",
+    baseUrl: "http://127.0.0.1:11434/v1",
+    keyVariable: "OLLAMA_API_KEY",
     addressVariable: "OLLAMA_HOST",
-    compat: LOCAL,
-  }),
-  "llama.cpp": row("llama.cpp", CHAT, "http://127.0.0.1:9931/v1", "LLAMA_API_KEY", {
+    compat: PLAIN_SERVER,
+  },
+  "llama.cpp": {
+    name: "llama.cpp",
+    api: "openai-completions",
+    baseUrl: "http://127.0.0.1:9931/v1",
+    keyVariable: "LLAMA_API_KEY",
     addressVariable: "LLAMA_BASE_URL",
-    compat: { ...LOCAL, thinkingFormat: "qwen-chat-template" },
-  }),
+    compat: { ...PLAIN_SERVER, thinkingFormat: "qwen-chat-template" },
+  },
 };
 
-/** The API's address, from a server's address as people type it: `localhost:8080`, with or without `/v1`. */
+/** Whether a built-in provider is a server that users run themselves, such as Ollama. */
+export function isLocalProvider(provider: string): boolean {
+  return PROVIDERS[provider]?.addressVariable !== undefined;
+}
+
+/**
+ * The API's address, from a server's address as people type it: `localhost:8080`, with or without
+ * `/v1`.
+ */
 export function apiAddress(typed: string, defaultPort = ""): string {
-  const hasScheme = /^\w+:\/\//.test(typed.trim());
-  const url = URL.parse(hasScheme ? typed.trim() : `http://${typed.trim()}`);
-  if (!url || !/^https?:$/.test(url.protocol))
+  const address = typed.trim();
+  const hasScheme = /^\w+:\/\//.test(address);
+  const url = URL.parse(hasScheme ? address : `http://${address}`);
+  if (!url || !/^https?:$/.test(url.protocol)) {
     throw new Error(`"${typed}" is not a server's address. Write it like http://127.0.0.1:8080.`);
+  }
+
   if (!hasScheme) url.port ||= defaultPort;
-  return `${url.origin}${url.pathname.replace(/(\/v1)?\/*$/, "")}/v1`;
+  const prefix = url.pathname.replace(/(\/v1)?\/*$/, "");
+  return `${url.origin}${prefix}/v1`;
 }

@@ -3,37 +3,28 @@ import {
   type Model,
   modelKey,
   type ScopedModel,
+  type ThinkingLevel,
   unknownLevel,
 } from "../protocol/model.ts";
 import { matchesWildcard, nearest } from "../support/text.ts";
 import type { ModelRuntime } from "./runtime.ts";
 
 type Warn = (message: string) => void;
+/** The models that a text names, best first. */
+type Find = (text: string) => Model[];
 
-function unknownModel(runtime: ModelRuntime, typed: string): Error {
-  const models = runtime.getModels();
-  const id = typed.slice(typed.indexOf("/") + 1);
-  const close = nearest(
-    id,
-    models.map((model) => model.id),
-  );
-  const keys = close
-    .flatMap((id) => models.filter((model) => model.id === id).map(modelKey))
-    .slice(0, 3);
-  const hint = keys.length > 0 ? `Did you mean ${keys.join(" or ")}? ` : "";
-  return new Error(`Model not found: ${typed}. ${hint}\`pink --list-models\` lists them.`);
-}
+const MOST_SUGGESTIONS = 3;
 
 /** Returns its name. */
 export function requireProvider(runtime: ModelRuntime, provider: string): string {
   const providers = runtime.getProviders();
   const name = providers.find(({ id }) => id === provider)?.name;
   if (name) return name;
-  const ids = providers.map(({ id }) => id);
+
+  const ids = idsOf(providers);
   const [close] = nearest(provider, ids);
-  throw new Error(
-    `There is no provider "${provider}". ${close ? `Did you mean ${close}?` : `Choose from: ${ids.join(", ")}.`}`,
-  );
+  const hint = close ? `Did you mean ${close}?` : `Choose from: ${ids.join(", ")}.`;
+  throw new Error(`There is no provider "${provider}". ${hint}`);
 }
 
 /** Exactly this model, from the list. */
@@ -43,42 +34,10 @@ export function requireModel(runtime: ModelRuntime, provider: string, id: string
   return model;
 }
 
-/** Those that `text` names exactly, or else those whose id or name holds it, with the newest first. */
-function matching(models: Model[], text: string): Model[] {
-  const wanted = text.toLowerCase();
-  const tiers: ((model: Model) => boolean)[] = [
-    (model) => modelKey(model).toLowerCase() === wanted,
-    (model) => model.id.toLowerCase() === wanted,
-    (model) => `${modelKey(model)} ${model.name}`.toLowerCase().includes(wanted),
-    (model) =>
-      wanted.startsWith(`${model.provider}/`) &&
-      model.id.includes(wanted.slice(model.provider.length + 1)),
-  ];
-  const isDated = ({ id }: Model): number => Number(/\d{4}-?\d\d-?\d\d$/.test(id));
-  const isResold = ({ id }: Model): number => Number(id.includes("/"));
-  return (tiers.map((tier) => models.filter(tier)).find((found) => found.length > 0) ?? []).sort(
-    (a, b) =>
-      isResold(a) - isResold(b) ||
-      isDated(a) - isDated(b) ||
-      b.id.localeCompare(a.id, "en", { numeric: true }),
-  );
-}
-
-/** An id may hold a colon itself (`qwen3:8b`), so a suffix counts only when the whole names no model. */
-function splitLevel(
-  pattern: string,
-  find: (text: string) => Model[],
-  warn: Warn,
-): { text: string } & Partial<ScopedModel> {
-  const [, text, suffix] = /^(.+):([^:]+)$/.exec(pattern) ?? [];
-  if (!text || find(pattern).length > 0) return { text: pattern };
-  if (isThinkingLevel(suffix)) return { text, thinkingLevel: suffix };
-  if (find(text).length === 0 || /\d/.test(suffix ?? "")) return { text: pattern };
-  warn(`${unknownLevel(suffix)} It is ignored.`);
-  return { text };
-}
-
-/** `--model`: an id, part of one or `provider/id`, perhaps with `:level`. Providers with credentials come first. */
+/**
+ * `--model`: an id, part of one or `provider/id`, perhaps with `:level`. Providers with credentials
+ * come first.
+ */
 export function resolveModel(
   runtime: ModelRuntime,
   pattern: string,
@@ -86,31 +45,10 @@ export function resolveModel(
   warn: Warn,
 ): ScopedModel {
   if (provider !== undefined) requireProvider(runtime, provider);
-  const find = (text: string): Model[] => {
-    const all = matching(runtime.getModels(provider), text);
-    const isExact = all[0] && modelKey(all[0]) === text;
-    const ready = matching(
-      runtime.getAvailable().filter((model) => !provider || model.provider === provider),
-      text,
-    );
-    return isExact && ready[0]?.id !== text ? all : ready.length > 0 ? ready : all;
-  };
+
+  const find: Find = (text) => preferringAvailable(runtime, text, provider);
   const { text, thinkingLevel } = splitLevel(pattern, find, warn);
-  const [found] = find(text);
-  if (found) return { model: found, thinkingLevel };
-  const owner = provider ?? text.slice(0, Math.max(0, text.indexOf("/")));
-  const model = runtime.improviseModel(
-    owner,
-    text.startsWith(`${owner}/`) ? text.slice(owner.length + 1) : text,
-  );
-  if (!model) throw unknownModel(runtime, text);
-  const [close] = nearest(
-    model.id,
-    runtime.getModels(owner).map(({ id }) => id),
-  );
-  warn(
-    `${modelKey(model)} is not in the model list, so cautious defaults apply.${close ? ` Did you mean ${close}?` : ""}`,
-  );
+  const model = find(text)[0] ?? unlistedModel(runtime, text, provider, warn);
   return { model, thinkingLevel };
 }
 
@@ -121,19 +59,18 @@ export function resolveScope(
   warn: Warn,
 ): ScopedModel[] {
   const available = runtime.getAvailable();
-  const find = (text: string): Model[] => {
-    const fits = (name: string): boolean => matchesWildcard(text.toLowerCase(), name.toLowerCase());
-    if (text.includes("*"))
-      return available.filter((model) => fits(model.id) || fits(modelKey(model)));
-    return matching(available, text).filter((model, _, [best]) => model.id === best?.id);
-  };
+  const find: Find = (text) => inScope(available, text);
+
   const scope = new Map<string, ScopedModel>();
   for (const pattern of patterns) {
     const { text, thinkingLevel } = splitLevel(pattern, find, warn);
     const models = find(text);
     if (models.length === 0) warn(`No model with credentials matches "${pattern}".`);
-    for (const model of models)
-      if (!scope.has(modelKey(model))) scope.set(modelKey(model), { model, thinkingLevel });
+
+    for (const model of models) {
+      const key = modelKey(model);
+      if (!scope.has(key)) scope.set(key, { model, thinkingLevel });
+    }
   }
   return [...scope.values()];
 }
@@ -144,12 +81,130 @@ export function restoreModel(
   provider: string | undefined,
   id: string | undefined,
 ): Model | undefined {
-  const offered = runtime
-    .getAvailable()
-    .filter((model) => (provider ?? model.provider) === model.provider);
+  const offered = availableFrom(runtime, provider);
+  if (id === undefined) return offered[0];
+
   const listed =
-    offered.find((model) => (id ?? model.id) === model.id) ??
-    offered.find((model) => modelKey(model) === id);
-  if (listed || !provider || !id) return listed;
-  return runtime.hasConfiguredAuth(provider) ? runtime.improviseModel(provider, id) : undefined;
+    offered.find((model) => model.id === id) ?? offered.find((model) => modelKey(model) === id);
+  if (listed) return listed;
+
+  if (!provider || !id || !runtime.hasConfiguredAuth(provider)) return undefined;
+  return runtime.improviseModel(provider, id);
+}
+
+/**
+ * An id may hold a colon itself (`qwen3:8b`), so a suffix counts only when the whole names no
+ * model.
+ */
+function splitLevel(
+  pattern: string,
+  find: Find,
+  warn: Warn,
+): { text: string; thinkingLevel?: ThinkingLevel } {
+  const [, text, suffix = ""] = /^(.+):([^:]+)$/.exec(pattern) ?? [];
+  if (!text || find(pattern).length > 0) return { text: pattern };
+  if (isThinkingLevel(suffix)) return { text, thinkingLevel: suffix };
+
+  const isMistypedLevel = find(text).length > 0 && !/\d/.test(suffix);
+  if (!isMistypedLevel) return { text: pattern };
+
+  warn(`${unknownLevel(suffix)} It is ignored.`);
+  return { text };
+}
+
+function preferringAvailable(runtime: ModelRuntime, text: string, provider?: string): Model[] {
+  const listed = matching(runtime.getModels(provider), text);
+  const available = matching(availableFrom(runtime, provider), text);
+  if (available.length === 0) return listed;
+
+  // `provider/id` means that provider, unless a reseller with credentials has it as a whole id.
+  const namesProvider = listed[0] !== undefined && modelKey(listed[0]) === text;
+  const isResellersId = available[0]?.id === text;
+  return namesProvider && !isResellersId ? listed : available;
+}
+
+/** All that a wildcard fits. Any other text names one id, from each provider that has it. */
+function inScope(models: Model[], text: string): Model[] {
+  if (text.includes("*")) {
+    const fits = (name: string): boolean => matchesWildcard(text.toLowerCase(), name.toLowerCase());
+    return models.filter((model) => fits(model.id) || fits(modelKey(model)));
+  }
+
+  const found = matching(models, text);
+  return found.filter(({ id }) => id === found[0]?.id);
+}
+
+/** Those that `text` names exactly, or else those whose id or name holds it, best first. */
+function matching(models: Model[], text: string): Model[] {
+  const wanted = text.toLowerCase();
+  const isKey = (model: Model): boolean => modelKey(model).toLowerCase() === wanted;
+  const isId = (model: Model): boolean => model.id.toLowerCase() === wanted;
+  const isPartOfKeyOrName = (model: Model): boolean =>
+    `${modelKey(model)} ${model.name}`.toLowerCase().includes(wanted);
+  const isProviderAndPartOfId = ({ provider, id }: Model): boolean =>
+    wanted.startsWith(`${provider}/`) && id.includes(withoutProvider(wanted, provider));
+
+  for (const fits of [isKey, isId, isPartOfKeyOrName, isProviderAndPartOfId]) {
+    const found = models.filter(fits);
+    if (found.length > 0) return found.sort(byPreference);
+  }
+  return [];
+}
+
+/** A maker's own before a reseller's, an alias before a dated snapshot, and then the newest. */
+function byPreference(a: Model, b: Model): number {
+  const isResold = ({ id }: Model): number => Number(id.includes("/"));
+  const isDated = ({ id }: Model): number => Number(/\d{4}-?\d\d-?\d\d$/.test(id));
+  return (
+    isResold(a) - isResold(b) ||
+    isDated(a) - isDated(b) ||
+    b.id.localeCompare(a.id, "en", { numeric: true })
+  );
+}
+
+/** A provider may serve models that no list has yet. Throws unless the provider is known. */
+function unlistedModel(
+  runtime: ModelRuntime,
+  text: string,
+  chosenProvider: string | undefined,
+  warn: Warn,
+): Model {
+  const provider = chosenProvider ?? /^([^/]*)\//.exec(text)?.[1] ?? "";
+  const model = runtime.improviseModel(provider, withoutProvider(text, provider));
+  if (!model) throw unknownModel(runtime, text);
+
+  const [close] = nearest(model.id, idsOf(runtime.getModels(provider)));
+  let warning = `${modelKey(model)} is not in the model list, so cautious defaults apply.`;
+  if (close) warning += ` Did you mean ${close}?`;
+  warn(warning);
+  return model;
+}
+
+function unknownModel(runtime: ModelRuntime, typed: string): Error {
+  const models = runtime.getModels();
+  const typedId = typed.slice(typed.indexOf("/") + 1);
+  const suggestions = nearest(typedId, idsOf(models))
+    .flatMap((id) => models.filter((model) => model.id === id))
+    .slice(0, MOST_SUGGESTIONS)
+    .map(modelKey);
+
+  let message = `Model not found: ${typed}.`;
+  if (suggestions.length > 0) message += ` Did you mean ${suggestions.join(" or ")}?`;
+  return new Error(`${message} \`pink --list-models\` lists them.`);
+}
+
+/** The models that have credentials: one provider's, or all. */
+function availableFrom(runtime: ModelRuntime, provider: string | undefined): Model[] {
+  const available = runtime.getAvailable();
+  if (provider === undefined) return available;
+  return available.filter((model) => model.provider === provider);
+}
+
+function withoutProvider(text: string, provider: string): string {
+  const prefix = `${provider}/`;
+  return text.startsWith(prefix) ? text.slice(prefix.length) : text;
+}
+
+function idsOf(items: { id: string }[]): string[] {
+  return items.map(({ id }) => id);
 }

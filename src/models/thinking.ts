@@ -1,11 +1,16 @@
 import { type Model, THINKING_LEVELS, type ThinkingLevel } from "../protocol/model.ts";
 
-/** `xhigh` and `max` exist only where the model's map names them; any level can be struck out with `null`. */
+/**
+ * `xhigh` and `max` exist only where the model's map names them; any level can be struck out with
+ * `null`.
+ */
 export function supportedThinkingLevels(model: Model | undefined): ThinkingLevel[] {
   if (!model?.reasoning) return ["off"];
+
   return THINKING_LEVELS.filter((level) => {
     const name = model.thinkingLevelMap?.[level];
-    return name === undefined ? level !== "xhigh" && level !== "max" : name !== null;
+    if (name === undefined) return level !== "xhigh" && level !== "max";
+    return name !== null;
   });
 }
 
@@ -13,5 +18,6 @@ export function supportedThinkingLevels(model: Model | undefined): ThinkingLevel
 export function clampThinkingLevel(model: Model | undefined, wanted: ThinkingLevel): ThinkingLevel {
   const levels = supportedThinkingLevels(model);
   const rank = THINKING_LEVELS.indexOf(wanted);
-  return levels.find((level) => THINKING_LEVELS.indexOf(level) >= rank) ?? levels.at(-1) ?? "off";
+  const nextUp = levels.find((level) => THINKING_LEVELS.indexOf(level) >= rank);
+  return nextUp ?? levels.at(-1) ?? "off";
 }

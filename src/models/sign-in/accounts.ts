@@ -4,16 +4,27 @@ import * as oauth from "oauth4webapi";
 import { readJsonFile, updateJsonFile } from "../../support/json-file.ts";
 import { isRecord } from "../../support/schema.ts";
 import type { Credential } from "../credentials.ts";
-import { fetchJson } from "../refresh.ts";
+import { fetchJson } from "../fetch-json.ts";
 import { describeOAuthError, type OAuthService, signIn } from "./oauth.ts";
 import { type Interaction, listenForRedirect } from "./redirect.ts";
 
-const PLAN_SCOPE = "chatgpt.tokens.use.direct";
+/** What we know of a service, and what sign-in.json says of it. */
+interface ServiceConfig extends Partial<OAuthService> {
+  /** Names this installation to OpenAI. */
+  hostId?: string;
+}
 
-/** None has a client id that belongs to another product. Where there is none, the user supplies their own. */
-const SERVICES: Record<string, Partial<OAuthService>> = {
+const PLAN_SCOPE = "chatgpt.tokens.use.direct";
+/** Asks OpenAI to register a client. */
+const UNREGISTERED_CLIENT = "dynamic_agent_client";
+
+/**
+ * None has a client id that belongs to another product. Where there is none, the user supplies
+ * their own.
+ */
+const SERVICES: Record<string, ServiceConfig> = {
   openai: {
-    clientId: "dynamic_agent_client",
+    clientId: UNREGISTERED_CLIENT,
     issuer: "https://auth.openai.com",
     authorizeUrl: "https://auth.openai.com/api/accounts/authorize",
     tokenUrl: "https://auth.openai.com/api/accounts/oauth/token",
@@ -33,14 +44,15 @@ const SERVICES: Record<string, Partial<OAuthService>> = {
   radius: { issuer: "https://radius.pi.dev" },
 };
 
-const configFile = (agentDir: string): string => path.join(agentDir, "sign-in.json");
+function configFile(agentDir: string): string {
+  return path.join(agentDir, "sign-in.json");
+}
 
-function serviceOf(
-  agentDir: string,
-  provider: string,
-): (Partial<OAuthService> & { hostId?: string }) | undefined {
+function serviceOf(agentDir: string, provider: string): ServiceConfig | undefined {
+  const builtIn = SERVICES[provider];
   const own = readJsonFile(configFile(agentDir))[provider];
-  return isRecord(own) ? { ...SERVICES[provider], ...own } : SERVICES[provider];
+  if (!isRecord(own)) return builtIn;
+  return { ...builtIn, ...own };
 }
 
 export function hasAccountSignIn(agentDir: string, provider: string): boolean {
@@ -52,66 +64,83 @@ export async function signInWithAccount(
   provider: string,
   interaction: Interaction,
 ): Promise<Credential> {
-  const service = serviceOf(agentDir, provider);
-  if (!service) throw new Error(`${provider} has no account sign-in. Use an API key.`);
-  const { clientId } = service;
+  const config = serviceOf(agentDir, provider);
+  if (!config) throw new Error(`${provider} has no account sign-in. Use an API key.`);
+
+  const { clientId } = config;
   if (!clientId && provider !== "openrouter") {
-    throw new Error(
-      `Signing in to ${provider} needs the client id of an OAuth app of your own. Put {"${provider}": {"clientId": "…"}} in ${configFile(agentDir)}, or use an API key.`,
-    );
+    const cause = `Signing in to ${provider} needs the client id of an OAuth app of your own.`;
+    const entry = `{"${provider}": {"clientId": "…"}}`;
+    throw new Error(`${cause} Put ${entry} in ${configFile(agentDir)}, or use an API key.`);
   }
+
   try {
-    if (!clientId) return await openRouterKey(service, interaction);
-    if (provider === "openai")
-      return await chatGptPlan(agentDir, { ...service, clientId }, interaction);
-    return await signIn({ ...service, clientId }, interaction);
+    if (!clientId) return await openRouterKey(config, interaction);
+
+    const service = { ...config, clientId };
+    if (provider === "openai") return await chatGptPlan(agentDir, service, interaction);
+    return await signIn(service, interaction);
   } catch (error) {
     if (interaction.signal?.aborted) throw new Error("The sign-in was cancelled.");
-    throw new Error(
-      `Signing in to ${provider} failed: ${describeOAuthError(error).replace(/\.$/, "")}.`,
-    );
+
+    const cause = describeOAuthError(error).replace(/\.$/, "");
+    throw new Error(`Signing in to ${provider} failed: ${cause}.`);
   }
 }
 
-/** The first sign-in registers this installation as a client of its own. Later ones reuse that client and host id. */
+/**
+ * The first sign-in registers this installation as a client of its own. Later ones reuse that
+ * client and host id.
+ */
 async function chatGptPlan(
   agentDir: string,
-  service: OAuthService & { hostId?: string },
+  service: OAuthService & ServiceConfig,
   interaction: Interaction,
 ): Promise<Credential> {
   const remember = (key: string, value: unknown): Promise<void> =>
     updateJsonFile(configFile(agentDir), () => [[["openai", key], value]]);
+
   const { hostId = `urn:uuid:${randomUUID()}` } = service;
   await remember("hostId", hostId);
-  const isFirst = service.clientId === SERVICES.openai?.clientId;
-  const parameters = { ext_agent_host_id: hostId, ...(isFirst && { agent_name_hint: "pink" }) };
+
+  const parameters: Record<string, string> = { ext_agent_host_id: hostId };
+  if (service.clientId === UNREGISTERED_CLIENT) parameters.agent_name_hint = "pink";
   const credential = await signIn({ ...service, parameters }, interaction);
   await remember("clientId", credential.pink?.clientId);
-  if (credential.scope && !credential.scope.split(" ").includes(PLAN_SCOPE))
-    throw new Error(
-      "use of the ChatGPT plan was not granted. Allow it when asked, or use an API key",
-    );
+
+  // A service that grants all that was asked for need not repeat the scope.
+  const isGranted = !credential.scope || credential.scope.split(" ").includes(PLAN_SCOPE);
+  if (!isGranted) {
+    const advice = "Allow it when asked, or use an API key";
+    throw new Error(`use of the ChatGPT plan was not granted. ${advice}`);
+  }
   return credential;
 }
 
-/** OpenRouter's flow has no client and no `state` of its own, so ours travels in the callback address. */
+/**
+ * OpenRouter's flow has no client and no `state` of its own, so ours travels in the callback
+ * address.
+ */
 async function openRouterKey(
-  { authorizeUrl = "", tokenUrl = "" }: Partial<OAuthService>,
+  { authorizeUrl = "", tokenUrl = "" }: ServiceConfig,
   interaction: Interaction,
 ): Promise<Credential> {
   const listener = await listenForRedirect("/callback");
   try {
-    const [verifier, state] = [oauth.generateRandomCodeVerifier(), oauth.generateRandomState()];
+    const verifier = oauth.generateRandomCodeVerifier();
+    const state = oauth.generateRandomState();
     const url = new URL(authorizeUrl);
     url.searchParams.set("callback_url", `${listener.url}?state=${state}`);
     url.searchParams.set("code_challenge", await oauth.calculatePKCECodeChallenge(verifier));
     url.searchParams.set("code_challenge_method", "S256");
-    const code = (await listener.authorize(url, state, interaction)).get("code");
-    const body = JSON.stringify({ code, code_verifier: verifier, code_challenge_method: "S256" });
+
+    const query = await listener.authorize(url, state, interaction);
+    const code = query.get("code");
+
     const { key } = await fetchJson(tokenUrl, {
       method: "POST",
       headers: { "content-type": "application/json" },
-      body,
+      body: JSON.stringify({ code, code_verifier: verifier, code_challenge_method: "S256" }),
     });
     if (typeof key !== "string") throw new Error("no key came back");
     return { type: "api_key", key };
