@@ -10,6 +10,8 @@ import { matchesWildcard } from "../../support/text.ts";
 
 export const EXPOSURES = ["direct", "deferred", "codemode", "codemode-deferred", "hidden"] as const;
 
+const ADJUSTABLE_FIELDS = ["enabled", "exposure", "toolExposure"] as const;
+
 const Text = Type.String({ minLength: 1 });
 const Texts = Type.Record(Type.String(), Type.String());
 const Exposure = Type.Enum([...EXPOSURES]);
@@ -58,76 +60,113 @@ export function configFile(
   { cwd, agentDir }: Omit<Place, "isTrusted">,
   isProject: boolean,
 ): string {
-  return path.join(isProject ? path.join(cwd, CONFIG_DIR_NAME) : agentDir, "mcp.json");
+  if (isProject) return path.join(cwd, CONFIG_DIR_NAME, "mcp.json");
+  return path.join(agentDir, "mcp.json");
 }
 
 /** A tool's name as the model gets it. Without `tool`, what all of a server's names start with. */
-export const toolName = (server: string, tool = ""): string =>
-  `mcp__${server}__${tool}`.replace(/\W/g, "_");
+export function toolName(server: string, tool = ""): string {
+  return `mcp__${server}__${tool}`.replace(/\W/g, "_");
+}
 
 /** What is wrong with an entry, if anything. */
 export function faultOf(name: string, entry: unknown): string | undefined {
   if (!/^[\w-]+$/.test(name)) return "its name may hold only letters, digits, _ and -";
+
   const [problem] = findProblems(Entry, entry);
   if (problem) return describeProblem(problem);
+
   const { command, url } = entry as ServerEntry;
   if (url && !URL.canParse(url)) return "url: must be a web address";
-  return Boolean(command) === Boolean(url) ? "it needs either a command or a url" : undefined;
+  if (Boolean(command) === Boolean(url)) return "it needs either a command or a url";
+  return undefined;
 }
 
-const isServer = (value: unknown): boolean =>
-  isRecord(value) && Boolean(value.command || value.url);
-
-/** A faulty server is left out whole, as a part of its settings could run the wrong thing. */
+/** The user's servers and, if it is trusted, the project's, which win. */
 export function readServers(place: Place, diagnostics: Diagnostic[]): ServerConfig[] {
   const servers = new Map<string, ServerConfig>();
-  for (const file of [
-    configFile(place, false),
-    ...(place.isTrusted ? [configFile(place, true)] : []),
-  ]) {
-    const report = (text: string): number =>
-      diagnostics.push({ type: "warning", message: `${file}: ${text}.` });
-    const { mcpServers = {}, ...others } = readChecked(file, McpFile, diagnostics);
-    for (const [key, value] of Object.entries(others))
-      if (isServer(value) || (isRecord(value) && Object.values(value).some(isServer)))
-        report(`"${key}" is ignored. Servers belong under "mcpServers"`);
-    for (const [name, own] of Object.entries(mcpServers)) {
-      const key = name.replaceAll("-", "_");
-      // A project's entry without a way to connect only adjusts the user's server.
-      const base = isRecord(own) && !isServer(own) ? servers.get(key) : undefined;
-      const { enabled, exposure, toolExposure } = { ...base, ...(own as ServerEntry) };
-      const entry = base
-        ? JSON.parse(JSON.stringify({ ...base, enabled, exposure, toolExposure }))
-        : own;
-      const rival = servers.get(key);
-      const fault =
-        rival?.file === file
-          ? `its tools would be named like those of "${rival.name}"`
-          : faultOf(name, entry);
-      if (fault) report(`the server "${name}" is left out: ${fault}`);
-      else servers.set(key, { enabled: !entry.disabled, ...entry, name, file });
-    }
-  }
+  addServers(servers, configFile(place, false), diagnostics);
+  if (place.isTrusted) addServers(servers, configFile(place, true), diagnostics);
   return [...servers.values()];
 }
 
-/** pink has no code mode, so such tools are found by searching too. */
-export function exposureOf(
-  { exposure, toolExposure = {} }: ServerEntry,
-  tool?: string,
-): ToolExposure {
-  const rule =
-    tool === undefined
-      ? undefined
-      : Object.hasOwn(toolExposure, tool)
-        ? tool
-        : Object.keys(toolExposure).find((one) => matchesWildcard(one, tool));
-  const wanted = rule === undefined ? exposure : toolExposure[rule];
-  return wanted === "direct" || wanted === "hidden" ? wanted : "deferred";
+/** A faulty server is left out whole, as a part of its settings could run the wrong thing. */
+function addServers(
+  servers: Map<string, ServerConfig>,
+  file: string,
+  diagnostics: Diagnostic[],
+): void {
+  const report = (text: string): void => {
+    diagnostics.push({ type: "warning", message: `${file}: ${text}.` });
+  };
+
+  const { mcpServers = {}, ...otherKeys } = readChecked(file, McpFile, diagnostics);
+  for (const [key, value] of Object.entries(otherKeys)) {
+    if (holdsServers(value)) report(`"${key}" is ignored. Servers belong under "mcpServers"`);
+  }
+
+  for (const [name, written] of Object.entries(mcpServers)) {
+    // As in the names of its tools.
+    const key = name.replaceAll("-", "_");
+    const earlier = servers.get(key);
+    if (earlier?.file === file) {
+      const clash = `its tools would be named like those of "${earlier.name}"`;
+      report(`the server "${name}" is left out: ${clash}`);
+      continue;
+    }
+
+    const entry = effectiveEntry(written, earlier);
+    const fault = faultOf(name, entry);
+    if (fault) report(`the server "${name}" is left out: ${fault}`);
+    else servers.set(key, { enabled: !entry.disabled, ...entry, name, file });
+  }
 }
 
-export function mayExpose(config: ServerEntry, exposure: ToolExposure): boolean {
-  return [undefined, ...Object.keys(config.toolExposure ?? {})].some(
-    (tool) => exposureOf(config, tool) === exposure,
-  );
+/**
+ * A project's entry without a way to connect only adjusts the user's server. The result is not
+ * checked yet.
+ */
+function effectiveEntry(written: unknown, usersOwn: ServerConfig | undefined): ServerEntry {
+  if (!usersOwn || !isRecord(written) || isServer(written)) return written as ServerEntry;
+
+  const adjusted: Record<string, unknown> = { ...usersOwn };
+  for (const field of ADJUSTABLE_FIELDS) {
+    if (field in written) adjusted[field] = written[field];
+  }
+  return adjusted;
+}
+
+function isServer(value: unknown): boolean {
+  return isRecord(value) && Boolean(value.command || value.url);
+}
+
+/** Whether a value is a server, or a table of them. */
+function holdsServers(value: unknown): boolean {
+  return isServer(value) || (isRecord(value) && Object.values(value).some(isServer));
+}
+
+/** pink has no code mode, so such tools are found by searching too. */
+export function exposureOf(entry: ServerEntry, tool?: string): ToolExposure {
+  const wanted = ruleFor(entry, tool) ?? entry.exposure;
+  if (wanted === "direct" || wanted === "hidden") return wanted;
+  return "deferred";
+}
+
+/** What `toolExposure` says of a tool: under its very name, or else the first pattern that fits. */
+function ruleFor({ toolExposure = {} }: ServerEntry, tool?: string): ServerEntry["exposure"] {
+  if (tool === undefined) return undefined;
+  if (Object.hasOwn(toolExposure, tool)) return toolExposure[tool];
+
+  for (const [pattern, exposure] of Object.entries(toolExposure)) {
+    if (matchesWildcard(pattern, tool)) return exposure;
+  }
+  return undefined;
+}
+
+/** Whether any tool of a server could have this exposure, before its tools are known. */
+export function mayExpose(entry: ServerEntry, exposure: ToolExposure): boolean {
+  if (exposureOf(entry) === exposure) return true;
+
+  const patterns = Object.keys(entry.toolExposure ?? {});
+  return patterns.some((pattern) => exposureOf(entry, pattern) === exposure);
 }

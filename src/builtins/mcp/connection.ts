@@ -1,25 +1,33 @@
-import { existsSync } from "node:fs";
 import {
   Client,
   SdkHttpError,
-  StreamableHTTPClientTransport,
   type Tool,
   type Transport,
   UnauthorizedError,
 } from "@modelcontextprotocol/client";
-import { getDefaultEnvironment } from "@modelcontextprotocol/client/stdio";
 import type { ToolExposure } from "../../protocol/tool.ts";
-import { httpFetch, rootCause } from "../../providers/http.ts";
+import { rootCause } from "../../providers/http.ts";
 import { errorCode } from "../../support/errors.ts";
-import { resolvePath, VERSION } from "../../support/paths.ts";
+import { VERSION } from "../../support/paths.ts";
 import { inert, plural } from "../../support/text.ts";
-import { resolveValues } from "../../support/values.ts";
-import type { Place, ServerConfig } from "./config.ts";
-import { exposureOf } from "./config.ts";
+import { exposureOf, type Place, type ServerConfig } from "./config.ts";
 import { McpSignIn } from "./oauth.ts";
 import { GroupTransport } from "./stdio.ts";
+import { createTransport } from "./transport.ts";
 
 export type ServerState = "disabled" | "connecting" | "connected" | "needs sign-in" | "failed";
+
+interface ServerStatus {
+  name: string;
+  state: ServerState;
+  error?: string;
+  exposure: ToolExposure;
+  tools: string[];
+}
+
+const DEFAULT_TIMEOUT_SECONDS = 60;
+const LONGEST_DESCRIPTION = 200;
+const LONGEST_CAUSE = 200;
 
 /** One server: its state, and the way to reach it. */
 export class Connection {
@@ -30,8 +38,9 @@ export class Connection {
   ready: Promise<void> = Promise.resolve();
   onTools = (): void => {};
   readonly signIn: McpSignIn;
+  /** Each attempt has a client of its own. What an earlier one reports is ignored. */
   private client: Client | undefined;
-  private link: Transport | undefined;
+  private transport: Transport | undefined;
 
   constructor(
     readonly config: ServerConfig,
@@ -40,46 +49,41 @@ export class Connection {
     this.signIn = new McpSignIn(place.agentDir, config);
   }
 
+  /** In milliseconds. */
   get timeout(): number {
-    return (this.config.timeout ?? 60) * 1000;
+    return (this.config.timeout ?? DEFAULT_TIMEOUT_SECONDS) * 1000;
   }
 
   get hasResources(): boolean {
     return this.state === "connected" && Boolean(this.client?.getServerCapabilities()?.resources);
   }
 
+  /** The user's own, or else the first line of the server's instructions. */
   get description(): string {
-    return (
-      this.config.description ??
-      this.client?.getInstructions()?.trim().split("\n", 1)[0]?.slice(0, 200) ??
-      ""
-    );
+    const instructions = this.client?.getInstructions() ?? "";
+    const [firstLine = ""] = instructions.trim().split("\n", 1);
+    return this.config.description ?? firstLine.slice(0, LONGEST_DESCRIPTION);
   }
 
-  get status(): {
-    name: string;
-    state: ServerState;
-    error?: string;
-    exposure: ToolExposure;
-    tools: string[];
-  } {
-    const { config, state, error, tools } = this;
+  get status(): ServerStatus {
     return {
-      name: config.name,
-      state,
-      error,
-      exposure: exposureOf(config),
-      tools: tools.map(({ name }) => name),
+      name: this.config.name,
+      state: this.state,
+      error: this.error,
+      exposure: exposureOf(this.config),
+      tools: this.tools.map(({ name }) => name),
     };
   }
 
   get summary(): string {
+    const { state, error, tools } = this;
     const { name } = this.config;
-    if (this.state === "connected")
-      return `${name}: connected, ${plural(this.tools.length, "tool")}`;
-    if (this.state === "needs sign-in")
-      return `${name}: needs sign-in. Run \`pink mcp login ${name}\` (or /mcp).`;
-    return `${name}: ${this.state}${this.error ? ` (${inert(this.error)})` : ""}`;
+    const headline = `${name}: ${state}`;
+
+    if (state === "connected") return `${headline}, ${plural(tools.length, "tool")}`;
+    if (state === "needs sign-in") return `${headline}. Run \`pink mcp login ${name}\` (or /mcp).`;
+    if (error) return `${headline} (${inert(error)})`;
+    return headline;
   }
 
   connect(): Promise<void> {
@@ -88,18 +92,24 @@ export class Connection {
     return this.ready;
   }
 
-  /** Connects again first if the server has gone away. A request is never repeated, as it may have had its effect. */
+  /**
+   * Connects again first if the server has gone away. A request is never repeated, as it may have
+   * had its effect.
+   */
   async request<Result>(send: (client: Client) => Promise<Result>): Promise<Result> {
     if (this.state === "failed" || this.state === "needs sign-in") void this.connect();
     await this.ready;
+
     const { client } = this;
-    if (!client) throw new Error(`The MCP server ${this.summary}`);
-    return send(client).catch((error: unknown) => {
-      // Over HTTP, a lost session or sign-in shows only as a failed request.
-      if ([SdkHttpError, UnauthorizedError, TypeError].some((kind) => error instanceof kind))
-        this.fail(client, error);
-      throw this.error ? new Error(`The MCP server ${this.summary}`) : error;
-    });
+    if (!client) throw this.unavailable();
+
+    try {
+      return await send(client);
+    } catch (error) {
+      if (showsLostConnection(error)) this.fail(client, error);
+      if (this.error) throw this.unavailable();
+      throw error;
+    }
   }
 
   async close(): Promise<void> {
@@ -111,75 +121,74 @@ export class Connection {
     await client?.close().catch(() => {});
   }
 
-  private fail(client: Client, error: unknown): void {
-    if (this.client !== client) return;
-    const said = this.link instanceof GroupTransport ? this.link.lastWords : "";
-    const cause =
-      errorCode(error) === "ENOENT"
-        ? `there is no program "${this.config.command}"`
-        : rootCause(error);
-    const status = error instanceof SdkHttpError ? `HTTP ${error.status}: ` : "";
-    void this.close();
-    this.state = error instanceof UnauthorizedError ? "needs sign-in" : "failed";
-    this.error = `${status}${cause.replace(/\s+/g, " ").slice(0, 200)}${said ? `; it said: ${said}` : ""}`;
-  }
-
   private async open(): Promise<void> {
     const client = new Client({ name: "pink", version: VERSION });
-    const options = { timeout: this.timeout };
-    const list = async (): Promise<void> => {
-      const { tools } = client.getServerCapabilities()?.tools
-        ? await client.listTools(undefined, options)
-        : { tools: [] };
-      if (this.client !== client) return;
-      Object.assign(this, { tools, state: "connected" });
-      this.onTools();
-    };
-    const fail = (error: unknown): void => this.fail(client, error);
-    Object.assign(this, { client, link: undefined, state: "connecting" });
+    this.client = client;
+    this.transport = undefined;
+    this.state = "connecting";
+
     try {
-      const transport = await this.transport();
+      const transport = await createTransport(this.config, this.place.cwd, this.signIn);
       if (this.client !== client) return;
-      this.link = transport;
-      client.setNotificationHandler("notifications/tools/list_changed", () => list().catch(fail));
-      await client.connect(transport, options);
+      this.transport = transport;
+
+      client.setNotificationHandler("notifications/tools/list_changed", () =>
+        this.loadTools(client).catch((error) => this.fail(client, error)),
+      );
+      await client.connect(transport, { timeout: this.timeout });
+
       // Any earlier, it would hide why connecting failed.
-      client.onclose = () => fail(new Error("the connection closed"));
-      await list();
+      client.onclose = () => this.fail(client, new Error("the connection closed"));
+      await this.loadTools(client);
     } catch (error) {
-      fail(error);
+      this.fail(client, error);
     }
   }
 
-  private async transport(): Promise<Transport> {
-    const { name, command, args = [], env, cwd = ".", url = "" } = this.config;
-    const expand = (text: string): string =>
-      text.startsWith("~/") ? resolvePath(".", text) : text;
-    if (command) {
-      const options = {
-        cwd: resolvePath(this.place.cwd, cwd),
-        env: { ...getDefaultEnvironment(), ...(await resolveValues(env, name)) },
-      };
-      if (!existsSync(options.cwd)) throw new Error(`its cwd, ${options.cwd}, does not exist`);
-      return new GroupTransport(expand(command), args.map(expand), options);
+  private async loadTools(client: Client): Promise<void> {
+    let tools: Tool[] = [];
+    if (client.getServerCapabilities()?.tools) {
+      const listed = await client.listTools(undefined, { timeout: this.timeout });
+      tools = listed.tools;
     }
-    const headers = await resolveValues(this.config.headers, name);
-    const broken = Object.keys(headers).find((header) =>
-      /[^\t -~\x80-\xff]/.test(headers[header]?.trim() ?? ""),
-    );
-    // The error that fetch would throw quotes the value, which may be a secret.
-    if (broken)
-      throw new Error(
-        `the header ${broken} holds a line break or another character that cannot be sent`,
-      );
-    const hasOwnAuth = Object.keys(headers).some(
-      (header) => header.toLowerCase() === "authorization",
-    );
-    const authProvider = hasOwnAuth ? undefined : this.signIn.bearer();
-    return new StreamableHTTPClientTransport(new URL(url), {
-      requestInit: { headers },
-      authProvider,
-      fetch: httpFetch,
-    });
+    if (this.client !== client) return;
+
+    this.tools = tools;
+    this.state = "connected";
+    this.onTools();
   }
+
+  private fail(client: Client, error: unknown): void {
+    if (this.client !== client) return;
+
+    const explanation = this.explain(error);
+    void this.close();
+    this.state = error instanceof UnauthorizedError ? "needs sign-in" : "failed";
+    this.error = explanation;
+  }
+
+  private explain(error: unknown): string {
+    const { config, transport } = this;
+    const isMissing = errorCode(error) === "ENOENT";
+    const cause = isMissing ? `there is no program "${config.command}"` : rootCause(error);
+
+    let text = cause.replace(/\s+/g, " ").slice(0, LONGEST_CAUSE);
+    if (error instanceof SdkHttpError) text = `HTTP ${error.status}: ${text}`;
+    if (transport instanceof GroupTransport && transport.lastWords) {
+      text += `; it said: ${transport.lastWords}`;
+    }
+    return text;
+  }
+
+  private unavailable(): Error {
+    return new Error(`The MCP server ${this.summary}`);
+  }
+}
+
+/**
+ * Over HTTP, a lost session or sign-in shows only as a failed request. A `TypeError` is how `fetch`
+ * reports the network.
+ */
+function showsLostConnection(error: unknown): boolean {
+  return [SdkHttpError, UnauthorizedError, TypeError].some((kind) => error instanceof kind);
 }

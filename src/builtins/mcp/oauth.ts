@@ -13,7 +13,7 @@ import {
 import { type Interaction, listenForRedirect } from "../../models/sign-in/redirect.ts";
 import { httpFetch } from "../../providers/http.ts";
 import { errorText } from "../../support/errors.ts";
-import { withFileLock } from "../../support/files.ts";
+import { PRIVATE_FILE_MODE, withFileLock } from "../../support/files.ts";
 import { readJsonFile, updateJsonFile } from "../../support/json-file.ts";
 import { resolveValue } from "../../support/values.ts";
 import type { ServerConfig } from "./config.ts";
@@ -24,15 +24,27 @@ interface Stored {
   redirectUrl?: string;
 }
 
-/** pi's mcp-auth.json holds tokens issued to pi, so ours are kept apart. They belong to one name at one address. */
+/** A sign-in that is under way, with what the library has told us so far. */
+interface Attempt extends Stored {
+  state: string;
+  verifier?: string;
+  url?: URL;
+  discovery?: OAuthDiscoveryState;
+}
+
+/** The request that a server turned down. */
+type Rejected = Parameters<NonNullable<AuthProvider["onUnauthorized"]>>[0];
+
+/**
+ * pi's mcp-auth.json holds tokens issued to pi, so ours are kept apart. They belong to one name at
+ * one address.
+ */
 export class McpSignIn implements OAuthClientProvider {
   /** The library would print its own remarks, which are meant for programmers. */
   readonly sdkLogger = {};
   private readonly file: string;
   private readonly key: string;
-  private attempt:
-    | (Stored & { state: string; verifier?: string; url?: URL; discovery?: OAuthDiscoveryState })
-    | undefined;
+  private attempt: Attempt | undefined;
 
   constructor(
     agentDir: string,
@@ -44,7 +56,8 @@ export class McpSignIn implements OAuthClientProvider {
 
   /** An attempt starts from nothing, and replaces what is stored only once it has tokens. */
   private get stored(): Stored {
-    return this.attempt ?? (readJsonFile(this.file)[this.key] as Stored | undefined) ?? {};
+    if (this.attempt) return this.attempt;
+    return readJsonFile(this.file)[this.key] ?? {};
   }
 
   get redirectUrl(): string {
@@ -62,14 +75,14 @@ export class McpSignIn implements OAuthClientProvider {
   }
 
   async clientInformation(): Promise<StoredOAuthClientInformation | undefined> {
-    const { clientId, clientSecret } = this.config.oauth ?? {};
     // Merely connecting must not register a client.
     if (!this.attempt && !this.stored.tokens) throw new UnauthorizedError();
+
+    const { clientId, clientSecret } = this.config.oauth ?? {};
     if (!clientId) return this.stored.client;
-    return {
-      client_id: clientId,
-      client_secret: clientSecret && (await resolveValue(clientSecret, "oauth.clientSecret")),
-    };
+
+    const secret = clientSecret && (await resolveValue(clientSecret, "oauth.clientSecret"));
+    return { client_id: clientId, client_secret: secret };
   }
 
   saveClientInformation = (client: StoredOAuthClientInformation): void => this.note({ client });
@@ -83,62 +96,50 @@ export class McpSignIn implements OAuthClientProvider {
 
   saveTokens(tokens: StoredOAuthTokens): Promise<void> {
     const { client, redirectUrl } = this.stored;
-    return updateJsonFile(this.file, () => [[[this.key], { client, redirectUrl, tokens }]], 0o600);
+    return this.save({ client, redirectUrl, tokens });
   }
 
   async invalidateCredentials(): Promise<void> {
     if (!this.attempt) await this.signOut();
   }
 
-  /** For a transport. A refresh token works once, so it is spent under a lock, unless another process just has. */
+  /** For a transport. Renewal takes a lock, because a refresh token works only once. */
   bearer(): AuthProvider {
-    let sent: string | undefined;
+    let sentToken: string | undefined;
     return {
       token: async () => {
-        sent = this.tokens()?.access_token;
-        return sent;
+        sentToken = this.tokens()?.access_token;
+        return sentToken;
       },
-      onUnauthorized: ({ serverUrl, response, fetchFn }) =>
-        withFileLock(`${this.file}.renewal`, async () => {
-          if (!this.tokens()) throw new UnauthorizedError();
-          if (this.tokens()?.access_token !== sent) return;
-          const { resourceMetadataUrl, scope } = extractWWWAuthenticateParams(response);
-          if (
-            (await auth(this, { serverUrl, resourceMetadataUrl, scope, fetchFn })) === "AUTHORIZED"
-          )
-            return;
-          if (!this.tokens()?.refresh_token) throw new UnauthorizedError();
-          throw new Error(
-            `its sign-in could not be renewed. Try again, or run \`pink mcp login ${this.config.name}\``,
-          );
-        }),
+      onUnauthorized: (rejected) =>
+        withFileLock(`${this.file}.renewal`, () => this.renew(sentToken, rejected)),
     };
   }
 
   signOut(): Promise<void> {
-    return updateJsonFile(
-      this.file,
-      (all) => (this.key in all ? [[[this.key], undefined]] : []),
-      0o600,
-    );
+    return this.save(undefined);
   }
 
   async signIn(interaction: Interaction): Promise<void> {
     const { url: serverUrl, oauth, name } = this.config;
-    if (!serverUrl)
+    if (!serverUrl) {
       throw new Error(`${name} runs on this machine, so there is nothing to sign in to.`);
+    }
+
     const listener = await listenForRedirect("/callback", oauth?.callbackPort);
-    const attempt: McpSignIn["attempt"] = { state: randomUUID(), redirectUrl: listener.url };
     const options = { serverUrl, scope: oauth?.scope, fetchFn: httpFetch };
+    const attempt: Attempt = { state: randomUUID(), redirectUrl: listener.url };
     this.attempt = attempt;
+
     try {
+      // The first call ends by telling us the page to sign in at. The second trades in the code.
       await auth(this, options).catch((error: unknown) => {
         if (!/dynamic client registration/.test(errorText(error))) throw error;
-        throw new Error(
-          `${name} needs a client id of your own. Add it again with --oauth-client-id.`,
-        );
+        const advice = "Add it again with --oauth-client-id.";
+        throw new Error(`${name} needs a client id of your own. ${advice}`);
       });
       if (!attempt.url) throw new Error(`${name} offers no page to sign in at.`);
+
       const query = await listener.authorize(attempt.url, attempt.state, interaction);
       await auth(this, {
         ...options,
@@ -151,7 +152,37 @@ export class McpSignIn implements OAuthClientProvider {
     }
   }
 
-  private note(fields: Partial<NonNullable<McpSignIn["attempt"]>>): void {
+  private async renew(sentToken: string | undefined, rejected: Rejected): Promise<void> {
+    const tokens = this.tokens();
+    if (!tokens) throw new UnauthorizedError();
+
+    const isRenewedAlready = tokens.access_token !== sentToken;
+    if (isRenewedAlready) return;
+
+    const { serverUrl, response, fetchFn } = rejected;
+    const { resourceMetadataUrl, scope } = extractWWWAuthenticateParams(response);
+    const outcome = await auth(this, { serverUrl, resourceMetadataUrl, scope, fetchFn });
+    if (outcome === "AUTHORIZED") return;
+
+    // The library drops a refresh token that was refused. One that is left has met an outage.
+    if (!this.tokens()?.refresh_token) throw new UnauthorizedError();
+    const advice = `Try again, or run \`pink mcp login ${this.config.name}\``;
+    throw new Error(`its sign-in could not be renewed. ${advice}`);
+  }
+
+  /** `undefined` removes this server's entry. */
+  private save(stored: Stored | undefined): Promise<void> {
+    return updateJsonFile(
+      this.file,
+      (entries) => {
+        if (!stored && !(this.key in entries)) return [];
+        return [[[this.key], stored]];
+      },
+      PRIVATE_FILE_MODE,
+    );
+  }
+
+  private note(fields: Partial<Attempt>): void {
     if (this.attempt) Object.assign(this.attempt, fields);
   }
 }

@@ -4,16 +4,20 @@ import type { ToolDefinition } from "../../extensions/types.ts";
 import { updateJsonFile } from "../../support/json-file.ts";
 import { exposureOf, type Place, type ServerConfig } from "./config.ts";
 import { Connection } from "./connection.ts";
-import { registerResourceTools, toolsOf } from "./tools.ts";
+import { registerResourceTools } from "./resources.ts";
+import { toolsOf } from "./tools.ts";
 
-export const ACTIONS = ["reconnect", "login", "logout", "enable", "disable"] as const;
+export type Action = "reconnect" | "login" | "logout" | "enable" | "disable";
 
 /** A session's servers, and the tools that they have brought. */
 export class Servers {
   readonly all: Connection[];
   private readonly offered = new Map<Connection, ToolDefinition[]>();
 
-  /** `loadedBefore` are the tools that the conversation already had, which stay at hand when it is resumed. */
+  /**
+   * `loadedBefore` are the tools that the conversation already had, which stay at hand when it is
+   * resumed.
+   */
   constructor(
     private readonly pi: ExtensionAPI,
     private readonly ctx: ExtensionContext,
@@ -22,53 +26,71 @@ export class Servers {
     private readonly loadedBefore: Set<string>,
   ) {
     this.all = configs.map((config) => new Connection(config, place));
-    for (const server of this.all) {
-      server.onTools = () => this.offer(server);
-      void server
-        .connect()
-        .then(() => server.error && ctx.ui.notify(`The MCP server ${server.summary}`, "warning"));
-    }
+    for (const server of this.all) void this.start(server);
   }
 
-  async act(action: (typeof ACTIONS)[number], name: string): Promise<string> {
-    const server = this.all.find(({ config }) => config.name === name);
-    if (!server)
-      throw new Error(
-        `There is no MCP server "${name}". The servers are: ${this.all.map(({ config }) => config.name).join(", ")}.`,
-      );
+  /** Every action ends in a fresh connection. Returns the server's summary after that. */
+  async act(action: Action, name: string): Promise<string> {
+    const server = this.named(name);
     if (action === "login") await server.signIn.signIn({ dialogs: this.ctx.ui });
     if (action === "logout") await server.signIn.signOut();
-    if (action === "enable" || action === "disable") {
-      server.config.enabled = action === "enable";
-      await updateJsonFile(server.config.file, () => [
-        [["mcpServers", name, "enabled"], server.config.enabled],
-      ]);
-    }
+    if (action === "enable") await saveEnabled(server.config, true);
+    if (action === "disable") await saveEnabled(server.config, false);
+
     await server.connect();
     this.offer(server);
     return server.summary;
   }
 
-  private offer(server: Connection): void {
-    const { pi } = this;
-    const tools = server.state === "connected" ? toolsOf(server) : [];
-    const gone = (this.offered.get(server) ?? []).filter(
-      (old) => !tools.some(({ name }) => name === old.name),
-    );
-    for (const tool of [...gone.map((old) => ({ ...old, exposure: "hidden" as const })), ...tools])
-      pi.registerTool(tool);
-    this.offered.set(server, tools);
-    const holders = this.all.filter(
-      (one) => one.hasResources && exposureOf(one.config) !== "hidden",
-    );
-    const isDirect = holders.some(({ config }) => exposureOf(config) === "direct");
-    if (holders.length > 0) registerResourceTools(pi, holders, isDirect ? "direct" : "deferred");
-    const resumed = tools.map(({ name }) => name).filter((name) => this.loadedBefore.has(name));
-    const needsSearch = tools.some(({ exposure }) => exposure === "deferred");
-    pi.setActiveTools([
-      ...pi.getActiveTools(),
-      ...resumed,
-      ...(needsSearch ? ["tool_search"] : []),
-    ]);
+  private async start(server: Connection): Promise<void> {
+    server.onTools = () => this.offer(server);
+    await server.connect();
+    if (server.error) this.ctx.ui.notify(`The MCP server ${server.summary}`, "warning");
   }
+
+  private named(name: string): Connection {
+    const server = this.all.find(({ config }) => config.name === name);
+    if (server) return server;
+
+    const names = this.all.map(({ config }) => config.name).join(", ");
+    throw new Error(`There is no MCP server "${name}". The servers are: ${names}.`);
+  }
+
+  /** Brings the session's tools into line with what a server has now. */
+  private offer(server: Connection): void {
+    const tools = server.state === "connected" ? toolsOf(server) : [];
+    const names = new Set(tools.map(({ name }) => name));
+
+    // A tool cannot be unregistered, so one that is gone is hidden.
+    for (const old of this.offered.get(server) ?? []) {
+      if (!names.has(old.name)) this.pi.registerTool({ ...old, exposure: "hidden" });
+    }
+    for (const tool of tools) this.pi.registerTool(tool);
+    this.offered.set(server, tools);
+
+    this.offerResources();
+    this.activate(tools);
+  }
+
+  private offerResources(): void {
+    const holders = this.all.filter(
+      ({ hasResources, config }) => hasResources && exposureOf(config) !== "hidden",
+    );
+    if (holders.length === 0) return;
+
+    const isDirect = holders.some(({ config }) => exposureOf(config) === "direct");
+    registerResourceTools(this.pi, holders, isDirect ? "direct" : "deferred");
+  }
+
+  /** Switches on the tools that the conversation had found, and the search that finds the rest. */
+  private activate(tools: ToolDefinition[]): void {
+    const added = tools.map(({ name }) => name).filter((name) => this.loadedBefore.has(name));
+    if (tools.some(({ exposure }) => exposure === "deferred")) added.push("tool_search");
+    this.pi.setActiveTools([...this.pi.getActiveTools(), ...added]);
+  }
+}
+
+function saveEnabled(config: ServerConfig, enabled: boolean): Promise<void> {
+  config.enabled = enabled;
+  return updateJsonFile(config.file, () => [[["mcpServers", config.name, "enabled"], enabled]]);
 }
