@@ -1,6 +1,7 @@
 import { spawn } from "node:child_process";
 import { createRequire } from "node:module";
-import { expect, onTestFinished, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
+import { createAgentSession, createMcpExtension, SessionManager } from "../../src/index.ts";
 import { isRunning, ofType, saidBy } from "../session/helpers.js";
 import { sandbox, waitFor } from "../support/index.ts";
 import { serve } from "../support/server.js";
@@ -95,6 +96,40 @@ test("a dead server is named, and a silent one neither blocks the prompt nor out
   const pid = await waitFor(() => box.exists("pid") && Number(box.read("pid")));
   await rpc.close();
   await waitFor(() => !isRunning(pid));
+});
+
+test("two sessions in one process each have the servers of their own agent directory", async () => {
+  const extension = createMcpExtension();
+  async function start(server) {
+    const box = await sandbox({ files: config({ [server]: { ...STDIO, exposure: "direct" } }) });
+    vi.stubEnv("HOME", box.home);
+    const { session } = await createAgentSession({
+      cwd: box.cwd,
+      agentDir: box.agentDir,
+      sessionManager: SessionManager.inMemory(box.cwd),
+      resourceLoaderOptions: { extensionFactories: [extension] },
+    });
+    onTestFinished(async () => {
+      // Ends the server, which `dispose` alone does not.
+      await session.prompt(`/mcp disable ${server}`);
+      await session.dispose();
+    });
+    await session.bindExtensions();
+
+    async function echoTools() {
+      await session.prompt("go");
+      return offered(box, -1).filter((name) => name.endsWith("__echo"));
+    }
+    return { session, echoTools };
+  }
+
+  const first = await start("one");
+  const second = await start("two");
+  expect(await first.echoTools()).toEqual(["mcp__one__echo"]);
+
+  await first.session.prompt("/mcp disable one");
+  expect(await first.echoTools()).toEqual([]);
+  expect(await second.echoTools()).toEqual(["mcp__two__echo"]);
 });
 
 test("pink mcp adds, lists and removes, and a project's servers wait for trust", async () => {
