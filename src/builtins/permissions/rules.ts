@@ -1,131 +1,84 @@
-import path from "node:path";
-import picomatch from "picomatch";
-import type { ResolvedSettings } from "../../config/settings.ts";
-import { realTarget } from "../../support/files.ts";
-import { resolvePath } from "../../support/paths.ts";
 import { matchesWildcard } from "../../support/text.ts";
-import { toolPath } from "../../tools/files.ts";
-import { readScript } from "./shell-commands.ts";
-import { PATH_TOOLS, parseRule, plainName } from "./syntax.ts";
-
-export interface Call {
-  toolName: string;
-  input: Record<string, unknown>;
-  cwd: string;
-  isReadOnly: boolean;
-}
+import { type Act, type Call, type Conduct, conductOf } from "./acts.ts";
+import type { Permissions } from "./settings.ts";
+import { parseRule, plainName, type Rule } from "./syntax.ts";
 
 export type Verdict = { action: "allow" } | { action: "ask" | "deny"; reason: string };
 
-/** One thing that a call does: running a command, touching a path, or just being a call to that tool. */
-interface Act {
-  /** The tools whose rules speak of it. */
-  tools: string[];
-  /** `loosely` is for deny and ask rules, which should also catch it in disguise. */
-  matches(pattern: string, loosely: boolean): boolean;
-}
+/** Deny beats ask, which beats allow, which beats the mode. */
+export function judge(call: Call, permissions: Permissions): Verdict {
+  const { mode, allow, ask, deny } = permissions;
+  const conduct = conductOf(call);
 
-const REDIRECT = ["bash", "write"];
+  const denying = firstLimit(deny, call, conduct);
+  if (denying) return { action: "deny", reason: `the user's rule ${denying} forbids it` };
 
-const isInside = (file: string, folder: string): boolean =>
-  path.relative(folder, file).split(path.sep)[0] !== "..";
-
-function pathAct(tools: string[], cwd: string, typed: string): Act {
-  const literal = toolPath(cwd, typed);
-  const real = realTarget(literal);
-  return {
-    tools,
-    matches(pattern, loosely) {
-      const isName = !/^~|\/./.test(pattern) && !/^\.\.?\/?$/.test(pattern);
-      const { base, glob } = picomatch.scan(isName ? `**/${pattern.replace(/\/$/, "")}` : pattern);
-      const root = resolvePath(cwd, base);
-      const fits = glob ? picomatch([glob, `${glob}/**`], { dot: true }) : () => true;
-      const isUnder = (file: string, folder: string): boolean => {
-        if (isInside(file, folder)) return fits(path.relative(folder, file) || ".");
-        // A bare name is refused anywhere, but allowed only inside the project.
-        return isName && loosely && fits(path.relative(path.parse(file).root, file));
-      };
-      return isUnder(real, realTarget(root)) || (loosely && isUnder(literal, root));
-    },
-  };
-}
-
-function commandAct(forms: string[]): Act {
-  const fits = (pattern: string, form: string): boolean =>
-    matchesWildcard(pattern, form) || pattern === `${form} *`;
-  return {
-    tools: ["bash"],
-    matches: (pattern, loosely) =>
-      forms
-        .slice(0, loosely ? undefined : 1)
-        .some((form) => fits(pattern.replace(/:\*$/, " *"), form)),
-  };
-}
-
-function actsOf({ toolName, input, cwd }: Call): {
-  acts: Act[];
-  isOpaque?: boolean;
-  writesBlindly?: boolean;
-} {
-  const family = PATH_TOOLS.get(toolName);
-  if (family) return { acts: [pathAct([toolName, family], cwd, String(input.path ?? "."))] };
-  const whole: Act = { tools: [toolName], matches: () => false };
-  if (toolName !== "bash") return { acts: [whole] };
-  const { commands, written, isOpaque } = readScript(String(input.command));
-  const writes = written.map(({ file, isKnown }): Act => {
-    const act = pathAct(REDIRECT, cwd, file);
-    return {
-      ...act,
-      matches: (pattern, loosely) => (isKnown || loosely) && act.matches(pattern, loosely),
-    };
-  });
-  const acts = [...commands.map(commandAct), ...writes];
-  return {
-    acts: acts.length > 0 ? acts : [whole],
-    isOpaque,
-    writesBlindly: written.some(({ isKnown }) => !isKnown),
-  };
-}
-
-function ruleFor(rules: string[], act: Act, loosely: boolean): string | undefined {
-  return rules.find((text) => {
-    const rule = parseRule(text);
-    const names = (tool: string | undefined): boolean =>
-      matchesWildcard(rule?.tool ?? "", plainName(tool ?? ""));
-    if (rule?.pattern === undefined) return names(act.tools[0]);
-    return (
-      (act.tools === REDIRECT ? names("write") : act.tools.some(names)) &&
-      act.matches(rule.pattern, loosely)
-    );
-  });
-}
-
-/** Deny beats ask, which beats allow, which beats the mode. To be allowed, every act of a call must be. */
-export function judge(
-  call: Call,
-  { mode, allow, ask, deny }: ResolvedSettings["permissions"],
-): Verdict {
-  const { acts, isOpaque, writesBlindly } = actsOf(call);
-  const firstHit = (rules: string[]): string | undefined =>
-    acts.map((act) => ruleFor(rules, act, true)).find(Boolean);
-  const denied = firstHit(deny);
-  if (denied) return { action: "deny", reason: `the user's rule ${denied} forbids it` };
-  const isAllowed =
-    call.isReadOnly || (!isOpaque && acts.every((act) => ruleFor(allow, act, false)));
-  const writes = acts.some(({ tools }) => tools.includes("write"));
-  if (mode === "read-only" && (writes || !isAllowed))
+  const isAllowed = call.isReadOnly || allowsAll(allow, call, conduct);
+  const writes = conduct.acts.some(({ kind }) => kind === "write" || kind === "redirect");
+  if (mode === "read-only" && (writes || !isAllowed)) {
     return { action: "deny", reason: "the session is in read-only mode" };
-  const asked = firstHit(ask);
-  if (asked) return { action: "ask", reason: `the rule ${asked} asks first` };
-  const mention = (tool: string, rules: string[]): boolean =>
-    rules.some((rule) => matchesWildcard(parseRule(rule)?.tool ?? "", tool));
-  const limits = [...ask, ...deny];
-  if (
-    (isOpaque && mention("bash", [...allow, ...limits])) ||
-    (writesBlindly && mention("write", limits))
-  )
+  }
+
+  const asking = firstLimit(ask, call, conduct);
+  if (asking) return { action: "ask", reason: `the rule ${asking} asks first` };
+
+  if (mayEscapeRules(permissions, conduct)) {
     return { action: "ask", reason: "the command cannot be checked against the rules" };
-  return mode === "ask" && !isAllowed
-    ? { action: "ask", reason: "the permission mode is ask" }
-    : { action: "allow" };
+  }
+  if (mode === "ask" && !isAllowed) return { action: "ask", reason: "the permission mode is ask" };
+  return { action: "allow" };
+}
+
+/** The first of some deny or ask rules that catches an act. */
+function firstLimit(rules: string[], call: Call, { acts }: Conduct): string | undefined {
+  for (const act of acts) {
+    const rule = rules.find((text) => covers(text, call, act, { loosely: true }));
+    if (rule) return rule;
+  }
+  return undefined;
+}
+
+function allowsAll(rules: string[], call: Call, { acts, isOpaque }: Conduct): boolean {
+  if (isOpaque) return false;
+  return acts.every((act) => rules.some((text) => covers(text, call, act, { loosely: false })));
+}
+
+/** Whether there are rules about a part of the command that cannot be read. */
+function mayEscapeRules({ allow, ask, deny }: Permissions, conduct: Conduct): boolean {
+  const limits = [...ask, ...deny];
+  if (conduct.isOpaque && anyNames([...allow, ...limits], "bash")) return true;
+  return conduct.writesBlindly === true && anyNames(limits, "write");
+}
+
+function covers(text: string, call: Call, act: Act, { loosely }: { loosely: boolean }): boolean {
+  const rule = parseRule(text);
+  if (!rule) return false;
+  if (rule.pattern === undefined) return names(rule, call.toolName);
+
+  const speaksOfAct = ruleNamesFor(act, call).some((name) => names(rule, name));
+  return speaksOfAct && act.matches(rule.pattern, loosely);
+}
+
+/** The names under which a rule's pattern is tried on an act. */
+function ruleNamesFor({ kind }: Act, { toolName }: Call): string[] {
+  switch (kind) {
+    case "read":
+    case "write":
+      return [toolName, kind];
+    case "command":
+      return [toolName, "bash"];
+    case "redirect":
+      // A shell tool's own patterns are commands, which must not be taken for paths.
+      return ["write"];
+    case "unknown":
+      return [];
+  }
+}
+
+function anyNames(rules: string[], tool: string): boolean {
+  return rules.map(parseRule).some((rule) => rule && names(rule, tool));
+}
+
+function names(rule: Rule, tool: string): boolean {
+  return matchesWildcard(rule.tool, plainName(tool));
 }

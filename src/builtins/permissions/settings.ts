@@ -1,0 +1,63 @@
+import type { ResolvedSettings } from "../../config/settings.ts";
+import { PERMISSION_MODES } from "../../config/settings-schema.ts";
+import type { ExtensionAPI } from "../../extensions/api.ts";
+import type { ExtensionContext } from "../../extensions/context.ts";
+import { inert, slipFor } from "../../support/text.ts";
+import { PATH_TOOLS, parseRule, plainName } from "./syntax.ts";
+
+export type Permissions = ResolvedSettings["permissions"];
+export type Mode = Permissions["mode"];
+
+export const MODE_FLAG = "permission-mode";
+
+export function asMode(value: unknown): Mode | undefined {
+  return PERMISSION_MODES.find((mode) => mode === value);
+}
+
+/** The rules of the settings, with the mode that holds now. */
+export function currentPermissions(pi: ExtensionAPI): Permissions {
+  const saved = pi.getSettings().permissions;
+  return { ...saved, mode: asMode(pi.getFlag(MODE_FLAG)) ?? usualMode(pi, saved) };
+}
+
+/** A faulty deny or ask rule protects nothing, so the user is asked instead. */
+function usualMode(pi: ExtensionAPI, { mode, ask, deny }: Permissions): Mode {
+  if (mode !== "allow") return mode;
+
+  const hasFaultyLimit = [...ask, ...deny].some((rule) => faultOf(pi, rule));
+  return hasFaultyLimit ? "ask" : mode;
+}
+
+export function setMode(pi: ExtensionAPI, mode: Mode, { ui }: ExtensionContext): void {
+  pi.setFlag(MODE_FLAG, mode);
+  ui.setStatus("permissions", mode === "allow" ? undefined : `permissions: ${mode}`);
+}
+
+/** Shows a mode that is not the default, and warns of each faulty rule. */
+export function announcePermissions(pi: ExtensionAPI, { ui }: ExtensionContext): void {
+  const { mode, allow, ask, deny } = currentPermissions(pi);
+  if (mode !== "allow") ui.setStatus("permissions", `permissions: ${mode}`);
+
+  for (const rule of [...allow, ...ask, ...deny]) {
+    const fault = faultOf(pi, rule);
+    if (!fault) continue;
+
+    const sentences = [`The permission rule "${inert(rule)}" in settings.json is ignored.`, fault];
+    if (!allow.includes(rule)) sentences.push(`Until then, the permission mode is ${mode}.`);
+    ui.notify(sentences.join(" "), "warning");
+  }
+}
+
+/** How to mend a rule that can match nothing. */
+function faultOf(pi: ExtensionAPI, rule: string): string | undefined {
+  const tool = parseRule(rule)?.tool;
+  if (!tool) return "Write it like bash(rm *) or write(.env).";
+  if (tool.includes("*")) return undefined;
+
+  // Only our own tools' names are judged, as others come and go during a session.
+  const meant = slipFor(tool, ["bash", ...PATH_TOOLS.keys()]);
+  if (!meant) return undefined;
+
+  const isReal = pi.getAllTools().some(({ name }) => plainName(name) === tool);
+  return isReal ? undefined : `Did you mean ${meant}?`;
+}
