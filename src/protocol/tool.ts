@@ -50,6 +50,10 @@ export interface ToolEffects {
   writes?: string[];
   /** The shell command that it runs. */
   runs?: string;
+  /** The absolute path of the folder that the command runs in, if it is not the session's. */
+  runsIn?: string;
+  /** What the one file that it writes will hold, so that a question can show the diff. */
+  contentAfter?(before: Buffer): string | Buffer;
 }
 
 export interface Tool<

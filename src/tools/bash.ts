@@ -1,3 +1,4 @@
+import { resolve } from "node:path";
 import * as Type from "typebox/type";
 import type { Tool, ToolContext, ToolResult } from "../protocol/tool.ts";
 import type { CommandOutput } from "./output.ts";
@@ -46,6 +47,7 @@ export function createBashTool(
       "Returns the last 2000 lines or 50KB of its output. Start a server with &.",
     promptSnippet: "run commands, and search with rg, find or ls",
     parameters,
+    effects: ({ command }) => ({ runs: command, runsIn: resolve(cwd) }),
     async execute(_id, { command, timeout }, signal, onUpdate, context) {
       const wanted = { command, cwd, env: environmentFor(options, context) };
       const spawn = options.spawnHook?.(wanted) ?? wanted;

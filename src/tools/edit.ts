@@ -4,7 +4,7 @@ import type { Tool } from "../protocol/tool.ts";
 import { isRecord } from "../support/schema.ts";
 import { plural } from "../support/text.ts";
 import type { FileDiff } from "./diff.ts";
-import { onFile, replaceFile, requireRegularFile, requireText } from "./files.ts";
+import { onFile, replaceFile, requireRegularFile, requireText, touchedPaths } from "./files.ts";
 import { applyEdits } from "./replace.ts";
 import { textResult } from "./result.ts";
 import type { SeenFiles, Sighting } from "./seen.ts";
@@ -49,6 +49,10 @@ export function createEditTool(
     ],
     parameters,
     prepareArguments: wrapSingleEdit,
+    effects: (request) => ({
+      writes: touchedPaths(cwd, request),
+      contentAfter: (before) => applyEdits(before, request.edits),
+    }),
     execute: (_id, { path, edits }, signal, _onUpdate, context) =>
       onFile("edit", cwd, path, async (file) => {
         const { diffTexts } = await import("./diff.ts");

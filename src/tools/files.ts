@@ -29,6 +29,14 @@ export function toolPath(cwd: string, typed: string): string {
   return resolvePath(cwd, isLiteral ? typed : typed.slice(1));
 }
 
+/**
+ * A call's path, for its effects. A tool that replaces ours inherits them, and may have no `path`
+ * argument: it is then taken to touch the working directory.
+ */
+export function touchedPaths(cwd: string, { path }: { path?: unknown }): string[] {
+  return [toolPath(cwd, String(path ?? "."))];
+}
+
 /** Throws for anything that reading could wait on, or that has no content. */
 export function requireRegularFile(file: string): fs.Stats {
   const stat = fs.statSync(file);

@@ -2,7 +2,7 @@ import fs from "node:fs";
 import * as Type from "typebox/type";
 import type { Tool, ToolResult } from "../protocol/tool.ts";
 import { CHUNK_BYTES, type ExcerptDetails, excerpt } from "./excerpt.ts";
-import { onFile, requireRegularFile, requireText, SNIFFED_BYTES } from "./files.ts";
+import { onFile, requireRegularFile, requireText, SNIFFED_BYTES, touchedPaths } from "./files.ts";
 import { IMAGE_FILE_LIMIT, imageTypeOf, prepareImage } from "./images.ts";
 import type { SeenFiles, Sighting } from "./seen.ts";
 import { formatSize } from "./truncate.ts";
@@ -51,6 +51,7 @@ export function createReadTool(
     promptGuidelines: ["Use read, not cat, to look at a file."],
     annotations: { readOnlyHint: true },
     parameters,
+    effects: (request) => ({ reads: touchedPaths(cwd, request) }),
     execute: (_id, { path, offset = 1, limit }, signal) =>
       onFile("read", cwd, path, async (file) => {
         const source = operations ? await remoteSource(file, operations) : localSource(file);

@@ -3,7 +3,7 @@ import { basename, dirname, join } from "node:path";
 import type { Static } from "typebox";
 import * as Type from "typebox/type";
 import type { Tool, ToolResult } from "../protocol/tool.ts";
-import { onFile } from "./files.ts";
+import { onFile, touchedPaths } from "./files.ts";
 import { textResult } from "./result.ts";
 import { type TruncationResult, truncateHead, truncateLine } from "./truncate.ts";
 
@@ -60,6 +60,7 @@ export function createGrepTool(cwd: string): Tool<typeof grepParameters, SearchT
     promptSnippet: "search the content of files",
     annotations: READ_ONLY,
     parameters: grepParameters,
+    effects: (request) => ({ reads: touchedPaths(cwd, request) }),
     execute: (_id, request, signal) =>
       onFile("search", cwd, request.path ?? ".", (root) => grep(root, request, signal)),
   };
@@ -74,6 +75,7 @@ export function createFindTool(cwd: string): Tool<typeof findParameters, SearchT
     promptSnippet: "find files by name",
     annotations: READ_ONLY,
     parameters: findParameters,
+    effects: (request) => ({ reads: touchedPaths(cwd, request) }),
     execute: (_id, request, signal) =>
       onFile("search", cwd, request.path ?? ".", (root) => find(root, request, signal)),
   };
@@ -87,6 +89,7 @@ export function createLsTool(cwd: string): Tool<typeof lsParameters, SearchToolD
     promptSnippet: "list a directory",
     annotations: READ_ONLY,
     parameters: lsParameters,
+    effects: (request) => ({ reads: touchedPaths(cwd, request) }),
     execute: (_id, { path = ".", limit = ENTRY_LIMIT }) =>
       onFile("list", cwd, path, async (root) => list(root, limit)),
   };

@@ -3,7 +3,7 @@ import { dirname } from "node:path";
 import * as Type from "typebox/type";
 import type { Tool } from "../protocol/tool.ts";
 import type { FileDiff } from "./diff.ts";
-import { onFile, replaceFile, requireRegularFile } from "./files.ts";
+import { onFile, replaceFile, requireRegularFile, touchedPaths } from "./files.ts";
 import { textResult } from "./result.ts";
 import type { SeenFiles, Sighting } from "./seen.ts";
 
@@ -35,6 +35,10 @@ export function createWriteTool(
     description: "Create a file, with its folders, or replace all of its content.",
     promptSnippet: "create or replace a whole file",
     parameters,
+    effects: (request) => ({
+      writes: touchedPaths(cwd, request),
+      contentAfter: () => Buffer.from(request.content),
+    }),
     execute: (_id, { path, content }, signal, _onUpdate, context) =>
       onFile("write", cwd, path, async (file) => {
         signal?.throwIfAborted();
