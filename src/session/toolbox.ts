@@ -22,6 +22,17 @@ const isAdjustment = (entry: string): boolean => /^[+-]/.test(entry);
 const matchesAny = (patterns: string[], name: string): boolean =>
   patterns.some((pattern) => matchesWildcard(pattern, name));
 
+/** Keeps a replacement under the permission rules that held for the tool that it replaces. */
+function inheritEffects(tool: RegisteredTool, earlier?: RegisteredTool): RegisteredTool {
+  const { definition } = tool;
+  const effects = earlier?.definition.effects?.bind(earlier.definition);
+  if (definition.effects || !effects) return tool;
+
+  // A copy, as other sessions may share the definition. It may be an instance of a class.
+  const copy = { ...definition, effects, execute: definition.execute.bind(definition) };
+  return { ...tool, definition: Object.setPrototypeOf(copy, definition) };
+}
+
 /** The tools that exist, and which of them the model is offered. */
 export class Toolbox {
   private readonly registered = new Map<string, RegisteredTool>();
@@ -51,7 +62,7 @@ export class Toolbox {
     this.knownNames.add(name);
     if (!this.isPermitted(name)) return;
     const earlier = this.registered.get(name);
-    this.registered.set(name, tool);
+    this.registered.set(name, inheritEffects(tool, earlier));
     // An extension that only refreshes its own tool does not overrule a choice to switch it off.
     const isNew =
       earlier?.sourceInfo.path !== tool.sourceInfo.path || earlier.definition.exposure !== exposure;
