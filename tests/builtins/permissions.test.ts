@@ -1,14 +1,16 @@
 import { symlinkSync } from "node:fs";
 import { expect, test } from "vitest";
 import { judge } from "../../src/builtins/permissions/rules.ts";
+import { createBuiltinTools } from "../../src/tools/builtin.ts";
 import { bash, saidBy } from "../session/helpers.js";
 import { sandbox } from "../support/index.ts";
 
-const verdict = (toolName, input, rules, cwd = "/project") =>
-  judge(
-    { toolName, input, cwd, isReadOnly: toolName === "read" },
-    { mode: "allow", allow: [], ask: [], deny: [], ...rules },
-  ).action;
+function verdict(toolName, input, rules, cwd = "/project") {
+  const tool = createBuiltinTools(cwd, { images: {} }).find(({ name }) => name === toolName);
+  const effects = tool?.effects(input, cwd);
+  const call = { toolName, input, cwd, effects, isReadOnly: toolName === "read" };
+  return judge(call, { mode: "allow", allow: [], ask: [], deny: [], ...rules }).action;
+}
 
 test.each([
   ...[

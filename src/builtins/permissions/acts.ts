@@ -1,14 +1,7 @@
-import { toolPath } from "../../tools/files.ts";
+import { resolvePath } from "../../support/paths.ts";
+import { type Call, effectsOf } from "./call.ts";
 import { commandMatcher, type Matcher, pathMatcher } from "./patterns.ts";
 import { readScript } from "./shell-commands.ts";
-import { PATH_TOOLS } from "./syntax.ts";
-
-export interface Call {
-  toolName: string;
-  input: Record<string, unknown>;
-  cwd: string;
-  isReadOnly: boolean;
-}
 
 /** One thing that a call does. Of an `unknown` one we know only the tool. */
 export interface Act {
@@ -27,22 +20,25 @@ export interface Conduct {
 
 const matchesNothing: Matcher = () => false;
 
-export function conductOf({ toolName, input, cwd }: Call): Conduct {
-  if (toolName === "bash") return conductOfCommand(String(input.command), cwd);
+export function conductOf(call: Call): Conduct {
+  const { reads, writes, runs, runsIn } = effectsOf(call);
+  const conduct = runs === undefined ? { acts: [] } : conductOfCommand(runs, runsIn, call.cwd);
 
-  const kind = PATH_TOOLS.get(toolName) as Act["kind"] | undefined;
-  if (!kind) return { acts: [{ kind: "unknown", matches: matchesNothing }] };
+  const acts: Act[] = [...conduct.acts];
+  for (const file of writes) acts.push({ kind: "write", matches: pathMatcher(file, call.cwd) });
+  for (const file of reads) acts.push({ kind: "read", matches: pathMatcher(file, call.cwd) });
 
-  const file = toolPath(cwd, String(input.path ?? "."));
-  return { acts: [{ kind, matches: pathMatcher(file, cwd) }] };
+  if (acts.length === 0) acts.push({ kind: "unknown", matches: matchesNothing });
+  return { ...conduct, acts };
 }
 
-function conductOfCommand(command: string, cwd: string): Conduct {
+/** A redirection is relative to `runsIn`, and a rule's pattern to `cwd`. */
+function conductOfCommand(command: string, runsIn: string, cwd: string): Conduct {
   const { commands, written, isOpaque } = readScript(command);
   const acts = commands.map((forms): Act => ({ kind: "command", matches: commandMatcher(forms) }));
 
   for (const { file, isKnown } of written) {
-    const matchesFile = pathMatcher(toolPath(cwd, file), cwd);
+    const matchesFile = pathMatcher(resolvePath(runsIn, file), cwd);
     // A guess at the name is enough to stop a command, and never to allow one.
     const matches: Matcher = (pattern, loosely) =>
       (isKnown || loosely) && matchesFile(pattern, loosely);

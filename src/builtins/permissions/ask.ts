@@ -1,5 +1,5 @@
 import type { ExtensionContext } from "../../extensions/context.ts";
-import type { Call } from "./acts.ts";
+import type { Call } from "./call.ts";
 import { areGranted, storeGrants } from "./grants.ts";
 import { type Question, questionAbout } from "./question.ts";
 

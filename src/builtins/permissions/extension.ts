@@ -2,7 +2,7 @@ import * as Type from "typebox/type";
 import { PERMISSION_MODES } from "../../config/settings-schema.ts";
 import type { ExtensionAPI } from "../../extensions/api.ts";
 import type { ExtensionContext } from "../../extensions/context.ts";
-import type { Call } from "./acts.ts";
+import type { Call } from "./call.ts";
 import { registerPermissionsCommand } from "./command.ts";
 import {
   announcePermissions,
@@ -16,8 +16,8 @@ export function permissions(pi: ExtensionAPI): void {
   pi.registerFlag(MODE_FLAG, { type: "string" });
   pi.on("session_start", (_, ctx) => announcePermissions(pi, ctx));
 
-  pi.on("tool_gate", async ({ toolName, input, isReadOnly }, ctx) => {
-    const call = { toolName, input, isReadOnly, cwd: ctx.cwd };
+  pi.on("tool_gate", async ({ toolName, input, isReadOnly, effects }, ctx) => {
+    const call = { toolName, input, isReadOnly, effects, cwd: ctx.cwd };
     const reason = await whyBlocked(call, currentPermissions(pi), ctx);
     return reason === undefined ? undefined : { block: true, reason };
   });

@@ -42,6 +42,6 @@ function isBareName(pattern: string): boolean {
   return !namesFolder && !isDots;
 }
 
-function isInside(file: string, folder: string): boolean {
+export function isInside(file: string, folder: string): boolean {
   return path.relative(folder, file).split(path.sep)[0] !== "..";
 }

@@ -1,5 +1,6 @@
 import { matchesWildcard } from "../../support/text.ts";
-import { type Act, type Call, type Conduct, conductOf } from "./acts.ts";
+import { type Act, type Conduct, conductOf } from "./acts.ts";
+import type { Call } from "./call.ts";
 import type { Permissions } from "./settings.ts";
 import { parseRule, plainName, type Rule } from "./syntax.ts";
 
@@ -13,7 +14,7 @@ export function judge(call: Call, permissions: Permissions): Verdict {
   const denying = firstLimit(deny, call, conduct);
   if (denying) return { action: "deny", reason: `the user's rule ${denying} forbids it` };
 
-  const isAllowed = call.isReadOnly || allowsAll(allow, call, conduct);
+  const isAllowed = onlyReads(call, conduct) || allowsAll(allow, call, conduct);
   const writes = conduct.acts.some(({ kind }) => kind === "write" || kind === "redirect");
   if (mode === "read-only" && (writes || !isAllowed)) {
     return { action: "deny", reason: "the session is in read-only mode" };
@@ -22,7 +23,7 @@ export function judge(call: Call, permissions: Permissions): Verdict {
   const asking = firstLimit(ask, call, conduct);
   if (asking) return { action: "ask", reason: `the rule ${asking} asks first` };
 
-  if (mayEscapeRules(permissions, conduct)) {
+  if (mayEscapeRules(permissions, call, conduct)) {
     return { action: "ask", reason: "the command cannot be checked against the rules" };
   }
   if (mode === "ask" && !isAllowed) return { action: "ask", reason: "the permission mode is ask" };
@@ -38,21 +39,39 @@ function firstLimit(rules: string[], call: Call, { acts }: Conduct): string | un
   return undefined;
 }
 
+/**
+ * Takes the tool's word, unless its effects say otherwise. Declared reads alone are not enough: a
+ * tool may send what it reads elsewhere.
+ */
+function onlyReads({ isReadOnly }: Call, { acts }: Conduct): boolean {
+  return isReadOnly && acts.every(({ kind }) => kind === "read" || kind === "unknown");
+}
+
+/** A call that writes or runs something needs no rule for what it reads on the way. */
 function allowsAll(rules: string[], call: Call, { acts, isOpaque }: Conduct): boolean {
   if (isOpaque) return false;
-  return acts.every((act) => rules.some((text) => covers(text, call, act, { loosely: false })));
+
+  const changes = acts.filter(({ kind }) => kind !== "read");
+  const needed = changes.length > 0 ? changes : acts;
+  return needed.every((act) => rules.some((text) => covers(text, call, act, { loosely: false })));
 }
 
 /** Whether there are rules about a part of the command that cannot be read. */
-function mayEscapeRules({ allow, ask, deny }: Permissions, conduct: Conduct): boolean {
+function mayEscapeRules({ allow, ask, deny }: Permissions, call: Call, conduct: Conduct): boolean {
   const limits = [...ask, ...deny];
-  if (conduct.isOpaque && anyNames([...allow, ...limits], "bash")) return true;
+  const all = [...allow, ...limits];
+  const hasCommandRules = anyNames(all, "bash") || anyNames(all, call.toolName);
+
+  if (conduct.isOpaque && hasCommandRules) return true;
   return conduct.writesBlindly === true && anyNames(limits, "write");
 }
 
 function covers(text: string, call: Call, act: Act, { loosely }: { loosely: boolean }): boolean {
   const rule = parseRule(text);
   if (!rule) return false;
+
+  const isPartOfCommand = act.kind === "command" || act.kind === "redirect";
+  if (rule.coversAllCommands && isPartOfCommand) return true;
   if (rule.pattern === undefined) return names(rule, call.toolName);
 
   const speaksOfAct = ruleNamesFor(act, call).some((name) => names(rule, name));

@@ -55,7 +55,7 @@ function faultOf(pi: ExtensionAPI, rule: string): string | undefined {
   if (tool.includes("*")) return undefined;
 
   // Only our own tools' names are judged, as others come and go during a session.
-  const meant = slipFor(tool, ["bash", ...PATH_TOOLS.keys()]);
+  const meant = slipFor(tool, ["bash", ...PATH_TOOLS]);
   if (!meant) return undefined;
 
   const isReal = pi.getAllTools().some(({ name }) => plainName(name) === tool);

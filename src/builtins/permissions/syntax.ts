@@ -2,17 +2,12 @@ export interface Rule {
   /** May hold `*`. */
   tool: string;
   pattern?: string;
+  /** Set by `bash(*)`, which covers any tool's commands, where `bash` covers the one tool. */
+  coversAllCommands?: boolean;
 }
 
-/** The tools that take a path, each with the tool whose path rules cover it too. */
-export const PATH_TOOLS = new Map([
-  ["read", "read"],
-  ["grep", "read"],
-  ["find", "read"],
-  ["ls", "read"],
-  ["write", "write"],
-  ["edit", "write"],
-]);
+/** Our own tools whose patterns are paths, so that `read(*)` is a glob and not every call. */
+export const PATH_TOOLS = new Set(["read", "grep", "find", "ls", "write", "edit"]);
 
 const RULE = /^\s*([\w*-]+)\s*(?:\(\s*(\S.*?)\s*\))?\s*$/s;
 /** `mcp__server`, with no tool after it, stands for all of that server's tools. */
@@ -29,6 +24,7 @@ export function parseRule(text: string): Rule | undefined {
   if (!typed) return undefined;
 
   const tool = plainName(typed).replace(WHOLE_MCP_SERVER, "$&__*");
+  if (pattern === "*" && tool === "bash") return { tool, coversAllCommands: true };
   if (pattern === "*" && !PATH_TOOLS.has(tool)) return { tool };
   return { tool, pattern };
 }
