@@ -1,11 +1,18 @@
-// Bundles the program. Code behind a dynamic import becomes a chunk of its own, loaded on first use.
-import { rmSync } from "node:fs";
+// Bundles the program. Code behind a dynamic import becomes a chunk, loaded on first use.
+import { rmSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { build } from "esbuild";
+import { licencesOf } from "./build/licences.js";
+import { buildOnDemand } from "./build/on-demand.js";
+
+const TARGET = "node20.19";
 
 rmSync("dist/chunks", { recursive: true, force: true });
 
-/** An ES import of one of Node's modules loads it, and all of its lazy parts. These load when a name in them is read. */
+/**
+ * An ES import of one of Node's modules loads it, and all of its lazy parts. These load when a name
+ * in them is read.
+ */
 const lazyBuiltins = {
   name: "lazy-builtins",
   setup(bundler) {
@@ -16,14 +23,15 @@ const lazyBuiltins = {
     );
     bundler.onLoad({ filter: /./, namespace: "builtin" }, ({ path }) => ({
       contents: `let real;
-        module.exports = Object.create(new Proxy({}, { get: (_, name) => (real ??= process.getBuiltinModule("${path}"))[name] }));`,
+        const get = (_, name) => (real ??= process.getBuiltinModule("${path}"))[name];
+        module.exports = Object.create(new Proxy({}, { get }));`,
     }));
   },
 };
 
 /**
- * esbuild makes a chunk for each set of importers, and Node takes a millisecond to load one. When every part that is
- * loaded later imports the whole core, the core is one chunk.
+ * esbuild makes a chunk for each set of importers, and Node takes a millisecond to load one. When
+ * every part that is loaded later imports the whole core, the core is one chunk.
  */
 const wholeCore = {
   name: "whole-core",
@@ -51,8 +59,34 @@ const wrappers = {
   },
 };
 
-await build({
-  plugins: [lazyBuiltins, wholeCore, wrappers],
+/** Leads our own calls of `createRequire` to dist/on-demand. */
+const onDemand = {
+  name: "on-demand",
+  setup(bundler) {
+    bundler.onResolve({ filter: /^node:module$/ }, ({ importer }) => {
+      if (!importer.startsWith(path.resolve("src") + path.sep)) return undefined;
+      return { path: path.resolve("scripts/stand-ins/module.js") };
+    });
+  },
+};
+
+/** With DEV=true in the environment, Ink would look for its own manifest and for a debugger. */
+const inkForUsers = {
+  name: "ink-for-users",
+  setup(bundler) {
+    bundler.onResolve({ filter: /^\.\/utils\.js$/ }, ({ resolveDir }) => {
+      if (!resolveDir.endsWith(path.join("node_modules", "ink", "build"))) return undefined;
+      return { path: path.resolve("scripts/stand-ins/ink-utils.js") };
+    });
+  },
+};
+
+// marked-terminal styles only inline text here, and its helpers for the rest are most of its
+// loading time. The last is Ink's debugger.
+const NEVER_CALLED = ["cli-highlight", "cli-table3", "node-emoji", "react-devtools-core"];
+
+const { metafile } = await build({
+  plugins: [lazyBuiltins, wholeCore, wrappers, onDemand, inkForUsers],
   entryPoints: { cli: "src/cli/main.ts", index: "src/index.ts" },
   outdir: "dist",
   chunkNames: "chunks/[name]-[hash]",
@@ -60,21 +94,23 @@ await build({
   splitting: true,
   format: "esm",
   platform: "node",
-  target: "node20.19",
+  target: TARGET,
   mainFields: ["module", "main"],
   minify: true,
+  // Node reads the maps only when asked to. They point into src/, which the package holds.
+  sourcemap: true,
+  sourcesContent: false,
+  metafile: true,
   // These find their own files or binaries at run time.
-  external: ["@vscode/ripgrep", "clipboardy", "jiti", "sharp", "react-devtools-core"],
-  // marked-terminal styles only inline text here, and its helpers for the rest are most of its loading time.
-  alias: Object.fromEntries(
-    ["cli-highlight", "cli-table3", "node-emoji"].map((name) => [
-      name,
-      "./scripts/stand-ins/unused.cjs",
-    ]),
-  ),
+  external: ["@vscode/ripgrep", "clipboardy", "jiti", "sharp"],
+  alias: Object.fromEntries(NEVER_CALLED.map((name) => [name, "./scripts/stand-ins/unused.cjs"])),
   define: { "process.env.NODE_ENV": '"production"' },
   banner: {
     js: 'const require=process.getBuiltinModule("node:module").createRequire(import.meta.url);',
   },
   logLevel: "warning",
 });
+
+const copies = await buildOnDemand(TARGET);
+const outputs = { ...metafile.outputs, ...copies.outputs };
+writeFileSync("dist/THIRD-PARTY-LICENSES", licencesOf(outputs));

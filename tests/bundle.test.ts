@@ -1,13 +1,137 @@
-// The bundle swaps some modules (scripts/build.js), so what depends on them is tried in the built program.
+// What the build makes. The bundle swaps some modules (scripts/build.js), so what depends on them
+// is tried in the built program. `npm run test:package` tries a real install.
 
+import { execSync } from "node:child_process";
+import fs from "node:fs";
+import { isBuiltin } from "node:module";
+import path from "node:path";
+import { build } from "esbuild";
 import stringWidth from "string-width";
 import { expect, test } from "vitest";
+import manifest from "../package.json" with { type: "json" };
+import { isOnDemand } from "../scripts/build/on-demand-names.js";
 import { narrowWidth } from "../src/terminal/text.ts";
 import { KEYS, sandbox, terminal } from "./support/index.ts";
 
+const TYPE_IMPORT = /(?:from |import |import\(|<reference types=)"([^"]+)"/g;
+const RUN_TIME_LOAD = /(?:createRequire\(import\.meta\.url\)|\b(?:load|require))\(["`]([^"`]+)/g;
+
+const read = (file) => fs.readFileSync(file, "utf8");
+const matchesIn = (text, pattern) => [...text.matchAll(pattern)].map((match) => match[1]);
+
+function filesIn(folder, pattern) {
+  const names = fs.readdirSync(folder, { recursive: true }).filter((name) => pattern.test(name));
+  return names.map((name) => path.join(folder, name));
+}
+
+function packagesOf(specifiers) {
+  const bare = specifiers.filter((one) => !one.startsWith(".") && !isBuiltin(one));
+  return [...new Set(bare.map((one) => /^(@[^/]+\/)?[^/]+/.exec(one)[0]))].sort();
+}
+
+/** Parsed, since some bundled packages hold code in strings. */
+async function importedByBundle() {
+  const { metafile } = await build({
+    entryPoints: ["dist/cli.js", "dist/index.js"],
+    outdir: "unwritten",
+    write: false,
+    bundle: true,
+    splitting: true,
+    format: "esm",
+    platform: "node",
+    packages: "external",
+    metafile: true,
+    logLevel: "silent",
+  });
+  const imports = Object.values(metafile.inputs).flatMap((input) => input.imports);
+  return imports.filter(({ external }) => external).map((one) => one.path);
+}
+
+/** The bundler cannot see these, and renames their function, so they are read from the source. */
+function loadedAtRunTime() {
+  const sources = filesIn("src", /\.tsx?$/).map(read);
+  const loaders = sources.filter((text) => text.includes("createRequire"));
+  const names = loaders.flatMap((text) => matchesIn(text, RUN_TIME_LOAD));
+  return names.filter((name) => !isOnDemand(name));
+}
+
+function namedByTypes() {
+  execSync("npm run --silent build:types");
+  const declarations = filesIn("dist/types", /\.d\.ts$/).map(read);
+  return declarations.flatMap((text) => matchesIn(text, TYPE_IMPORT));
+}
+
+test("an install brings exactly the packages that dist/ and its types still name", async () => {
+  const named = [...(await importedByBundle()), ...loadedAtRunTime(), ...namedByTypes()];
+  const installed = Object.keys({ ...manifest.dependencies, ...manifest.optionalDependencies });
+
+  expect(packagesOf(named)).toEqual(installed.sort());
+});
+
+test("the licences cover packages that are bundled, and those built into them", () => {
+  const sections = read("dist/THIRD-PARTY-LICENSES").split(/^={80}\n/m);
+  const sectionOf = (name) => sections.find((text) => text.startsWith(`${name} `));
+
+  for (const name of ["ink", "react-reconciler", "@anthropic-ai/sdk", "openai", "yaml", "ajv"]) {
+    expect(sectionOf(name), name).toContain("Copyright");
+  }
+  expect(sectionOf("openai")).toContain("BSD 3-Clause"); // Of the copy of qs inside it.
+  expect(sectionOf("yoga-layout")).toContain("MIT");
+  expect(sectionOf("vitest")).toBeUndefined();
+});
+
+test("source maps are read only with PINK_DEBUG, whose stack traces name the source", async () => {
+  const spy = 'process.on("exit", () => console.log(process.sourceMapsEnabled));';
+  const box = await sandbox({ files: { "spy.cjs": spy } });
+  const env = { NODE_OPTIONS: "--require ./spy.cjs" };
+
+  const plain = await box.run(["login"], { env });
+  const debugged = await box.run(["login"], { env: { ...env, PINK_DEBUG: "1" } });
+
+  expect(plain.stdout).toBe("false\n");
+  expect(debugged.stderr).toMatch(/src\/cli\/[\w-]+\.ts:\d+/);
+});
+
+test("code, skills and themes are read with the copies in dist/on-demand", async () => {
+  const spy = `process.on("exit", () =>
+    require("fs").writeFileSync("loaded", Object.keys(require.cache).join("\\n")));`;
+  const box = await sandbox({
+    script: ["```py\nreturn 1\n```\n\n```nosuch\nEND\n```"],
+    settings: { theme: "mine" },
+    files: {
+      "spy.cjs": spy,
+      "~/skills/sewing/SKILL.md": "---\nname: sewing\ndescription: Mends socks\n---\nSew.",
+      "~/themes/mine.json": { name: "mine", colors: { syntaxKeyword: "oklch(100% 0 0)" } },
+    },
+  });
+
+  const screen = await terminal(box, ["go"], { env: { NODE_OPTIONS: "--require ./spy.cjs" } });
+  await screen.settled("END");
+  screen.type(KEYS.ctrl("d"));
+  await screen.exited;
+
+  expect(screen.output).toContain("\x1b[38;2;255;255;255mreturn");
+  expect(box.sent()[0].content).toContain("Mends socks");
+  expect(matchesIn(box.read("loaded"), /dist\/on-demand\/(.*)\.cjs/g).sort()).toEqual([
+    "culori",
+    "highlight.js/lib/core",
+    "highlight.js/lib/languages/python",
+    "yaml",
+  ]);
+});
+
+test("DEV=true, which Ink reads, changes nothing in the interface", async () => {
+  const box = await sandbox({ script: ["END"] });
+  const screen = await terminal(box, ["go"], { env: { DEV: "true" } });
+
+  await screen.settled("END");
+  expect(screen.everything()).not.toMatch(/devtools/i);
+});
+
 test("Markdown needs none of the helpers that marked-terminal was stripped of", async () => {
   const text =
-    "# Title\n\n:smile: *a* ~~b~~ [link](https://example.com) ![alt](x.png)\n\n| x |\n|---|\n| cell |\n\n```js\nlet c;\n```\nEND";
+    "# Title\n\n:smile: *a* ~~b~~ [link](https://example.com) ![alt](x.png)\n\n" +
+    "| x |\n|---|\n| cell |\n\n```js\nlet c;\n```\nEND";
   const screen = await terminal(await sandbox({ script: [text] }), ["go"]);
   expect(await screen.settled("END")).toMatch(
     /Title.*:smile: a b link.*example\.com.*alt.*│ cell │.*let c;/s,
@@ -25,9 +149,9 @@ test("RPC starts without loading what it has not used", async () => {
   expect(stderr).not.toMatch(/NativeModule (crypto|child_process|http),|undici/);
 });
 
-test("the interface lays out wide text without Node's fetch, which is still there for the first request", async () => {
-  const spy =
-    'process.on("exit", () => require("fs").writeFileSync("loaded", process.moduleLoadList.join()));';
+test("wide text is laid out without Node's fetch, which the first request still has", async () => {
+  const spy = `process.on("exit", () =>
+    require("fs").writeFileSync("loaded", process.moduleLoadList.join()));`;
   const box = await sandbox({
     script: ["| a |\n|-|\n| 日本👍 |\n\nEND"],
     files: { "spy.cjs": spy },

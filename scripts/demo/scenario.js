@@ -61,13 +61,15 @@ function reply({ messages }) {
 
 export const PROMPT = "The cart test fails. Fix it.";
 
-export async function openDemo(pauseMs) {
+/** `cli` is the program to run, by default this checkout's. */
+export async function openDemo(pauseMs, cli) {
   const script = (body) => ({
     ...reply(body),
     pauseMs,
     promptTokens: JSON.stringify(body).length >> 2,
   });
   const box = await openSandbox({
+    cli,
     script,
     files,
     settings: { defaultProvider: "demo", defaultModel: "scripted-demo" },

@@ -1,4 +1,5 @@
-// string-width takes long to compile its emoji pattern, and Ink asks it about every cell. Plain text never reaches it.
+// string-width takes long to compile its emoji pattern, and Ink asks it about every cell. Plain
+// text never reaches it.
 import { narrowWidth } from "../../src/terminal/text.ts";
 
 export default (text, options) =>

@@ -1,4 +1,5 @@
-// Ink's layout engine. Given `fetch`, it uses that to read its own inline WebAssembly, and Node's takes long to load.
+// Ink's layout engine. Given `fetch`, it uses that to read its own inline WebAssembly, and
+// Node's takes long to load.
 import { loadYoga } from "yoga-layout/load";
 
 const { fetch } = globalThis;

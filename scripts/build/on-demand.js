@@ -1,0 +1,37 @@
+// Makes dist/on-demand: one CommonJS file for each module in on-demand-names.js. A chunk of the
+// bundle would not do, since those who use these cannot wait for an `import()`.
+import { readdirSync, rmSync } from "node:fs";
+import { createRequire } from "node:module";
+import path from "node:path";
+import { build } from "esbuild";
+import { GRAMMARS, WHOLE_MODULES } from "./on-demand-names.js";
+
+const FOLDER = "dist/on-demand";
+const { resolve } = createRequire(import.meta.url);
+
+/** Each grammar also has a deprecated `name.js.js`, which is left out. */
+function grammarModules() {
+  const files = readdirSync(path.dirname(resolve(`${GRAMMARS}c`)));
+  const current = files.filter((file) => !file.endsWith(".js.js"));
+  return current.map((file) => GRAMMARS + path.basename(file, ".js"));
+}
+
+/** Returns esbuild's metafile. */
+export async function buildOnDemand(target) {
+  rmSync(FOLDER, { recursive: true, force: true });
+
+  const names = [...WHOLE_MODULES, ...grammarModules()];
+  const { metafile } = await build({
+    entryPoints: names.map((name) => ({ in: resolve(name), out: name })),
+    outdir: FOLDER,
+    outExtension: { ".js": ".cjs" },
+    bundle: true,
+    format: "cjs",
+    platform: "node",
+    target,
+    minify: true,
+    metafile: true,
+    logLevel: "warning",
+  });
+  return metafile;
+}
