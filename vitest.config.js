@@ -1,10 +1,24 @@
 import { defineConfig } from "vitest/config";
 
+const TESTS = ["tests/**/*.test.{ts,tsx}"];
+/** These fake the timers or change V8's flags, so they cannot share a worker with other files. */
+const ISOLATED = ["tests/tools/deadlines.test.ts"];
+
 export default defineConfig({
   test: {
-    include: ["tests/**/*.test.{ts,tsx}"],
     setupFiles: ["tests/support/environment.js"],
+    unstubEnvs: true,
     testTimeout: 60_000,
     hookTimeout: 60_000,
+    // Tests often wait for a program or a timer, so one worker for each core leaves cores idle.
+    maxWorkers: "150%",
+    projects: [
+      // Loading the source takes over a second, so a worker does it once, for all of its files.
+      {
+        extends: true,
+        test: { name: "shared", include: TESTS, exclude: ISOLATED, isolate: false },
+      },
+      { extends: true, test: { name: "isolated", include: ISOLATED } },
+    ],
   },
 });

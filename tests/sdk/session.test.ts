@@ -1,8 +1,9 @@
 // How a session orders its work, its events and its end, as a program on the SDK sees it.
 import { setImmediate as nextTurn, setTimeout as sleep } from "node:timers/promises";
-import { describe, expect, test, vi } from "vitest";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
+import { createAgentSession } from "../../src/index.ts";
 import { expectValidRequests, ofType, saidBy } from "../session/helpers.js";
-import { startSession } from "../session/in-process.js";
+import { sandbox } from "../support/index.ts";
 import {
   echo,
   entryIds,
@@ -223,7 +224,10 @@ describe("lifetimes", () => {
   test("extensions start at the first prompt, unless they were bound, and only once", async () => {
     const onStart = vi.fn();
     const extensionFactories = [(pi) => pi.on("session_start", onStart)];
-    const { session } = await startSession({}, { resourceLoaderOptions: { extensionFactories } });
+    const { cwd, agentDir } = await sandbox();
+    const resourceLoaderOptions = { extensionFactories };
+    const { session } = await createAgentSession({ cwd, agentDir, resourceLoaderOptions });
+    onTestFinished(() => session.dispose());
     expect(onStart).not.toHaveBeenCalled();
 
     await session.prompt("go");

@@ -2,6 +2,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { findCut } from "../../src/session/compaction/prepare.ts";
 import { SessionManager } from "../../src/session/log/manager.ts";
+import { sessionIn, startSession } from "../support/host.js";
 import { waitFor } from "../support/index.ts";
 import {
   assistant,
@@ -14,7 +15,6 @@ import {
   saidBy,
   user,
 } from "./helpers.js";
-import { sessionIn, startSession } from "./in-process.js";
 
 const OVERFLOW = { status: 400, error: "The maximum context length is exceeded." };
 const LONG = "word ".repeat(200);

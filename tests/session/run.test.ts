@@ -1,8 +1,8 @@
 import * as Type from "typebox/type";
 import { describe, expect, test } from "vitest";
+import { startSession } from "../support/host.js";
 import { jsonLines, waitFor } from "../support/index.ts";
 import { bash, expectValidRequests, ofType, saidBy, textOf } from "./helpers.js";
-import { startSession } from "./in-process.js";
 
 const HANG = { text: "half an answer", end: "hang" };
 const seen = (events, type) => waitFor(() => ofType(events, type)[0], type);

@@ -3,9 +3,9 @@ import path from "node:path";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { SessionManager } from "../../src/session/log/manager.ts";
+import { sessionIn, startSession } from "../support/host.js";
 import { jsonLines, sandbox, waitFor } from "../support/index.ts";
 import { bash, expectValidRequests, isSummary, requestFault, saidBy } from "./helpers.js";
-import { sessionIn, startSession } from "./in-process.js";
 
 const asked = (file) => saidBy("user", SessionManager.open(file).getContext().messages);
 
