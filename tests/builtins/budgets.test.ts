@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { bash, expectValidRequests } from "../session/helpers.js";
+import { promptIn } from "../support/host.js";
 import { sandbox } from "../support/index.ts";
 
 test.each([
@@ -9,7 +10,7 @@ test.each([
   const box = await sandbox({ script: (_, index) => (index < 3 ? bash("true") : "done") });
   const { code, stderr } = await box.run([...flags, "--no-extensions", "go"]);
   expect([code, stderr, box.model.requests.length]).toEqual([1, expect.stringMatching(reason), 3]);
-  expect((await box.run(["-c", "-p", "more"])).stdout).toBe("done\n");
+  expect((await promptIn(box, "more", { resume: true })).answer).toBe("done");
   expectValidRequests(box);
 });
 

@@ -3,6 +3,7 @@ import { createRequire } from "node:module";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { createAgentSession, createMcpExtension, SessionManager } from "../../src/index.ts";
 import { isRunning, ofType, saidBy } from "../session/helpers.js";
+import { promptIn } from "../support/host.js";
 import { sandbox, waitFor } from "../support/index.ts";
 import { serve } from "../support/server.js";
 
@@ -42,9 +43,8 @@ test.each([
     toolExposure: { "get-env": "hidden" },
   };
   const box = await sandbox({ script: [{ calls }, "ok"], files: config({ all: server }) });
-  const rpc = box.rpc();
-  await rpc.prompt("go");
-  const [echo, image, resource, missing] = ofType(rpc.records, "turn_end")[0].toolResults;
+  const { events } = await promptIn(box, "go");
+  const [echo, image, resource, missing] = ofType(events, "turn_end")[0].toolResults;
   expect([echo.content[0].text, resource.content[0].text]).toEqual([
     "Echo: hi",
     expect.stringContaining("Resource 1"),
@@ -54,7 +54,6 @@ test.each([
     true,
   ]);
   expect(offered(box, 0)).not.toContain("mcp__all__get_env");
-  await rpc.close();
 });
 
 test("a deferred server costs no context until tool_search finds a tool, and --no-mcp leaves it out", async () => {
@@ -77,8 +76,8 @@ test("a deferred server costs no context until tool_search finds a tool, and --n
 test("a resumed conversation has the tools that it had found, from its first request", async () => {
   const script = [{ calls: [["tool_search", { query: "sum of numbers", limit: 1 }]] }, "ok"];
   const box = await sandbox({ script, files: config({ all: STDIO }) });
-  await box.run(["-p", "go"]);
-  await box.run(["-p", "-c", "again"]);
+  await promptIn(box, "go");
+  await promptIn(box, "again", { resume: true });
   expect(offered(box, 2)).toContain("mcp__all__get_sum");
 });
 

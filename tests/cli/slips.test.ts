@@ -1,7 +1,9 @@
+// Mistakes that people make in flags and files. Each gets its cause and the way out, and costs
+// nothing.
 import { symlinkSync } from "node:fs";
-// Mistakes that people make in flags and files. Each gets its cause and the way out, and costs nothing.
 import { expect, test } from "vitest";
 import { assistant, bash, sessionText, user } from "../session/helpers.js";
+import { promptIn, startSession } from "../support/host.js";
 import { sandbox } from "../support/index.ts";
 
 test.each([
@@ -21,11 +23,6 @@ test.each([
 test.each([
   ["-xt bsh hi", {}, /no tool "bsh". Did you mean bash\?/],
   ["hi", { settings: { defaultTools: ["raed"] } }, /no tool "raed". Did you mean read\?/],
-  [
-    "hi",
-    { settings: { retry: { maxRetires: 1 } } },
-    /retry.maxRetires is not a known key.*maxRetries\?/,
-  ],
   ["hi", { settings: { httpProxy: "proxy:80" } }, /httpProxy: must start with http/],
   ["--system-prompt ./nope.md hi", {}, /no file at .*nope.md/],
   ["--session nope.jsonl hi", {}, /no session at .*nope.jsonl/],
@@ -36,14 +33,20 @@ test.each([
     /sent as text. Did you mean \/review\?/,
   ],
   ["hi", { script: [""] }, /reply was empty/],
-  [
-    "hi",
-    { files: { "~/extensions/e.ts": 'export default (pi) => pi.on("toolcall", () => {});' } },
-    /mean tool_call\?/,
-  ],
 ])("pink -p %s with %j warns, and goes on", async (line, setUp, said) => {
   const { code, stderr } = await (await sandbox(setUp)).run(["-p", ...line.split(" ")]);
   expect([code, stderr.trim().split("\n")]).toEqual([0, [expect.stringMatching(said)]]);
+});
+
+test.each([
+  [{ settings: { retry: { maxRetires: 1 } } }, /retry.maxRetires is not a known key.*maxRetries\?/],
+  [
+    { files: { "~/extensions/e.ts": 'export default (pi) => pi.on("toolcall", () => {});' } },
+    /mean tool_call\?/,
+  ],
+])("a session with %j warns, and goes on", async (setUp, said) => {
+  const { answer, notices } = await promptIn(await sandbox(setUp), "hi");
+  expect([answer, notices()]).toEqual(["ok", [expect.stringMatching(said)]]);
 });
 
 test("what only pi or another set-up knows is no slip", async () => {
@@ -70,8 +73,8 @@ test.each([
     script: [bash("rm kept"), "ok"],
     files: { kept: "x", "~/settings.json": text },
   });
-  const { stderr } = await box.run(["-p", "go"]);
-  expect([box.exists("kept"), stderr]).toEqual([
+  const { notices } = await promptIn(box, "go");
+  expect([box.exists("kept"), notices().join("\n")]).toEqual([
     true,
     expect.stringContaining("the permission mode is ask"),
   ]);
@@ -101,24 +104,21 @@ test("an export replaces an earlier one, but no other session or file", async ()
 
 test("defaultModel may name its provider", async () => {
   const box = await sandbox({ files: { "~/settings.json": { defaultModel: "local/two" } } });
-  expect([(await box.run(["-p", "hi"])).stderr, box.model.requests[0].body.model]).toEqual([
-    "",
-    "two",
-  ]);
+  const { notices } = await promptIn(box, "hi");
+  expect([notices(), box.model.requests[0].body.model]).toEqual([[], "two"]);
 });
 
 test("the variable that the only provider lacks is named", async () => {
   const box = await sandbox();
   box.write("~/models.json", box.read("~/models.json").replace("scripted-key", "$WORK_KEY"));
-  expect((await box.run(["-p", "hi"])).stderr).toMatch(/local has no credentials.*set WORK_KEY/);
+  await expect(promptIn(box, "hi")).rejects.toThrow(/local has no credentials.*set WORK_KEY/);
 });
 
 test("a local server's remembered models count only while that server is set up", async () => {
-  const box = await sandbox({
+  const { session } = await startSession({
     files: { "~/pink/models.json": { ollama: [{ id: "old" }] }, "~/settings.json": {} },
   });
-  const { data } = await box.rpc().call("get_available_models");
-  expect(data.models.map(({ id }) => id)).toEqual(["one", "two"]);
+  expect(session.modelRuntime.getAvailable().map(({ id }) => id)).toEqual(["one", "two"]);
 });
 
 test("a prompt or a tool may have the name of something that every object has", async () => {

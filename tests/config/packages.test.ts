@@ -1,5 +1,6 @@
 import { execFileSync } from "node:child_process";
 import { expect, test } from "vitest";
+import { promptIn, sessionIn } from "../support/host.js";
 import { sandbox } from "../support/index.ts";
 
 const FILES = {
@@ -15,18 +16,30 @@ const shell = (box, command) =>
   execFileSync("sh", ["-c", command], { cwd: box.locate("pack"), env: box.env });
 const COMMIT = "git add . && git -c user.name=t -c user.email=t@example.com commit -qm step";
 
-async function commands(box, ...flags) {
-  const rpc = box.rpc(flags, { env: { PI_OFFLINE: "" } });
+const ONLINE = { env: { PI_OFFLINE: "" } };
+
+const fromPack = (all) =>
+  all.map(({ name }) => name).filter((name) => /from-pack|first|second/.test(name));
+
+/** The package's commands in a new session. */
+async function commands(box) {
+  const { host, session } = await sessionIn(box, ONLINE);
+  const found = fromPack(session.getCommands());
+  await host.dispose();
+  return found;
+}
+
+/** The same, in the program, started with some flags. */
+async function commandsWith(box, ...flags) {
+  const rpc = box.rpc(flags, ONLINE);
   const { data } = await rpc.call("get_commands");
   await rpc.close();
-  return data.commands
-    .map(({ name }) => name)
-    .filter((name) => /from-pack|first|second/.test(name));
+  return fromPack(data.commands);
 }
 
 test("a folder is installed, listed, filtered and removed, with one reminder", async () => {
   const box = await sandbox({ files: FILES });
-  expect([await commands(box, "-e", "./pack"), await commands(box)]).toEqual([
+  expect([await commandsWith(box, "-e", "./pack"), await commands(box)]).toEqual([
     ["from-pack", "first"],
     [],
   ]);
@@ -49,12 +62,11 @@ test.each([
 ])("an update of a git package pinned to %j gives %j", async (pin, wanted) => {
   const box = await sandbox({ files: FILES });
   shell(box, `git init -q && ${COMMIT} && git tag v1`);
-  const env = { PI_OFFLINE: "" };
   expect(
-    (await box.run(["install", `git:file://${box.locate("pack")}${pin}`], { env })).stderr,
+    (await box.run(["install", `git:file://${box.locate("pack")}${pin}`], ONLINE)).stderr,
   ).toBe("");
   shell(box, `echo Two > words/second.md && ${COMMIT}`);
-  await box.run(["update", "--all"], { env });
+  await box.run(["update", "--all"], ONLINE);
   expect(await commands(box)).toEqual(wanted);
 });
 
@@ -66,7 +78,7 @@ test("a project's missing npm package is installed at start, once it is trusted"
   });
   box.env.npm_config_offline = "true";
   expect([await commands(box), box.exists(".pi/npm")]).toEqual([[], false]);
-  expect([await commands(box, "-a"), box.exists(".pi/npm/node_modules/pack")]).toEqual([
+  expect([await commandsWith(box, "-a"), box.exists(".pi/npm/node_modules/pack")]).toEqual([
     ["from-pack", "first"],
     true,
   ]);
@@ -77,7 +89,7 @@ test.each(["./missing", "git:file:///no/such/repository", "npm:a;touch made"])(
   async (source) => {
     const box = await sandbox();
     const before = box.read("~/settings.json");
-    const { code, stderr } = await box.run(["install", source], { env: { PI_OFFLINE: "" } });
+    const { code, stderr } = await box.run(["install", source], ONLINE);
     expect([code, stderr, box.read("~/settings.json"), box.exists("made")]).toEqual([
       1,
       expect.stringContaining(source),
@@ -110,5 +122,5 @@ test.each([
     files: FILES,
     settings: { packages: [{ source: "../../../project/pack", ...filter }] },
   });
-  expect((await box.run(["-p", "hi"])).stderr).toContain(said);
+  expect((await promptIn(box, "hi")).notices().join("\n")).toContain(said);
 });

@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { expandPrompt } from "../../src/config/expand.ts";
 import { saidBy } from "../session/helpers.js";
+import { promptIn } from "../support/host.js";
 import { sandbox } from "../support/index.ts";
 
 const skill = (name, description = `About ${name}`) =>
@@ -12,24 +13,41 @@ const PROJECT = {
   ".agents/skills/theirs/SKILL.md": skill("theirs"),
 };
 
-test.each([
-  ["no decision", [], undefined, undefined, false, true],
-  ["--approve", ["-a"], false, undefined, true, false],
-  ["--no-approve", ["-na"], true, undefined, false, false],
-  ["a parent's saved yes", [], true, "never", true, false],
-  ["a saved no", [], false, "always", false, false],
-  ["defaultProjectTrust", [], undefined, "always", true, false],
-])("trust follows %s", async (_, flags, saved, defaultProjectTrust, isLoaded, isMentioned) => {
+async function projectWith({ saved, defaultProjectTrust }) {
   const box = await sandbox({ files: PROJECT, settings: { defaultProjectTrust } });
   box.write("~/trust.json", { [box.root]: saved });
-  const { stderr } = await box.run(["-p", ...flags, "hi"]);
+  return box;
+}
+
+function expectLoaded(box, isLoaded) {
   const system = box.sent()[0].content;
   expect([
     box.exists("ran"),
     system.includes("PROJECT-SYSTEM"),
     system.includes("About theirs"),
   ]).toEqual(Array(3).fill(isLoaded));
-  expect(stderr).toEqual(isMentioned ? expect.stringMatching(/^[^\n]*--approve[^\n]*\n$/) : "");
+}
+
+test.each([
+  ["no decision", [], undefined, false, /^[^\n]*--approve[^\n]*\n$/],
+  ["--approve", ["-a"], false, true, /^$/],
+  ["--no-approve", ["-na"], true, false, /^$/],
+])("trust follows %s", async (_, flags, saved, isLoaded, said) => {
+  const box = await projectWith({ saved });
+  const { stderr } = await box.run(["-p", ...flags, "hi"]);
+  expectLoaded(box, isLoaded);
+  expect(stderr).toMatch(said);
+});
+
+test.each([
+  ["a parent's saved yes", true, "never", true],
+  ["a saved no", false, "always", false],
+  ["defaultProjectTrust", undefined, "always", true],
+])("trust follows %s", async (_, saved, defaultProjectTrust, isLoaded) => {
+  const box = await projectWith({ saved, defaultProjectTrust });
+  const { notices } = await promptIn(box, "hi");
+  expectLoaded(box, isLoaded);
+  expect(notices()).toEqual([]);
 });
 
 test.each([

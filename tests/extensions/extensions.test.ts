@@ -1,10 +1,14 @@
 import { fileURLToPath } from "node:url";
 import { expect, test } from "vitest";
 import { bash, ofType, saidBy } from "../session/helpers.js";
+import { promptIn } from "../support/host.js";
 import { jsonLines, sandbox } from "../support/index.ts";
 
 const example = (name) =>
   fileURLToPath(new URL(`../../examples/extensions/${name}.ts`, import.meta.url));
+const withExample = (name) => ({
+  resourceLoaderOptions: { additionalExtensionPaths: [example(name)] },
+});
 const extension = (body, imports = "") => ({
   "~/extensions/own.ts": `${imports}\nexport default function (pi: any) { ${body} }`,
 });
@@ -42,7 +46,7 @@ test.each([
     script: [bash("touch made"), "ok"],
     files: extension(`pi.on("tool_call", (event) => { ${handler} });`),
   });
-  expect((await box.run(["-p", "go"])).code).toBe(0);
+  expect(await promptIn(box, "go")).toMatchObject({ answer: "ok", error: undefined });
   expect([box.exists("made"), saidBy("tool", box.sent())]).toEqual([
     false,
     [expect.stringMatching(told)],
@@ -55,7 +59,7 @@ test("hooks change the input, the system prompt, a result and the request", asyn
     pi.on("tool_result", () => ({ content: [{ type: "text", text: "redacted" }] }));
     pi.on("before_provider_request", ({ payload }) => ({ ...payload, seed: 7 }));`;
   const box = await sandbox({ script: [bash("echo secret"), "ok"], files: extension(body) });
-  await box.run(["-p", "go"]);
+  await promptIn(box, "go");
   expect(box.sent().map(({ content }) => content)).toEqual([
     expect.stringMatching(/PIRATE$/),
     "go!",
@@ -138,12 +142,14 @@ test.each([true, false])(
       script: [bash("ls"), bash("rm -rf build"), "ok"],
       files: { "build/a": "" },
     });
-    const rpc = box.rpc(["-e", example("confirm-dangerous")]);
-    const run = rpc.prompt("go");
-    const { id, message } = await rpc.next(({ method }) => method === "confirm");
-    rpc.send({ type: "extension_ui_response", id, confirmed });
-    await run;
-    expect([message, box.exists("build")]).toEqual(["rm -rf build", !confirmed]);
+    const { questions } = await promptIn(box, "go", {
+      ...withExample("confirm-dangerous"),
+      answers: [confirmed],
+    });
+    expect([questions, box.exists("build")]).toMatchObject([
+      [{ method: "confirm", message: "rm -rf build" }],
+      !confirmed,
+    ]);
   },
 );
 
@@ -152,6 +158,6 @@ test("the example protects paths", async () => {
   const box = await sandbox({
     script: [{ calls: names.map((path) => ["write", { path, content: "x" }]) }, "ok"],
   });
-  await box.run(["-p", "-e", example("protect-paths"), "go"]);
+  await promptIn(box, "go", withExample("protect-paths"));
   expect(names.map(box.exists)).toEqual([false, false, true]);
 });

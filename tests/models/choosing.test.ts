@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { ModelRuntime } from "../../src/models/runtime.ts";
 import { resolveModel, resolveScope } from "../../src/models/select.ts";
+import { promptIn, sessionIn } from "../support/host.js";
 import { sandbox } from "../support/index.ts";
 import { serve } from "../support/server.js";
 
@@ -68,7 +69,7 @@ test("models.json resolves variables and commands, and applies overrides and com
   };
   const modelOverrides = { one: { maxTokens: 77, thinkingLevelMap: { medium: "some" } } };
   box.write("~/models.json", { providers: { local: { ...local, ...more, modelOverrides } } });
-  await box.run(["-p", "hi"], { env: { TEAM: "blue" } });
+  await promptIn(box, "hi", { env: { TEAM: "blue" } });
   expect(box.model.requests[0]).toMatchObject({
     headers: { authorization: "Bearer from-command", "x-team": "blue" },
     body: { max_tokens: 77, reasoning_effort: "some" },
@@ -86,7 +87,7 @@ test("spaces pasted around an id, an address or a key in models.json are not sen
     models: [{ id: " one " }],
   };
   box.write("~/models.json", { providers: { local } });
-  expect((await box.run(["-p", "hi"])).stderr).toBe("");
+  expect((await promptIn(box, "hi")).notices()).toEqual([]);
   expect(box.model.requests).toMatchObject([
     {
       url: "/v1/chat/completions",
@@ -132,8 +133,12 @@ test("a fetched Claude model offers off only where the service accepts that", as
   const box = await sandbox();
   const env = { PINK_MODELS_URL: catalogue.url, ANTHROPIC_API_KEY: "k", PI_OFFLINE: "" };
   await box.run(["update", "--models"], { env });
-  const lowest = async (id) =>
-    (await box.rpc(["--offline", "--model", id], { env }).call("get_available_thinking_levels"))
-      .data.levels[0];
-  expect(await Promise.all(ids.map(lowest))).toEqual(["off", "minimal"]);
+
+  const lowest = [];
+  for (const id of ids) {
+    const options = { model: `anthropic/${id}`, env: { ...env, PI_OFFLINE: "1" } };
+    const { session } = await sessionIn(box, options);
+    lowest.push(session.getAvailableThinkingLevels()[0]);
+  }
+  expect(lowest).toEqual(["off", "minimal"]);
 });

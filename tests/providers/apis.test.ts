@@ -2,6 +2,7 @@ import { once } from "node:events";
 import { connect } from "node:net";
 import { describe, expect, test } from "vitest";
 import { ModelRuntime } from "../../src/models/runtime.ts";
+import { promptIn, sessionIn } from "../support/host.js";
 import { jsonLines, sandbox } from "../support/index.ts";
 import { serve } from "../support/server.js";
 import { APIS, ARGS, PNG, REASONING, WIRES, withEveryApi } from "./wires.js";
@@ -105,6 +106,7 @@ async function lastEvent(api, reply, onEvent) {
 describe.each(APIS)("%s", (api) => {
   const wire = WIRES[api];
 
+  // In the built program, which has its own copy of each vendor's library.
   test("a reasoning turn with a tool call is replayed whole, after an unchanged prefix", async () => {
     const { box, service, body } = await withEveryApi([wire.call, wire.say("A dot.")]);
     const { stdout, code } = await box.run(["--mode", "json", "--model", `${api}/m`, "look"]);
@@ -131,11 +133,12 @@ describe.each(APIS)("%s", (api) => {
       wire.say("A dot."),
       ...others.map((other) => WIRES[other].say("Yes.")),
     ]);
-    const rpc = box.rpc(["--model", `${api}/m`]);
-    await rpc.prompt("look");
+    const { session, lastError } = await sessionIn(box, { model: `${api}/m` });
+    await session.prompt("look");
     for (const other of others) {
-      await rpc.call("set_model", { provider: other, modelId: "m" });
-      expect((await rpc.prompt("sure?")).error).toBeUndefined();
+      await session.setModel(session.modelRuntime.getModel(other, "m"));
+      await session.prompt("sure?");
+      expect(lastError()).toBeUndefined();
       expect(WIRES[other].ids(body(-1))).toEqual([
         [expect.stringMatching(/^[\w-]{1,40}$/)],
         WIRES[other].ids(body(-1))[0],
@@ -157,8 +160,8 @@ describe.each(APIS)("%s", (api) => {
       wire.call,
       wire.say("A dot."),
     ]);
-    const { stdout, stderr } = await box.run(["-p", "--model", `${api}/m`, "look"]);
-    expect([stdout, stderr]).toEqual(["A dot.\n", ""]);
+    const { answer, error, notices } = await promptIn(box, "look", { model: `${api}/m` });
+    expect([answer, error, notices()]).toEqual(["A dot.", undefined, []]);
     const signed = api === "openai-completions" ? "PLAN" : "SEALED";
     expect(
       service.requests.map(({ body }) => JSON.stringify(body).split(signed).length - 1),
@@ -167,7 +170,8 @@ describe.each(APIS)("%s", (api) => {
 
   test("a model that reads only text is told of an image, and not sent it", async () => {
     const { box, body } = await withEveryApi([wire.say("Pity.")]);
-    await box.run(["-p", "--model", `${api}/blind`, "@dot.png", "look"]);
+    const { session } = await sessionIn(box, { model: `${api}/blind` });
+    await session.prompt("look", { images: [{ type: "image", data: PNG, mimeType: "image/png" }] });
     expect(JSON.stringify(body(0))).toContain("image was left out");
     expect(JSON.stringify(body(0))).not.toContain(PNG);
   });
@@ -249,7 +253,7 @@ test("authHeader adds a bearer token for an Anthropic-compatible server, which o
       models: [{ id: "m" }],
     };
     box.write("~/models.json", { providers: { gateway } });
-    await box.run(["-p", "hi"]);
+    await promptIn(box, "hi");
   }
   expect(service.requests.map(({ headers }) => headers.authorization)).toEqual([
     undefined,
@@ -261,6 +265,6 @@ test("a redirect is followed", async () => {
   const wire = WIRES["openai-completions"];
   const moved = { status: 307, headers: { location: "/moved" } };
   const { box, service } = await withEveryApi([moved, moved, wire.say("Here.")]);
-  expect((await box.run(["-p", "--model", "openai-completions/m", "hi"])).stdout).toBe("Here.\n");
+  expect((await promptIn(box, "hi", { model: "openai-completions/m" })).answer).toBe("Here.");
   expect(service.requests.at(-1)).toMatchObject({ url: "/moved", body: { model: "m" } });
 });

@@ -28,7 +28,7 @@ export async function startSession(setUp, options) {
  *   answers     the user's answers, see `scriptedDialogs`; without them nobody is there to ask
  *   bindings    more for `bindExtensions`
  * Any other is one of `createAgentSession`'s. In the result, `session` is the first session, while
- * `events`, `questions` and `notices()` come from every session of the host.
+ * `events`, `questions`, `notices()` and `lastError()` come from every session of the host.
  */
 export async function sessionIn(box, { env, resume, answers, bindings, ...options } = {}) {
   for (const [name, value] of Object.entries({ ...box.env, ...env })) vi.stubEnv(name, value);
@@ -58,7 +58,16 @@ export async function sessionIn(box, { env, resume, answers, bindings, ...option
     return session.bindExtensions({ ...user, ...bindings });
   });
 
-  return { box, host, session: host.session, events, questions, notices: () => [...notices] };
+  return {
+    box,
+    host,
+    session: host.session,
+    events,
+    questions,
+    notices: () => [...notices],
+    /** Why the latest run failed, if it did. A failed run does not make `prompt` reject. */
+    lastError: () => events.findLast(({ type }) => type === "agent_settled")?.error,
+  };
 }
 
 /** Sends one prompt in a session of its own, and ends that session, as `pink -p` would. */
@@ -67,9 +76,8 @@ export async function promptIn(box, text, options) {
   await started.session.prompt(text);
 
   const answer = started.session.getLastAssistantText();
-  const { error } = started.events.findLast(({ type }) => type === "agent_settled") ?? {};
   await started.host.dispose();
-  return { ...started, answer, error };
+  return { ...started, answer, error: started.lastError() };
 }
 
 async function createSession(target, { extension, flags = {}, model, ...options }) {

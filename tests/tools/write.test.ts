@@ -1,6 +1,7 @@
 import fs from "node:fs";
 import { expect, test } from "vitest";
 import { saidBy } from "../session/helpers.js";
+import { promptIn } from "../support/host.js";
 import { sandbox } from "../support/index.ts";
 import { workshop } from "./helpers.js";
 
@@ -49,9 +50,9 @@ test("what the model has seen outlasts a restart", async () => {
     "ok",
   ];
   const box = await sandbox({ script, files: { f: "seen" } });
-  await box.run(["-p", "look"]);
+  await promptIn(box, "look");
   box.write("f", "changed");
-  await box.run(["-c", "-p", "overwrite"]);
+  await promptIn(box, "overwrite", { resume: true });
   expect(box.read("f")).toBe("changed");
 });
 
