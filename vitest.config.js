@@ -1,3 +1,4 @@
+import { availableParallelism } from "node:os";
 import { defineConfig } from "vitest/config";
 
 const TESTS = ["tests/**/*.test.{ts,tsx}"];
@@ -11,7 +12,7 @@ export default defineConfig({
     testTimeout: 60_000,
     hookTimeout: 60_000,
     // Tests often wait for a program or a timer, so one worker for each core leaves cores idle.
-    maxWorkers: "150%",
+    maxWorkers: availableParallelism() + 1,
     projects: [
       // Loading the source takes over a second, so a worker does it once, for all of its files.
       {

@@ -1,5 +1,6 @@
 import { spawn } from "node:child_process";
 import { createRequire } from "node:module";
+import { fileURLToPath } from "node:url";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { createAgentSession, createMcpExtension, SessionManager } from "../../src/index.ts";
 import { isRunning, ofType, saidBy } from "../session/helpers.js";
@@ -10,7 +11,8 @@ import { serve } from "../support/server.js";
 const EVERYTHING = createRequire(import.meta.url).resolve(
   "@modelcontextprotocol/server-everything/dist/index.js",
 );
-const STDIO = { command: process.execPath, args: [EVERYTHING, "stdio"] };
+const SMALL = fileURLToPath(new URL("small-server.cjs", import.meta.url));
+const STDIO = { command: process.execPath, args: [SMALL] };
 const config = (mcpServers) => ({ "~/mcp.json": { mcpServers } });
 const offered = (box, index) =>
   box.model.requests.at(index).body.tools.map((tool) => tool.function.name);
@@ -28,7 +30,7 @@ async function overHttp() {
 }
 
 test.each([
-  ["stdio", () => STDIO],
+  ["stdio", () => ({ command: process.execPath, args: [EVERYTHING, "stdio"] })],
   ["HTTP", overHttp],
 ])("over %s, text, images, errors and resources come through", async (_, connect) => {
   const calls = [

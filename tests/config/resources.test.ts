@@ -8,7 +8,7 @@ const skill = (name, description = `About ${name}`) =>
   `---\nname: ${name}\ndescription: ${description}\n---\nBODY of ${name}\n`;
 const PROJECT = {
   ".pi/extensions/mark.ts":
-    'import fs from "node:fs"; export default () => fs.writeFileSync("ran", "");',
+    'import fs from "node:fs"; export default () => fs.writeFileSync(__dirname + "/ran", "");',
   ".pi/SYSTEM.md": "PROJECT-SYSTEM",
   ".agents/skills/theirs/SKILL.md": skill("theirs"),
 };
@@ -22,7 +22,7 @@ async function projectWith({ saved, defaultProjectTrust }) {
 function expectLoaded(box, isLoaded) {
   const system = box.sent()[0].content;
   expect([
-    box.exists("ran"),
+    box.exists(".pi/extensions/ran"),
     system.includes("PROJECT-SYSTEM"),
     system.includes("About theirs"),
   ]).toEqual(Array(3).fill(isLoaded));

@@ -11,6 +11,25 @@ const rowsOn = (screen) =>
     .match(/row-\d+-/g)
     .join("\n");
 const COLOUR = /\x1b\[(\d+;)*(3[0-8]|4[0-8]|9[0-7])[;m]/;
+const END_OF_FRAME = "\x1b[?2026l";
+/** A frame may arrive in pieces, so this waits for its last row. */
+const AT_REST = /END\n\n─+\n› Ask anything.*\n─+\n.*↑200.*medium\n*$/;
+
+/** A private escape sequence, by which the program marks where in its output it saw a resize. */
+const RESIZE_CODE = 7777;
+const RESIZE_MARK = `\x1b]${RESIZE_CODE};\x07`;
+const MARK_RESIZES = `
+  process.stdout.on("resize", () => process.stdout.write(${JSON.stringify(RESIZE_MARK)}));`;
+
+/** The screen changes size at the mark, so that no frame of the old size is still on its way. */
+async function resizeBetweenFrames(screen, columns, rows) {
+  screen.emulator.parser.registerOscHandler(RESIZE_CODE, () => {
+    screen.emulator.resize(columns, rows);
+    return true;
+  });
+  screen.announceSize(columns, rows);
+  await screen.see(() => screen.output.split(RESIZE_MARK)[1]?.includes("Ask anything"));
+}
 
 test.each([
   ["a long fence", 2000, (rows) => `\`\`\`js\n${rows((name) => `"${name}";`)}\n\`\`\``],
@@ -42,12 +61,11 @@ test.each([
   "a resize to %d×%d in the middle of a reply loses and repeats nothing",
   async (columns, rows) => {
     const script = [{ text: numbered(30, (name) => `- ${name}`), end: "hang" }];
-    const screen = await terminal(await sandbox({ script }), ["go"], { ready: "row-29-" });
-    // Just after a frame, so that none is on its way with the old size.
-    await screen.see(/Writing · \ds/);
-    screen.resize(columns, rows);
-    const before = screen.output.length;
-    await screen.see(() => screen.output.slice(before).includes("Ask anything"));
+    const box = await sandbox({ script, files: { "mark.cjs": MARK_RESIZES } });
+    const env = { NODE_OPTIONS: "--require ./mark.cjs" };
+    const screen = await terminal(box, ["go"], { env, ready: "row-29-" });
+    await screen.see("Writing");
+    await resizeBetweenFrames(screen, columns, rows);
     screen.type(KEYS.esc);
     await screen.settled("Stopped");
     expect([rowsOn(screen), screen.everything().match(/^─+$/gm)]).toEqual([
@@ -58,9 +76,9 @@ test.each([
 );
 
 test("an idle screen is left alone", async () => {
-  const screen = await terminal(await sandbox({ script: ["END"] }), ["go"]);
-  await screen.settled("END");
-  await sleep(200);
+  const box = await sandbox({ script: [{ text: "END", promptTokens: 200 }] });
+  const screen = await terminal(box, ["go"]);
+  await screen.see((text) => AT_REST.test(text) && screen.output.endsWith(END_OF_FRAME));
   const drawn = screen.output;
   await sleep(300);
   expect(screen.output).toBe(drawn);
@@ -70,14 +88,12 @@ test("the viewer finds folded output, and leaves the screen as it was", async ()
   const screen = await terminal(await sandbox({ script: [bash("seq -f out-%g- 100"), "END"] }), [
     "go",
   ]);
-  // A frame may arrive in pieces, so this waits for its last row.
-  const atRest = /END\n\n─+\n› Ask anything.*\n─+\n.*↑200.*medium\n*$/;
-  const before = await screen.see(atRest);
+  const before = await screen.see(AT_REST);
   expect(before).not.toContain("out-17-");
   screen.submit(`${KEYS.ctrl("o")}/out-17-`);
   await screen.see("out-18-");
   screen.type("q");
-  expect(await screen.see(atRest)).toBe(before);
+  expect(await screen.see(AT_REST)).toBe(before);
 });
 
 test("fullscreen scrolls by wheel under a pinned editor, jumps back on submit, and restores the terminal", async () => {
@@ -162,7 +178,7 @@ test.each([
           'const at = Date.now(); Date.now = () => at + (require("fs").existsSync("jump") ? 20000 : 0);',
         // Frames are drawn between a run's last reply and its settling.
         "~/extensions/slow.js":
-          'export default (pi) => pi.on("agent_settled", () => new Promise((r) => setTimeout(r, 200)));',
+          'module.exports = (pi) => pi.on("agent_settled", () => new Promise((r) => setTimeout(r, 200)));',
       },
     });
     const screen = await terminal(box, ["go"], { env: { NODE_OPTIONS: "--require ./clock.cjs" } });

@@ -1,14 +1,16 @@
 import { onTestFinished } from "vitest";
 import { openSandbox } from "./sandbox.js";
-
 import { openTerminal } from "./tty.js";
 
 export { jsonLines, waitFor } from "./sandbox.js";
 export { KEYS } from "./tty.js";
 
+/** Node would spend 0.1 s of each run on optimising its HTTP parser, which is WebAssembly. */
+const NODE_FLAGS = ["--liftoff-only"];
+
 /** A sandbox that is removed when the current test ends. */
 export async function sandbox(options = {}) {
-  const opened = await openSandbox(options);
+  const opened = await openSandbox({ nodeFlags: NODE_FLAGS, ...options });
   onTestFinished(opened.close);
   return opened;
 }

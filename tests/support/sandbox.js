@@ -43,6 +43,7 @@ export async function openSandbox({
   files = {},
   contextWindow = 128_000,
   cli = PINK,
+  nodeFlags = [],
 } = {}) {
   const root = fs.realpathSync(fs.mkdtempSync(path.join(tmpdir(), "pink-")));
   const home = path.join(root, "home");
@@ -62,7 +63,7 @@ export async function openSandbox({
 
   /** Starts the program. `exited` resolves to the same object, with `code` and `signal`. */
   function start(args, { env: more, wrapper = [] } = {}) {
-    const [command, ...rest] = [...wrapper, process.execPath, cli, ...args];
+    const [command, ...rest] = [...wrapper, process.execPath, ...nodeFlags, cli, ...args];
     const child = spawn(command, rest, { cwd, env: { ...env, ...more } });
     const running = { child, stdout: "", stderr: "" };
     children.push(child);
@@ -101,7 +102,7 @@ export async function openSandbox({
   for (const [name, content] of Object.entries(files)) write(name, content);
 
   return {
-    ...{ root, home, cwd, agentDir, env, cli, model, locate, write, start, run },
+    ...{ root, home, cwd, agentDir, env, cli, nodeFlags, model, locate, write, start, run },
     read: (name, encoding = "utf8") => fs.readFileSync(locate(name), encoding),
     exists: (name) => fs.existsSync(locate(name)),
     rpc: (args = [], options = {}) => speakRpc(start(["--mode", "rpc", ...args], options)),

@@ -18,7 +18,7 @@ export const KEYS = {
 
 export function openTerminal(box, args = [], { cols = 80, rows = 24, env, wrapper = [] } = {}) {
   const emulator = new xterm.Terminal({ cols, rows, scrollback: 20_000, allowProposedApi: true });
-  const [command, ...rest] = [...wrapper, process.execPath, box.cli, ...args];
+  const [command, ...rest] = [...wrapper, process.execPath, ...box.nodeFlags, box.cli, ...args];
   const child = pty.spawn(command, rest, {
     cols,
     rows,
@@ -51,6 +51,8 @@ export function openTerminal(box, args = [], { cols = 80, rows = 24, env, wrappe
       emulator.resize(columns, height);
       child.resize(columns, height);
     },
+    /** Tells only the program. */
+    announceSize: (columns, height) => child.resize(columns, height),
     /** Resolves as soon as the screen has some text, fits a pattern, or satisfies a function. */
     see: (wanted, limitMs = 30_000) =>
       new Promise((resolve, reject) => {
