@@ -47,11 +47,7 @@ export function openTerminal(box, args = [], { cols = 80, rows = 24, env, wrappe
     type: (...keys) => child.write(keys.join("")),
     submit: (text, key = KEYS.enter) => child.write(text + key),
     kill: (signal = "SIGKILL") => child.kill(signal),
-    resize(columns, height) {
-      emulator.resize(columns, height);
-      child.resize(columns, height);
-    },
-    /** Tells only the program. */
+    /** Tells the program of a new size. The emulator has its own `resize`. */
     announceSize: (columns, height) => child.resize(columns, height),
     /** Resolves as soon as the screen has some text, fits a pattern, or satisfies a function. */
     see: (wanted, limitMs = 30_000) =>
