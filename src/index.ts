@@ -2,13 +2,14 @@ import type { TSchema } from "typebox";
 import type { ToolDefinition } from "./extensions/types.ts";
 
 export { createMcpExtension, createToolSearchExtension } from "./builtins/index.ts";
+export { type Client, connect, type Transport } from "./commands/connect.ts";
 export { parseSkillBlock } from "./config/expand.ts";
 export { parseFrontmatter } from "./config/frontmatter.ts";
 export { type ResolvedSettings, type Settings, SettingsManager } from "./config/settings.ts";
 export { formatSkillsForPrompt } from "./config/skills.ts";
 export type { ExtensionAPI } from "./extensions/api.ts";
+export { createEventBus, type EventBus } from "./extensions/bus.ts";
 export type { ExtensionCommandContext, ExtensionContext } from "./extensions/context.ts";
-export { createEventBus, type EventBus } from "./extensions/link.ts";
 export type { ResourceLoader, ResourceLoaderOptions } from "./extensions/resource-loader.ts";
 export type {
   ExtensionFactory,
@@ -28,19 +29,21 @@ export type * from "./protocol/entries.ts";
 export type * from "./protocol/events.ts";
 export type * from "./protocol/messages.ts";
 export type * from "./protocol/model.ts";
+export type * from "./protocol/requests.ts";
 export type * from "./protocol/resources.ts";
 export { createSyntheticSourceInfo } from "./protocol/resources.ts";
 export type * from "./protocol/tool.ts";
 export type * from "./protocol/ui.ts";
 export * from "./runtime/session.ts";
-export { AgentSession, type PromptOptions } from "./session/agent-session.ts";
-export { serializeConversation } from "./session/compaction/summarize.ts";
+export { AgentSession } from "./session/agent-session.ts";
+export { serializeConversation } from "./session/compaction/record.ts";
 export type { HookEvent, HookResult, HookType } from "./session/hooks.ts";
 export {
   AgentSessionRuntime,
   type CreateAgentSessionRuntimeFactory,
   createAgentSessionRuntime,
 } from "./session/host.ts";
+export type { PromptOptions } from "./session/intake.ts";
 export type { SessionInfo } from "./session/log/listing.ts";
 export { SessionManager } from "./session/log/manager.ts";
 export type { ContextUsage, SessionStats } from "./session/log/stats.ts";

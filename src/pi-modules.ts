@@ -1,27 +1,28 @@
 import * as typebox from "typebox";
 import * as compile from "typebox/compile";
 import * as value from "typebox/value";
-import { lacking } from "./extensions/link.ts";
+import { lacking } from "./extensions/failures.ts";
 import * as agent from "./extensions/pi/agent.ts";
 import * as ai from "./extensions/pi/ai.ts";
 import * as tui from "./extensions/pi/tui.ts";
 import * as sdk from "./index.ts";
 
+const CLASS_NAME = /^[A-Z][a-z]/;
+
+function standInFor(name: string | symbol): object | undefined {
+  if (typeof name !== "string" || !CLASS_NAME.test(name)) return undefined;
+  return class {
+    constructor() {
+      throw lacking(String(name));
+    }
+  };
+}
+
 /** A class that we lack can still be imported, and names itself when it is used. */
 function withStandIns(exports: object): object {
-  const standIn = (name: string) =>
-    class {
-      constructor() {
-        throw lacking(name);
-      }
-    };
   return new Proxy(
     { ...exports },
-    {
-      get: (own, name) =>
-        Reflect.get(own, name) ??
-        (/^[A-Z][a-z]/.test(String(name)) && typeof name === "string" ? standIn(name) : undefined),
-    },
+    { get: (own, name) => Reflect.get(own, name) ?? standInFor(name) },
   );
 }
 

@@ -1,6 +1,6 @@
 import type { Option } from "commander";
-import type { FlagValues } from "../extensions/link.ts";
 import type { Extension } from "../extensions/types.ts";
+import type { FlagValues } from "../session/bindings.ts";
 import { nearest } from "../support/text.ts";
 import { type Flags, mainCommand, TWO_LETTER_FLAGS } from "./flags.ts";
 

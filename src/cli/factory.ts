@@ -1,109 +1,106 @@
 import { createMcpExtension, createToolSearchExtension } from "../builtins/index.ts";
-import { requireProvider, resolveModel, resolveScope, restoreModel } from "../models/select.ts";
-import { isThinkingLevel, unknownLevel } from "../protocol/model.ts";
+import type { ResourceLoaderOptions } from "../extensions/resource-loader.ts";
 import type { Dialogs } from "../protocol/ui.ts";
+import type { AgentProcess } from "../runtime/process.ts";
+import type { Project } from "../runtime/project.ts";
 import {
   type AgentSessionServices,
   createAgentSessionFromServices,
   createAgentSessionServices,
-  type SessionChoices,
 } from "../runtime/session.ts";
-import type { CreateAgentSessionRuntimeFactory, SessionTarget } from "../session/host.ts";
+import type { AgentSession } from "../session/agent-session.ts";
+import type { FlagValues } from "../session/bindings.ts";
+import type { CreateAgentSessionRuntimeFactory } from "../session/host.ts";
+import type { ToolSelection } from "../session/tool-selection.ts";
 import { warn } from "../support/text.ts";
 import type { Arguments } from "./arguments.ts";
+import { carriedChoices, modelChoices } from "./choices.ts";
 import type { Flags } from "./flags.ts";
 
-/** Loads what the flags ask for in one folder. `-a` and `-na` speak only of the folder that pink was started for. */
+/** What every session of this process is made from. */
+export interface Launch {
+  agent: AgentProcess;
+  args: Arguments;
+  /** For asking about trust. */
+  dialogs?: Dialogs;
+}
+
+export function sessionFactory(launch: Launch): CreateAgentSessionRuntimeFactory {
+  const { agent, args } = launch;
+
+  return async (target) => {
+    const project = await agent.project(target.cwd);
+    const services = await loadServices(launch, project, target.previous);
+    agent.useProxy(services.settingsManager.current.httpProxy);
+
+    const choices = target.previous
+      ? carriedChoices(target, services)
+      : modelChoices(args.flags, services);
+    const tools = toolSelection(args.flags);
+    const opened = await createAgentSessionFromServices({
+      ...target,
+      ...choices,
+      ...tools,
+      services,
+    });
+    project.adopt(opened.session);
+    return opened;
+  };
+}
+
+/** Loads what the flags ask for in one folder. */
 export function loadServices(
-  { flags, flagValues }: Arguments,
-  { cwd, previous }: Pick<SessionTarget, "cwd" | "previous">,
-  dialogs?: Dialogs,
+  { agent, args, dialogs }: Launch,
+  project: Project,
+  previous?: AgentSession,
 ): Promise<AgentSessionServices> {
-  const wasTrusted =
-    previous?.cwd === cwd ? previous.settingsManager.isProjectTrusted() : undefined;
   return createAgentSessionServices({
-    cwd,
-    modelRuntime: previous?.modelRuntime,
-    extensionFlagValues: flagValues,
+    cwd: project.cwd,
+    agentDir: agent.agentDir,
+    modelRuntime: project.models,
+    extensionFlagValues: flagsFor(args, previous),
     resourceLoaderOptions: {
-      projectTrusted: previous ? (wasTrusted ?? (flags.approve && undefined)) : flags.approve,
+      ...resourceOptions(args.flags),
+      projectTrusted: presetTrust(args.flags, project, previous),
       dialogs,
       onProgress: dialogs?.notify ?? warn,
-      extensionFactories: [
-        ...(flags.mcp ? [createMcpExtension()] : []),
-        createToolSearchExtension(),
-      ],
-      additionalExtensionPaths: flags.extension,
-      additionalSkillPaths: flags.skill,
-      additionalPromptTemplatePaths: flags.promptTemplate,
-      additionalThemePaths: flags.theme,
-      noExtensions: !flags.extensions,
-      noSkills: !flags.skills,
-      noPromptTemplates: !flags.promptTemplates,
-      noThemes: !flags.themes,
-      noContextFiles: !flags.contextFiles,
-      systemPrompt: flags.systemPrompt,
-      appendSystemPrompt: flags.appendSystemPrompt,
+      onImport: agent.noteImport,
     },
   });
 }
 
-function modelChoices(
-  flags: Flags,
-  { modelRuntime: models, diagnostics }: AgentSessionServices,
-): SessionChoices {
-  const note = (message: string): void => void diagnostics.push({ type: "warning", message });
-  const { provider, apiKey, thinking } = flags;
-  if (provider) requireProvider(models, provider);
-  const pattern = flags.model ?? (provider && (models.getModels(provider)[0]?.id ?? ""));
-  if (pattern === "")
-    throw new Error(
-      `Name a model with --model. ${provider ? `pink knows none at "${provider}".` : ""}`,
-    );
-  const chosen = pattern === undefined ? undefined : resolveModel(models, pattern, provider, note);
-  if (apiKey) {
-    const [first] = flags.models ?? [];
-    const owner =
-      chosen ??
-      (first ? resolveModel(models, first.replaceAll("*", ""), undefined, () => {}) : undefined);
-    if (!owner)
-      throw new Error("--api-key needs to know whose key it is. Add --model or --provider.");
-    models.setRuntimeApiKey(owner.model.provider, apiKey);
-  }
-  if (thinking !== undefined && !isThinkingLevel(thinking))
-    note(`${unknownLevel(thinking)} It is ignored.`);
+/** The first session shares the typed values, which are settled once its extensions have loaded. */
+function flagsFor({ flagValues }: Arguments, previous?: AgentSession): FlagValues {
+  return previous ? new Map([...flagValues, ...previous.changedFlags]) : flagValues;
+}
+
+function presetTrust({ approve }: Flags, project: Project, previous?: AgentSession) {
+  if (project.isTrusted !== undefined) return project.isTrusted;
+  if (!previous) return approve;
+  return approve === false ? false : undefined; // -na holds in every folder; -a does not.
+}
+
+function resourceOptions(flags: Flags): ResourceLoaderOptions {
+  const extensionFactories = [createToolSearchExtension()];
+  if (flags.mcp) extensionFactories.unshift(createMcpExtension());
+
   return {
-    model: chosen?.model,
-    thinkingLevel: isThinkingLevel(thinking) ? thinking : chosen?.thinkingLevel,
-    scopedModels: flags.models && resolveScope(models, flags.models, note),
+    extensionFactories,
+    additionalExtensionPaths: flags.extension,
+    additionalSkillPaths: flags.skill,
+    additionalPromptTemplatePaths: flags.promptTemplate,
+    additionalThemePaths: flags.theme,
+    noExtensions: !flags.extensions,
+    noSkills: !flags.skills,
+    noPromptTemplates: !flags.promptTemplates,
+    noThemes: !flags.themes,
+    noContextFiles: !flags.contextFiles,
+    systemPrompt: flags.systemPrompt,
+    appendSystemPrompt: flags.appendSystemPrompt,
   };
 }
 
-/** A new session or a fork keeps the model in use; a resumed one goes back to its own. */
-function carriedChoices({ previous, sessionStartEvent }: SessionTarget): SessionChoices {
-  const scopedModels = [...(previous?.scopedModels ?? [])];
-  if (!previous?.model || sessionStartEvent?.reason === "resume") return { scopedModels };
-  const model = restoreModel(previous.modelRuntime, previous.model.provider, previous.model.id);
-  return { model, thinkingLevel: previous.wantedThinkingLevel, scopedModels };
-}
-
-export function sessionFactory(
-  args: Arguments,
-  dialogs?: Dialogs,
-): CreateAgentSessionRuntimeFactory {
-  const { flags } = args;
-  return async (target) => {
-    const services = await loadServices(args, target, dialogs);
-    const { httpProxy } = services.settingsManager.current;
-    for (const name of httpProxy ? ["HTTP_PROXY", "HTTPS_PROXY"] : [])
-      process.env[name] ||= httpProxy;
-    return createAgentSessionFromServices({
-      ...target,
-      ...(target.previous ? carriedChoices(target) : modelChoices(flags, services)),
-      services,
-      tools: flags.tools || undefined,
-      excludeTools: flags.excludeTools,
-      noTools: flags.tools === false ? "all" : flags.builtinTools ? undefined : "builtin",
-    });
-  };
+function toolSelection({ tools, excludeTools, builtinTools }: Flags): ToolSelection {
+  if (tools === false) return { excludeTools, noTools: "all" };
+  return { tools, excludeTools, noTools: builtinTools ? undefined : "builtin" };
 }

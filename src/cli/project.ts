@@ -15,13 +15,16 @@ export interface Project {
 
 /** The working directory as a subcommand sees it. Nobody is asked about trust. */
 export function openProject(approve?: boolean): Project {
-  const [cwd, agentDir] = [process.cwd(), getAgentDir()];
+  const cwd = process.cwd();
+  const agentDir = getAgentDir();
   const settings = SettingsManager.create(cwd, agentDir);
+
   const diagnostics: Diagnostic[] = [];
   const byDefault = DEFAULT_DECISIONS[settings.current.defaultProjectTrust];
   const decision = approve ?? savedTrust(agentDir, cwd, diagnostics) ?? byDefault;
   settings.setProjectTrusted(decision === true);
   for (const { message } of [...diagnostics, ...settings.diagnostics]) warn(message);
+
   return {
     cwd,
     agentDir,
@@ -39,12 +42,14 @@ export function openProjectFor(name: string, approve?: boolean): Project {
   return project;
 }
 
-/** Makes a change to the project's `.pi` folder. When that starts out empty, all it will hold is the user's own. */
+/** Changes the project's `.pi` folder. If that starts out empty, all it will hold is the user's. */
 export async function changeProject(project: Project, change: () => Promise<void>): Promise<void> {
   const { cwd, isTrusted, isUndecided } = project;
   const isFresh = isUndecided && protectedResources(cwd).length === 0;
-  if (!isTrusted && !isFresh)
+  if (!isTrusted && !isFresh) {
     throw new Error("This project is not trusted. Add --approve (-a) to change its .pi folder.");
+  }
+
   await change();
   if (!isTrusted) warn("That loads once you trust this project. The next start asks.");
 }

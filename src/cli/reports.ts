@@ -7,22 +7,22 @@ import { exportHtml, exportJsonl } from "../session/export.ts";
 import { SessionManager } from "../session/log/manager.ts";
 import type { SessionPlace } from "../session/log/open.ts";
 import { formatTokens, inert, print, warn } from "../support/text.ts";
-import type { Arguments } from "./arguments.ts";
-import { loadServices } from "./factory.ts";
+import { type Launch, loadServices } from "./factory.ts";
 import { mainCommand } from "./flags.ts";
 import { locateSession } from "./sessions.ts";
 
 const MODEL_COLUMNS = ["provider", "model", "context", "max-out", "thinking", "images"];
 
 /** The flags that print something and exit. */
-export async function report(args: Arguments, place: SessionPlace): Promise<number> {
-  const { flags, words } = args;
+export async function report(launch: Launch, place: SessionPlace): Promise<number> {
+  const { flags, words } = launch.args;
   if (flags.export && !flags.help) {
     await exportSession(flags.export, words, place);
     return 0;
   }
 
-  const { resourceLoader, modelRuntime } = await loadServices(args, place);
+  const project = await launch.agent.project(place.cwd);
+  const { resourceLoader, modelRuntime } = await loadServices(launch, project);
   if (flags.help) {
     printHelp(resourceLoader.getExtensions().extensions);
     return 0;

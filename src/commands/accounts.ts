@@ -6,21 +6,26 @@ import { NOTHING, type OperationScope, operation, Text } from "./operation.ts";
 const local = () => import("../models/local.ts");
 const signIn = () => import("../models/sign-in/login.ts");
 
+function describeProgress(model: string, { status, progress }: ServedModel): string {
+  if (progress === undefined) return `${model}: ${status}`;
+  return `${model}: ${status} ${Math.floor(progress * 100)}%`;
+}
+
 /** Progress goes to the status line, which RPC clients get as `setStatus`. */
 function llamaOperation(action: "load" | "unload" | "download") {
   return operation(
     Type.Object({ model: Text }),
     async ({ model }, { session, dialogs, signal }: OperationScope) => {
-      const onProgress = ({ status, progress }: ServedModel): void =>
-        dialogs.setStatus(
-          "llama",
-          `${model}: ${status}${progress === undefined ? "" : ` ${Math.floor(progress * 100)}%`}`,
-        );
-      const managing = (await local()).manageModel(session.modelRuntime, action, model, {
-        signal,
-        onProgress,
-      });
-      return { models: await managing.finally(() => dialogs.setStatus("llama", undefined)) };
+      const { manageModel } = await local();
+      const onProgress = (served: ServedModel): void =>
+        dialogs.setStatus("llama", describeProgress(model, served));
+
+      try {
+        const watching = { signal, onProgress };
+        return { models: await manageModel(session.modelRuntime, action, model, watching) };
+      } finally {
+        dialogs.setStatus("llama", undefined);
+      }
     },
   );
 }
@@ -48,10 +53,12 @@ export const accountOperations = {
     }),
     async ({ browser, ...request }, { session, dialogs, signal }) => {
       const { modelRuntime: runtime, model } = session;
-      const isDone = await (await signIn()).login(runtime, request, { dialogs, signal, browser });
+      const { login } = await signIn();
+      const isDone = await login(runtime, request, { dialogs, signal, browser });
+
       const [first] = runtime.getModels(request.provider);
-      if (isDone && first && !(model && runtime.hasConfiguredAuth(model.provider)))
-        await session.setModel(first);
+      const hasUsableModel = model && runtime.hasConfiguredAuth(model.provider);
+      if (isDone && first && !hasUsableModel) await session.setModel(first);
       return { cancelled: !isDone, model: session.model };
     },
   ),
@@ -65,11 +72,11 @@ export const accountOperations = {
     },
   ),
   refresh_models: operation(NOTHING, async (_, { session: { modelRuntime: runtime }, signal }) => {
-    const failures = await (await local()).discoverAll(runtime);
-    return {
-      fetched: await (await import("../models/refresh.ts")).refreshCatalogue(runtime, signal),
-      failures,
-    };
+    const { discoverAll } = await local();
+    const failures = await discoverAll(runtime);
+
+    const { refreshCatalogue } = await import("../models/refresh.ts");
+    return { fetched: await refreshCatalogue(runtime, signal), failures };
   }),
   llama_list: operation(NOTHING, async (_, { session }) => ({
     models: await (await local()).discoverModels(session.modelRuntime, "llama.cpp"),

@@ -1,5 +1,5 @@
 import * as Type from "typebox/type";
-import { requireModel } from "../models/select.ts";
+import { requireModel, resolveScope } from "../models/select.ts";
 import { THINKING_LEVELS } from "../protocol/model.ts";
 import { NOTHING, operation } from "./operation.ts";
 
@@ -19,6 +19,15 @@ export const modelOperations = {
   get_available_models: operation(NOTHING, (_, { session }) => ({
     models: session.modelRuntime.getAvailable(),
   })),
+  /** For this session. The patterns are those of `--models`, and none stands for all. */
+  set_scoped_models: operation(
+    Type.Object({ patterns: Type.Array(Type.String()) }),
+    ({ patterns }, { session }) => {
+      const warn = (message: string): void => session.notice("warning", message);
+      session.setScopedModels(resolveScope(session.modelRuntime, patterns, warn));
+      return { models: session.scopedModels };
+    },
+  ),
   set_thinking_level: operation(
     Type.Object({ level: Type.Enum([...THINKING_LEVELS]) }),
     ({ level }, { session }) => session.setThinkingLevel(level),

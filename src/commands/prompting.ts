@@ -1,11 +1,10 @@
 import * as Type from "typebox/type";
-import { QUEUE_MODES } from "../config/settings-schema.ts";
-import type { Disposition } from "../session/prompting.ts";
+import type { Disposition, PromptOptions } from "../session/intake.ts";
 import { errorText } from "../support/errors.ts";
-import { NOTHING, operation } from "./operation.ts";
+import { NOTHING, type OperationScope, operation } from "./operation.ts";
 
-const Toggle = Type.Object({ enabled: Type.Boolean() });
-const QueueMode = Type.Object({ mode: Type.Enum([...QUEUE_MODES]) });
+type Accepted = { disposition: Disposition };
+
 const Image = Type.Object({
   type: Type.Literal("image"),
   // Base64 alone: a data: URL would stay in the session and fail every later request.
@@ -14,21 +13,30 @@ const Image = Type.Object({
 });
 const message = { message: Type.String(), images: Type.Optional(Type.Array(Image)) };
 
+/** Resolves once the prompt is accepted. The run goes on, and a later failure becomes a notice. */
+function submit(text: string, options: PromptOptions, scope: OperationScope): Promise<Accepted> {
+  const { session, source, onAccepted } = scope;
+
+  return new Promise((resolve, reject) => {
+    let isAccepted = false;
+    const preflightResult = (disposition: Disposition): void => {
+      isAccepted = true;
+      onAccepted?.({ disposition });
+      resolve({ disposition });
+    };
+
+    session.prompt(text, { ...options, source, preflightResult }).catch((error) => {
+      if (isAccepted) session.notice("error", errorText(error));
+      else reject(error);
+    });
+  });
+}
+
 export const promptingOperations = {
-  /** Answers once the prompt is accepted; the run goes on. */
   prompt: operation(
     Type.Object({ ...message, streamingBehavior: Type.Optional(Type.Enum(["steer", "followUp"])) }),
-    ({ message, images, streamingBehavior }, { session, source }) =>
-      new Promise<{ disposition: Disposition }>((resolve, reject) => {
-        let fail = reject;
-        const preflightResult = (disposition: Disposition): void => {
-          fail = (error) => session.notice("error", errorText(error));
-          resolve({ disposition });
-        };
-        session
-          .prompt(message, { images, streamingBehavior, source, preflightResult })
-          .catch((error) => fail(error));
-      }),
+    ({ message, images, streamingBehavior }, scope) =>
+      submit(message, { images, streamingBehavior }, scope),
   ),
   steer: operation(Type.Object(message), async ({ message, images }, { session, source }) => ({
     disposition: await session.steer(message, images, source),
@@ -38,19 +46,9 @@ export const promptingOperations = {
   })),
   abort: operation(NOTHING, (_, { session }) => session.abort()),
   clear_queue: operation(NOTHING, (_, { session }) => session.clearQueue()),
-  set_steering_mode: operation(QueueMode, ({ mode }, { session }) => session.setSteeringMode(mode)),
-  set_follow_up_mode: operation(QueueMode, ({ mode }, { session }) =>
-    session.setFollowUpMode(mode),
-  ),
   compact: operation(
     Type.Object({ customInstructions: Type.Optional(Type.String()) }),
     ({ customInstructions }, { session }) => session.compact(customInstructions),
-  ),
-  set_auto_compaction: operation(Toggle, ({ enabled }, { session }) =>
-    session.setAutoCompactionEnabled(enabled),
-  ),
-  set_auto_retry: operation(Toggle, ({ enabled }, { session }) =>
-    session.setAutoRetryEnabled(enabled),
   ),
   abort_retry: operation(NOTHING, (_, { session }) => session.abortRetry()),
   bash: operation(
@@ -63,5 +61,4 @@ export const promptingOperations = {
   ),
   abort_bash: operation(NOTHING, (_, { session }) => session.abortBash()),
   get_commands: operation(NOTHING, (_, { session }) => ({ commands: session.getCommands() })),
-  reload: operation(NOTHING, (_, { session }) => session.reload(), "idle"),
 };

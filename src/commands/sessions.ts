@@ -1,32 +1,31 @@
 import * as Type from "typebox/type";
+import type { AgentSession } from "../session/agent-session.ts";
 import { SessionManager } from "../session/log/manager.ts";
 import { NOTHING, operation, Text } from "./operation.ts";
 
 const OptionalText = Type.Optional(Type.String());
 const Flag = Type.Optional(Type.Boolean());
 
+function stateOf(session: AgentSession) {
+  const { steeringMode, followUpMode, compaction } = session.settingsManager.current;
+  return {
+    model: session.model,
+    thinkingLevel: session.thinkingLevel,
+    isStreaming: session.isStreaming,
+    isCompacting: session.isCompacting,
+    steeringMode,
+    followUpMode,
+    sessionFile: session.sessionFile,
+    sessionId: session.sessionId,
+    sessionName: session.sessionName,
+    autoCompactionEnabled: compaction.enabled,
+    messageCount: session.sessionManager.getContext().messages.length,
+    pendingMessageCount: session.queue.size,
+  };
+}
+
 export const sessionOperations = {
-  get_state: operation(NOTHING, (_, { session }) => {
-    const { model, thinkingLevel, isStreaming, isCompacting, sessionFile, sessionId, sessionName } =
-      session;
-    const { steeringMode, followUpMode, compaction } = session.settingsManager.current;
-    return {
-      ...{
-        model,
-        thinkingLevel,
-        isStreaming,
-        isCompacting,
-        steeringMode,
-        followUpMode,
-        sessionFile,
-        sessionId,
-        sessionName,
-      },
-      autoCompactionEnabled: compaction.enabled,
-      messageCount: session.sessionManager.getContext().messages.length,
-      pendingMessageCount: session.queue.size,
-    };
-  }),
+  get_state: operation(NOTHING, (_, { session }) => stateOf(session)),
   get_messages: operation(NOTHING, (_, { session }) => ({ messages: session.messages })),
   get_last_assistant_text: operation(NOTHING, (_, { session }) => ({
     text: session.getLastAssistantText() ?? null,
@@ -48,15 +47,14 @@ export const sessionOperations = {
     leafId: log.getLeafId(),
   })),
   set_session_name: operation(Type.Object({ name: Type.String() }), ({ name }, { session }) => {
-    if (!name.trim())
+    if (!name.trim()) {
       throw new Error("The name is empty. Give the session a name with some text in it.");
+    }
     session.setSessionName(name);
   }),
   set_label: operation(
     Type.Object({ entryId: Text, label: OptionalText }),
-    ({ entryId, label }, { session }) => {
-      session.sessionManager.appendLabelChange(entryId, label?.trim() || undefined);
-    },
+    ({ entryId, label }, { session }) => session.setLabel(entryId, label?.trim() || undefined),
   ),
   navigate_tree: operation(
     Type.Object({
@@ -87,11 +85,8 @@ export const sessionOperations = {
   clone: operation(NOTHING, async (_, { host }) => ({ cancelled: (await host.clone()).cancelled })),
   list_sessions: operation(Type.Object({ all: Flag }), async ({ all }, { session }) => {
     const sessionDir = session.sessionManager.getCustomSessionDir();
-    return {
-      sessions: await (all
-        ? SessionManager.listAll(sessionDir)
-        : SessionManager.list(session.cwd, sessionDir)),
-    };
+    if (all) return { sessions: await SessionManager.listAll(sessionDir) };
+    return { sessions: await SessionManager.list(session.cwd, sessionDir) };
   }),
   export_html: operation(
     Type.Object({ outputPath: OptionalText }),

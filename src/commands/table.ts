@@ -1,16 +1,17 @@
 import type { Static } from "typebox";
-import type { AgentSessionRuntime } from "../session/host.ts";
 import { accountOperations } from "./accounts.ts";
 import { modelOperations } from "./models.ts";
-import { type Caller, type Operation, perform } from "./operation.ts";
+import type { Operation } from "./operation.ts";
 import { promptingOperations } from "./prompting.ts";
 import { sessionOperations } from "./sessions.ts";
+import { settingsOperations } from "./settings.ts";
 
 export const operations = {
   ...promptingOperations,
   ...modelOperations,
   ...sessionOperations,
   ...accountOperations,
+  ...settingsOperations,
 };
 
 export type OperationName = keyof typeof operations;
@@ -21,13 +22,4 @@ export type DataOf<Name extends OperationName> = Awaited<
 
 export function findOperation(name: string): Operation | undefined {
   return Object.hasOwn(operations, name) ? operations[name as OperationName] : undefined;
-}
-
-export function operate<Name extends OperationName>(
-  host: AgentSessionRuntime,
-  name: Name,
-  input: InputOf<Name>,
-  caller?: Caller,
-): Promise<DataOf<Name>> {
-  return perform(host, name, operations[name], input, caller) as Promise<DataOf<Name>>;
 }

@@ -6,9 +6,11 @@ import type { Model, ThinkingLevel } from "../protocol/model.ts";
 import type { AgentSession } from "../session/agent-session.ts";
 import type { HookType } from "../session/hooks.ts";
 import type { SessionTool } from "../session/toolbox.ts";
-import { type ExecOptions, execCommand } from "../support/processes.ts";
+import { type ExecOptions, type ExecResult, execCommand } from "../support/processes.ts";
 import { isRecord } from "../support/schema.ts";
-import { type EventBus, type ExtensionLink, lacking } from "./link.ts";
+import type { EventBus } from "./bus.ts";
+import { lacking } from "./failures.ts";
+import type { ExtensionLink } from "./link.ts";
 import type * as T from "./types.ts";
 
 /** The `pi` object that an extension's factory gets. */
@@ -28,39 +30,51 @@ export function offerTool(
   session.toolbox.register({ definition: tool as unknown as SessionTool, sourceInfo });
 }
 
-function registrations(extension: T.Extension, link: ExtensionLink) {
-  const events: EventBus = {
-    emit: link.events.emit,
-    on: (channel, listener) =>
-      link.events.on(
-        channel,
-        (data) => link.isStale || link.guard(extension, channel, () => listener(data)),
-      ),
-  };
+function requireUsable({ name, parameters, execute }: T.ToolDefinition): void {
+  const hasName = /^[\w-]{1,64}$/.test(name ?? "");
+  if (hasName && isRecord(parameters) && typeof execute === "function") return;
+
+  throw new Error(
+    `The tool "${name}" needs parameters, execute, and a name of up to 64 letters, digits, _ or -.`,
+  );
+}
+
+/** The shared bus, with listeners that leave it when their extension ends. */
+function busFor(extension: T.Extension, link: ExtensionLink): EventBus {
   return {
-    events,
+    emit: (channel, data) => link.events.emit(channel, data),
+    on(channel, listener) {
+      const guarded = (data: unknown) => link.guard(extension, channel, () => listener(data));
+      return extension.scope.add(link.events.on(channel, guarded));
+    },
+  };
+}
+
+function registrations(extension: T.Extension, link: ExtensionLink) {
+  return {
+    events: busFor(extension, link),
     /** Returns a function that removes the handler. */
     on<Type extends HookType>(type: Type, handler: T.ExtensionHandler<Type>): () => void {
       const { handlers } = extension;
       const added = handler as unknown as T.ExtensionHandler;
       handlers.set(type, [...(handlers.get(type) ?? []), added]);
-      return () =>
-        void handlers.set(type, handlers.get(type)?.filter((other) => other !== added) ?? []);
+
+      return () => {
+        handlers.set(type, handlers.get(type)?.filter((other) => other !== added) ?? []);
+      };
+    },
+    /** pink's own: runs when this instance ends, in whatever way, `dispose()` included. */
+    onClose(cleanUp: () => unknown): void {
+      extension.scope.add(() => void link.guard(extension, "onClose", cleanUp));
     },
     registerTool<Parameters extends TSchema, Details>(
       definition: T.ToolDefinition<Parameters, Details>,
     ): void {
       const tool = definition as unknown as T.ToolDefinition;
-      if (
-        !/^[\w-]{1,64}$/.test(tool.name ?? "") ||
-        !isRecord(tool.parameters) ||
-        typeof tool.execute !== "function"
-      )
-        throw new Error(
-          `The tool "${tool.name}" needs parameters, execute, and a name of up to 64 letters, digits, _ or -.`,
-        );
+      requireUsable(tool);
+
       extension.tools.set(tool.name, tool);
-      if (link.session && !link.isStale) offerTool(link.session, extension, tool);
+      if (link.session && !extension.scope.isClosed) offerTool(link.session, extension, tool);
     },
     registerCommand: (name: string, command: T.CommandDefinition) =>
       void extension.commands.set(name, command),
@@ -73,28 +87,21 @@ function registrations(extension: T.Extension, link: ExtensionLink) {
     registerFlag: (name: string, flag: T.FlagDefinition) => void extension.flags.set(name, flag),
     getFlag(name: string): boolean | string | undefined {
       const flag = extension.flags.get(name);
-      const given = link.flagValues.get(name);
+      const given = link.flag(name);
       if (!flag || given === undefined) return flag?.default;
       return flag.type === "boolean" ? String(given) !== "false" : given;
     },
-    /** Lasts for the process, through new sessions and reloads. */
-    setFlag: (name: string, value: boolean | string) => void link.flagValues.set(name, value),
+    /** Lasts through reloads, and into the sessions that replace this one. */
+    setFlag: (name: string, value: boolean | string) => link.setFlag(name, value),
     registerMessageRenderer: (customType: string, renderer: T.Renderer<CustomMessage>) =>
       void extension.messageRenderers.set(customType, renderer),
     registerEntryRenderer: (customType: string, renderer: T.Renderer<EntryOf<"custom">>) =>
       void extension.entryRenderers.set(customType, renderer),
     registerToolRenderer: (resolver: T.ToolRendererResolver) =>
       void extension.toolRenderers.push(resolver),
-    registerProvider(id: string, config: ProviderConfig): void {
-      if (typeof id !== "string" || "streamSimple" in config)
-        throw lacking("providers with their own stream function");
-      link.providers.set(id, { ...link.providers.get(id), ...config });
-      link.session?.modelRuntime.registerProvider(id, config);
-    },
-    unregisterProvider(id: string): void {
-      link.providers.delete(id);
-      link.session?.modelRuntime.unregisterProvider(id);
-    },
+    registerProvider: (id: string, config: ProviderConfig) =>
+      link.providers.add(id, config, extension.scope),
+    unregisterProvider: (id: string) => link.providers.remove(id),
     registerVirtualModel(): never {
       throw lacking("virtual models (registerVirtualModel)");
     },
@@ -105,6 +112,7 @@ function actions(extension: T.Extension, link: ExtensionLink, cwd: string) {
   const session = (): AgentSession => link.requireSession();
   const inBackground = (name: string, work: Promise<void>): void =>
     void link.guard(extension, name, () => work);
+
   return {
     sendMessage: (...args: Parameters<AgentSession["sendCustomMessage"]>) =>
       inBackground("sendMessage", session().sendCustomMessage(...args)),
@@ -116,10 +124,9 @@ function actions(extension: T.Extension, link: ExtensionLink, cwd: string) {
       session().appendEntry({ type: "usage", kind, provider, model, usage, note }),
     setSessionName: (name: string) => session().setSessionName(name),
     getSessionName: () => session().sessionName,
-    setLabel: (entryId: string, label?: string) =>
-      void session().sessionManager.appendLabelChange(entryId, label),
+    setLabel: (entryId: string, label?: string) => session().setLabel(entryId, label),
     exec: (command: string, args: string[] = [], options?: ExecOptions) =>
-      execCommand(command, args, { cwd, ...options }),
+      execFor(extension, command, args, { cwd, ...options }),
     getActiveTools: () => session().getActiveToolNames(),
     setActiveTools: (names: string[]) => session().setActiveToolsByName(names),
     getAllTools: () => session().getAllTools(),
@@ -134,4 +141,18 @@ function actions(extension: T.Extension, link: ExtensionLink, cwd: string) {
     getThinkingLevel: () => session().thinkingLevel,
     setThinkingLevel: (level: ThinkingLevel) => session().setThinkingLevel(level),
   };
+}
+
+/** A program that is still running when its extension ends is stopped. */
+async function execFor(
+  { scope }: T.Extension,
+  command: string,
+  args: string[],
+  options: ExecOptions,
+): Promise<ExecResult> {
+  // A command may go on after it has replaced its own session.
+  if (scope.isClosed) return execCommand(command, args, options);
+
+  const signal = options.signal ? AbortSignal.any([options.signal, scope.signal]) : scope.signal;
+  return execCommand(command, args, { ...options, signal });
 }

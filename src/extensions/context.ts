@@ -1,4 +1,3 @@
-import type { Theme } from "../components/theme.ts";
 import type { CompactionResult } from "../protocol/events.ts";
 import { type Dialogs, NO_DIALOGS } from "../protocol/ui.ts";
 import type { AgentSession } from "../session/agent-session.ts";
@@ -6,6 +5,7 @@ import type { SessionControls } from "../session/bindings.ts";
 import type { NavigateOptions } from "../session/navigate.ts";
 import type { ExtensionLink } from "./link.ts";
 import { modelRegistryOf } from "./model-registry.ts";
+import { uiOf, withoutTerminal } from "./ui.ts";
 import type { ExtensionUIContext } from "./ui-types.ts";
 
 /** What a handler or a tool gets. Its fields always show the session as it is now. */
@@ -27,63 +27,29 @@ interface CompactOptions {
   onError?(error: Error): void;
 }
 
-const nothing = (): undefined => undefined;
-
-/** `ctx.ui` for a front end that has only dialogs, or not even those. */
-export function withoutTerminal(dialogs: Dialogs, theme: Theme | undefined): ExtensionUIContext {
-  return {
-    ...dialogs,
-    ...{
-      setHeader: nothing,
-      setFooter: nothing,
-      setEditorComponent: nothing,
-      getEditorComponent: nothing,
-    },
-    ...{
-      setWorkingMessage: nothing,
-      setWorkingVisible: nothing,
-      setWorkingIndicator: nothing,
-      getTheme: nothing,
-    },
-    ...{
-      setHiddenThinkingLabel: nothing,
-      setToolsExpanded: nothing,
-      addAutocompleteProvider: nothing,
-    },
-    theme: theme as Theme,
-    custom: async () => undefined,
-    setWidget: (key, content, options) =>
-      typeof content === "function" ? undefined : dialogs.setWidget(key, content, options),
-    onTerminalInput: () => nothing,
-    getEditorText: () => "",
-    pasteToEditor: dialogs.setEditorText,
-    getAllThemes: () => [],
-    setTheme: () => ({ success: false, error: "Themes apply only in the terminal." }),
-    getToolsExpanded: () => false,
-  };
-}
-
-function uiOf(session: AgentSession, link: ExtensionLink): ExtensionUIContext {
-  const { uiContext } = session.bindings;
-  if (uiContext && "custom" in uiContext) return uiContext as ExtensionUIContext;
-  const notify: Dialogs["notify"] = (message, level = "info") => session.notice(level, message);
-  return withoutTerminal(uiContext ?? { ...NO_DIALOGS, notify }, link.theme);
-}
-
 export function createContext(session: AgentSession, link: ExtensionLink) {
+  const { frontEnd } = session;
+  let made: { over: Dialogs | undefined; ui: ExtensionUIContext } | undefined;
+
   return {
     cwd: session.cwd,
     agentDir: session.agentDir,
     sessionManager: session.sessionManager,
-    modelRegistry: modelRegistryOf(session.modelRuntime),
+    modelRegistry: modelRegistryOf(session.modelRuntime, link),
     get ui(): ExtensionUIContext {
-      return link.isStale ? withoutTerminal(NO_DIALOGS, link.theme) : uiOf(session, link);
+      if (link.isStale) return withoutTerminal(NO_DIALOGS, link.theme);
+
+      const over = frontEnd.bindings.uiContext;
+      if (!made || made.over !== over) made = { over, ui: uiOf(session, link.theme) };
+      return made.ui;
     },
+    /** pink's own: a typed question, which each front end puts in its own way. */
+    ask: frontEnd.ask.bind(frontEnd),
     get mode() {
-      return session.bindings.mode ?? "print";
+      return frontEnd.bindings.mode ?? "print";
     },
     get hasUI() {
-      return session.bindings.uiContext !== undefined;
+      return frontEnd.bindings.uiContext !== undefined;
     },
     get model() {
       return session.model;
@@ -101,7 +67,7 @@ export function createContext(session: AgentSession, link: ExtensionLink) {
     isProjectTrusted: () => session.settingsManager.isProjectTrusted(),
     hasPendingMessages: () => session.queue.size > 0,
     abort: () => void session.abort(),
-    shutdown: () => session.bindings.shutdownHandler?.(),
+    shutdown: () => frontEnd.bindings.shutdownHandler?.(),
     getContextUsage: () => session.getContextUsage(),
     getSystemPrompt: () => session.systemPrompt,
     compact({ customInstructions, onComplete, onError }: CompactOptions = {}): void {
@@ -121,20 +87,24 @@ export function commandActions(link: ExtensionLink, contextOf: (session: AgentSe
     act: (controls: SessionControls) => Promise<Outcome>,
   ): Promise<Outcome> {
     const { controls } = link.requireSession();
-    if (!controls)
+    if (!controls) {
       throw new Error(
         "Only a host can replace a session. Create it with createAgentSessionRuntime.",
       );
+    }
+
     const outcome = await act(controls);
+    if (outcome.cancelled || !withSession) return outcome;
+
     const next = controls.session as AgentSession;
     const senders = {
       sendMessage: next.sendCustomMessage.bind(next),
       sendUserMessage: next.sendUserMessage.bind(next),
     };
-    if (!outcome.cancelled)
-      await withSession?.(Object.assign(contextOf(next), senders) as ReplacedSessionContext);
+    await withSession(Object.assign(contextOf(next), senders) as ReplacedSessionContext);
     return outcome;
   }
+
   return {
     waitForIdle: () => link.requireSession().waitForIdle(),
     reload: () => link.requireSession().reload(),

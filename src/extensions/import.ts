@@ -1,24 +1,25 @@
 import { createRequire } from "node:module";
 import path from "node:path";
-import { getAgentDir } from "../support/paths.ts";
 import type { ExtensionFactory } from "./types.ts";
 
 /** Compiles an extension's file and its own imports afresh, so that `/reload` sees changes. */
 export async function importExtension(
   file: string,
+  agentDir: string,
   virtualModules: Record<string, unknown>,
 ): Promise<ExtensionFactory> {
   const { createJiti }: typeof import("jiti") = createRequire(import.meta.url)("jiti");
-  // The default cache is in the shared temporary folder, where another user could plant code.
-  const fsCache = path.join(getAgentDir(), "pink", "compiled");
   const jiti = createJiti(import.meta.url, {
     moduleCache: false,
-    fsCache,
+    // The default cache is in the shared temporary folder, where another user could plant code.
+    fsCache: path.join(agentDir, "pink", "compiled"),
     virtualModules,
     tryNative: false,
   });
+
   const factory = await jiti.import(file, { default: true });
-  if (typeof factory !== "function")
+  if (typeof factory !== "function") {
     throw new Error("it needs a default export like (pi) => { … }");
+  }
   return factory as ExtensionFactory;
 }

@@ -1,61 +1,82 @@
 import type { Theme } from "../components/theme.ts";
-import type { ProviderConfig } from "../models/config.ts";
 import type { AgentSession } from "../session/agent-session.ts";
-import { errorText } from "../support/errors.ts";
+import type { FlagValues } from "../session/bindings.ts";
+import { Scope } from "../support/scope.ts";
+import { createEventBus, type EventBus } from "./bus.ts";
+import { describeFailure } from "./failures.ts";
+import { OfferedProviders } from "./providers.ts";
 import type { Extension } from "./types.ts";
 
-export type FlagValues = Map<string, boolean | string>;
-
-export interface EventBus {
-  emit(channel: string, data?: unknown): void;
-  /** Returns a function that stops listening. */
-  on(channel: string, listener: (data: unknown) => unknown): () => void;
+export interface LinkOptions {
+  /** As typed. Nothing here writes to them. */
+  flagValues?: FlagValues;
+  /** What `setFlag` has changed so far. */
+  changedFlags?: FlagValues;
+  eventBus?: EventBus;
 }
 
-export function createEventBus(): EventBus {
-  const listeners = new Map<string, ((data: unknown) => unknown)[]>();
-  return {
-    emit(channel, data) {
-      for (const listener of listeners.get(channel) ?? []) listener(data);
-    },
-    on(channel, listener) {
-      listeners.set(channel, [...(listeners.get(channel) ?? []), listener]);
-      return () =>
-        listeners.set(channel, listeners.get(channel)?.filter((other) => other !== listener) ?? []);
-    },
-  };
-}
-
-/** What a set of loaded extensions shares. They load before their session exists, and may outlive it. */
+/**
+ * What one set of instances shares. They load before their session exists, serve that one alone,
+ * and end with it or with its next reload.
+ */
 export class ExtensionLink {
-  session: AgentSession | undefined;
-  isStale = false;
-  /** For `ctx.ui.theme` outside the terminal. Set when the first extension that is not our own loads. */
+  readonly scope = new Scope();
+  readonly providers = new OfferedProviders();
+  readonly flagValues: FlagValues;
+  readonly events: EventBus;
+  /** For `ctx.ui.theme` outside the terminal. Set when an extension that is not ours loads. */
   theme: Theme | undefined;
-  readonly providers = new Map<string, ProviderConfig>();
+  private connected: AgentSession | undefined;
+  private changedFlags: FlagValues;
 
-  constructor(
-    readonly flagValues: FlagValues = new Map(),
-    readonly events: EventBus = createEventBus(),
-  ) {}
+  constructor(options: LinkOptions = {}) {
+    this.flagValues = options.flagValues ?? new Map();
+    this.changedFlags = new Map(options.changedFlags);
+    this.events = options.eventBus ?? createEventBus();
+  }
+
+  get session(): AgentSession | undefined {
+    return this.connected;
+  }
+
+  get isStale(): boolean {
+    return this.scope.isClosed;
+  }
+
+  connect(session: AgentSession): void {
+    this.connected = session;
+    for (const [name, value] of this.changedFlags) session.changedFlags.set(name, value);
+    this.changedFlags = session.changedFlags;
+  }
+
+  flag(name: string): boolean | string | undefined {
+    return this.changedFlags.get(name) ?? this.flagValues.get(name);
+  }
+
+  setFlag(name: string, value: boolean | string): void {
+    this.changedFlags.set(name, value);
+  }
 
   requireSession(): AgentSession {
-    if (this.isStale)
+    if (this.isStale) {
       throw new Error(
         "This extension's session has ended. Use the ctx of the new one, as in withSession.",
       );
-    if (!this.session)
+    }
+    if (!this.connected) {
       throw new Error(
         "There is no session while an extension loads. Act in a session_start handler.",
       );
-    return this.session;
+    }
+    return this.connected;
   }
 
   report({ path }: Pick<Extension, "path">, event: string, failure: unknown): void {
     const error = describeFailure(failure);
-    const { session } = this;
-    if (session?.bindings.onError) session.bindings.onError({ extensionPath: path, event, error });
-    else session?.notice("error", `The extension ${path} failed in ${event}: ${error}`);
+    const bindings = this.connected?.frontEnd.bindings;
+
+    if (bindings?.onError) bindings.onError({ extensionPath: path, event, error });
+    else this.connected?.notice("error", `The extension ${path} failed in ${event}: ${error}`);
   }
 
   /** Runs an extension's code, reporting a failure instead of passing it on. */
@@ -70,14 +91,4 @@ export class ExtensionLink {
       this.report(extension, event, error);
     }
   }
-}
-
-export function lacking(name: string): Error {
-  return new Error(`pink does not have ${name}. docs/compatibility.md lists what is missing.`);
-}
-
-/** Calling a name that pi's packages export and ours do not would otherwise read like a fault in the extension. */
-export function describeFailure(error: unknown): string {
-  const missing = /^\(0 ?, _pi\w*\.(\w+)\) is not a function/.exec(errorText(error))?.[1];
-  return errorText(missing ? lacking(missing) : error).split("\nRequire stack")[0] ?? "";
 }

@@ -1,7 +1,8 @@
 import type { SettingsManager } from "../config/settings.ts";
 import { createSyntheticSourceInfo, type SourceInfo } from "../protocol/resources.ts";
 import { createApi } from "./api.ts";
-import { describeFailure, type ExtensionLink } from "./link.ts";
+import { describeFailure } from "./failures.ts";
+import { ExtensionLink, type LinkOptions } from "./link.ts";
 import { Extension, type ExtensionFactory, type InlineExtension } from "./types.ts";
 
 export interface LoadExtensionsResult {
@@ -10,72 +11,123 @@ export interface LoadExtensionsResult {
   runtime: ExtensionLink;
 }
 
-/** Runs each extension's factory once, however often it is asked for. One that fails registers nothing. */
+export interface LoadOptions extends LinkOptions {
+  cwd: string;
+  agentDir: string;
+  /** What extensions get when they import pi's packages or ours. */
+  modules(): Promise<Record<string, unknown>>;
+  /** Called before a file's code first runs. */
+  onImport?(source: SourceInfo): void;
+}
+
+/** Makes one instance of each extension, however often it is asked for. */
 export class ExtensionSet {
+  readonly link: ExtensionLink;
   readonly errors: LoadExtensionsResult["errors"] = [];
   private readonly loaded = new Map<string, Extension | undefined>();
+  private readonly factories = new Map<string, ExtensionFactory>();
 
-  constructor(
-    readonly link: ExtensionLink,
-    private readonly cwd: string,
-  ) {}
+  constructor(private readonly options: LoadOptions) {
+    this.link = new ExtensionLink(options);
+  }
 
   async loadFiles(sources: SourceInfo[]): Promise<Extension[]> {
     const extensions: Extension[] = [];
     for (const source of sources) {
-      const factory: ExtensionFactory = async (pi) => {
-        const [{ importExtension }, { PI_MODULES }] = await Promise.all([
-          import("./import.ts"),
-          import("../pi-modules.ts"),
-        ]);
-        return (await importExtension(source.path, PI_MODULES))(pi);
-      };
-      extensions.push(...(await this.load(source, factory)));
+      const extension = await this.load(source, fileFactory(source, this.options));
+      if (extension) extensions.push(extension);
     }
     return extensions;
   }
 
-  /** Those that are given in code, after `others`, less the ones that something in `others` replaces. */
+  /** `others`, then those that are given in code, less the ones that something earlier replaces. */
   async loadInline(inline: InlineExtension[], others: Extension[]): Promise<Extension[]> {
     const extensions = [...others];
-    const namesOf = ({ commands, tools }: Extension): string[] => [
-      ...[...commands.keys()].map((name) => `/${name}`),
-      ...tools.keys(),
-    ];
     for (const { name, factory, builtin, replaceable } of inline) {
       const source = builtin ? "builtin" : "inline";
+      const sourceInfo = createSyntheticSourceInfo(`${source}:${name}`, { source });
+      const extension = await this.load(sourceInfo, factory);
+      if (!extension) continue;
+
       const taken = new Set(replaceable ? extensions.flatMap(namesOf) : []);
-      const own = await this.load(
-        createSyntheticSourceInfo(`${source}:${name}`, { source }),
-        factory,
-      );
-      if (!own.flatMap(namesOf).some((one) => taken.has(one))) extensions.push(...own);
+      if (!namesOf(extension).some((one) => taken.has(one))) extensions.push(extension);
     }
     return extensions;
   }
 
-  private async load(source: SourceInfo, factory: ExtensionFactory): Promise<Extension[]> {
-    if (!this.loaded.has(source.path)) {
-      const extension = new Extension(source);
-      this.loaded.set(source.path, undefined);
-      try {
-        if (source.source !== "builtin")
-          this.link.theme ??= (await import("../components/theme.ts")).theme;
-        await factory(createApi(extension, this.link, this.cwd));
-        this.loaded.set(source.path, extension);
-      } catch (error) {
-        this.errors.push({
-          path: source.path,
-          error: describeFailure(error).replace(/\s+/g, " ").trim(),
-        });
-      }
+  /** Settles on these extensions. Any other that was loaded on the way is closed. */
+  finish(extensions: Extension[]): LoadExtensionsResult {
+    for (const extension of this.loaded.values()) {
+      if (extension && !extensions.includes(extension)) extension.scope.close();
     }
-    const extension = this.loaded.get(source.path);
-    return extension ? [extension] : [];
+    return { extensions, errors: this.errors, runtime: this.link };
+  }
+
+  /** New instances of some of these extensions, for another session. */
+  async loadAgain(originals: Extension[]): Promise<LoadExtensionsResult> {
+    const twin = new ExtensionSet({ ...this.options, changedFlags: undefined });
+    const extensions: Extension[] = [];
+    for (const { path, sourceInfo } of originals) {
+      const factory = this.factories.get(path);
+      const extension = factory && (await twin.load(sourceInfo, factory));
+      if (extension) extensions.push(extension);
+    }
+    return twin.finish(extensions);
+  }
+
+  private async load(
+    source: SourceInfo,
+    factory: ExtensionFactory,
+  ): Promise<Extension | undefined> {
+    if (!this.loaded.has(source.path)) {
+      this.factories.set(source.path, factory);
+      this.loaded.set(source.path, await this.instantiate(source, factory));
+    }
+    return this.loaded.get(source.path);
+  }
+
+  /** An extension that fails leaves nothing behind. */
+  private async instantiate(
+    source: SourceInfo,
+    factory: ExtensionFactory,
+  ): Promise<Extension | undefined> {
+    const { link } = this;
+    const extension = new Extension(source);
+    const close = link.scope.add(() => extension.scope.close());
+
+    try {
+      const isForeign = source.source !== "builtin";
+      if (isForeign) link.theme ??= (await import("../components/theme.ts")).theme;
+      await factory(createApi(extension, link, this.options.cwd));
+      return extension;
+    } catch (failure) {
+      close();
+      const error = describeFailure(failure).replace(/\s+/g, " ").trim();
+      this.errors.push({ path: source.path, error });
+      return undefined;
+    }
   }
 }
 
-/** `-e builtin:name` beats `--no-extensions`, which beats the last `+builtin:name` or `-builtin:name` in settings. */
+function fileFactory(source: SourceInfo, options: LoadOptions): ExtensionFactory {
+  return async (pi) => {
+    const [{ importExtension }, modules] = await Promise.all([
+      import("./import.ts"),
+      options.modules(),
+    ]);
+
+    options.onImport?.(source);
+    const factory = await importExtension(source.path, options.agentDir, modules);
+    return factory(pi);
+  };
+}
+
+function namesOf({ commands, tools }: Extension): string[] {
+  const slashed = [...commands.keys()].map((name) => `/${name}`);
+  return [...slashed, ...tools.keys()];
+}
+
+/** `-e builtin:name` beats `--no-extensions`, which beats the settings' last word on that name. */
 export function isEnabled(
   inline: InlineExtension,
   settings: SettingsManager,
@@ -85,6 +137,7 @@ export function isEnabled(
   const id = `builtin:${inline.name}`;
   if (!inline.builtin || explicit.includes(id)) return true;
   if (noExtensions && !inline.essential) return false;
+
   const scopes = inline.essential ? (["user"] as const) : (["user", "project"] as const);
   const last = scopes
     .flatMap((scope) => settings.layer(scope).extensions ?? [])

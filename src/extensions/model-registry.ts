@@ -1,3 +1,4 @@
+import type { ProviderConfig } from "../models/config.ts";
 import type { ModelRuntime } from "../models/runtime.ts";
 import type { AssistantMessage } from "../protocol/messages.ts";
 import type {
@@ -7,45 +8,59 @@ import type {
   StreamOptions,
 } from "../protocol/model.ts";
 import { errorText } from "../support/errors.ts";
-import { lacking } from "./link.ts";
+import { lacking } from "./failures.ts";
+import type { ExtensionLink } from "./link.ts";
 
 export type ReplyStream = AsyncIterable<AssistantMessageEvent> & {
   result(): Promise<AssistantMessage>;
 };
 
+function finalMessage(event: AssistantMessageEvent): AssistantMessage | undefined {
+  if (event.type === "done") return event.message;
+  return event.type === "error" ? event.error : undefined;
+}
+
 /** Can be read event by event, asked for its result, or both. */
 export function replyStream(events: AsyncGenerator<AssistantMessageEvent>): ReplyStream {
   const seen: AssistantMessageEvent[] = [];
   let wake = (): void => {};
-  const outcome = (async () => {
+
+  async function readToEnd(): Promise<AssistantMessage> {
     for await (const event of events) {
       seen.push(event);
       wake();
     }
-    const last = seen.at(-1);
-    return (
-      last?.type === "error" ? last.error : last?.type === "done" && last.message
-    ) as AssistantMessage;
-  })();
+    return finalMessage(seen.at(-1) as AssistantMessageEvent) as AssistantMessage;
+  }
+
+  async function eventAt(index: number): Promise<AssistantMessageEvent> {
+    if (index === seen.length) {
+      await new Promise<void>((resolve) => {
+        wake = resolve;
+      });
+    }
+    return seen[index] as AssistantMessageEvent;
+  }
+
+  const outcome = readToEnd();
   return {
     result: () => outcome,
     async *[Symbol.asyncIterator]() {
-      for (let at = 0; seen[at - 1]?.type !== "done" && seen[at - 1]?.type !== "error"; at++) {
-        if (at === seen.length)
-          await new Promise<void>((resolve) => {
-            wake = resolve;
-          });
-        yield seen[at] as AssistantMessageEvent;
+      for (let index = 0; ; index++) {
+        const event = await eventAt(index);
+        yield event;
+        if (finalMessage(event)) return;
       }
     },
   };
 }
 
 /** `ctx.modelRegistry`: the model runtime under the names that pi's extensions use. */
-export function modelRegistryOf(runtime: ModelRuntime) {
+export function modelRegistryOf(runtime: ModelRuntime, link: ExtensionLink) {
   const stream = (model: Model, context: ModelContext, options?: StreamOptions): ReplyStream =>
     replyStream(runtime.stream(model, context, options));
   const complete = runtime.complete.bind(runtime);
+
   return {
     getAll: () => runtime.getModels(),
     getAvailable: () => runtime.getAvailable(),
@@ -63,7 +78,8 @@ export function modelRegistryOf(runtime: ModelRuntime) {
         () => undefined,
       ),
     refresh: async () => runtime.reload(),
-    registerProvider: runtime.registerProvider.bind(runtime),
+    registerProvider: (id: string, config: ProviderConfig) =>
+      link.providers.add(id, config, link.scope),
     stream,
     streamSimple: stream,
     complete,

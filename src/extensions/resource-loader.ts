@@ -3,23 +3,17 @@ import { Discovery } from "../config/discovery.ts";
 import { loadContextFiles, readFirst, textOrFile } from "../config/instructions.ts";
 import { SettingsManager } from "../config/settings.ts";
 import { loadPrompts, loadSkills } from "../config/skills.ts";
-import {
-  askTrust,
-  DEFAULT_DECISIONS,
-  protectedResources,
-  savedTrust,
-  saveTrust,
-  skippedNote,
-} from "../config/trust.ts";
 import type { Diagnostic } from "../protocol/resources.ts";
-import { type Dialogs, NO_DIALOGS } from "../protocol/ui.ts";
+import type { Dialogs } from "../protocol/ui.ts";
+import type { FlagValues } from "../session/bindings.ts";
 import type { HookResult } from "../session/hooks.ts";
 import type { SessionResources } from "../session/resources.ts";
 import { CONFIG_DIR_NAME, getAgentDir } from "../support/paths.ts";
-import { type ExtensionContext, withoutTerminal } from "./context.ts";
-import { describeFailure, type EventBus, ExtensionLink, type FlagValues } from "./link.ts";
-import { ExtensionSet, isEnabled, type LoadExtensionsResult } from "./load.ts";
-import type { Extension, ExtensionFactory, InlineExtension } from "./types.ts";
+import type { EventBus } from "./bus.ts";
+import { ExtensionSet, isEnabled, type LoadExtensionsResult, type LoadOptions } from "./load.ts";
+import { InstanceSupply } from "./supply.ts";
+import { decideTrust } from "./trust.ts";
+import type { ExtensionFactory, InlineExtension } from "./types.ts";
 import { unheardEvents } from "./unheard.ts";
 
 export interface ResourceLoader extends SessionResources {
@@ -40,6 +34,7 @@ export interface ResourceLoaderOptions {
   /** For asking about trust. Without it nobody is asked. */
   dialogs?: Dialogs;
   onProgress?(message: string): void;
+  onImport?: LoadOptions["onImport"];
   additionalExtensionPaths?: string[];
   additionalSkillPaths?: string[];
   additionalPromptTemplatePaths?: string[];
@@ -62,7 +57,7 @@ export interface ResourceLoaderOptions {
 
 const same = <Value>(value: Value): Value => value;
 
-/** Loads everything that the user's and the project's folders hold. Call `reload` before the first use. */
+/** Loads what the user's and the project's folders hold. Call `reload` before the first use. */
 export class FolderResourceLoader implements ResourceLoader {
   readonly settingsManager: SettingsManager;
   private readonly cwd: string;
@@ -70,22 +65,26 @@ export class FolderResourceLoader implements ResourceLoader {
   private discovery: Discovery | undefined;
   private isTrustDecided = false;
   private notes: Diagnostic[] = [];
-  private extensions: LoadExtensionsResult = {
-    extensions: [],
-    errors: [],
-    runtime: new ExtensionLink(),
-  };
+  private extensions: LoadExtensionsResult;
+  private supply: InstanceSupply;
   private skills: Loaded<"getSkills"> = { skills: [], diagnostics: [] };
   private prompts: Loaded<"getPrompts"> = { prompts: [], diagnostics: [] };
   private agentsFiles: Loaded<"getAgentsFiles"> = { agentsFiles: [] };
   private systemPrompt: string | undefined;
   private appended: string[] = [];
 
-  constructor(private readonly options: ResourceLoaderOptions = {}) {
+  constructor(
+    private readonly options: ResourceLoaderOptions,
+    private readonly modules: LoadOptions["modules"],
+  ) {
     this.cwd = path.resolve(options.cwd ?? ".");
     this.agentDir = options.agentDir ?? getAgentDir();
     this.settingsManager =
       options.settingsManager ?? SettingsManager.create(this.cwd, this.agentDir);
+
+    const empty = this.newSet();
+    this.extensions = empty.finish([]);
+    this.supply = new InstanceSupply(empty);
   }
 
   getExtensions = (): LoadExtensionsResult => this.extensions;
@@ -113,24 +112,17 @@ export class FolderResourceLoader implements ResourceLoader {
     ];
   }
 
-  async reload(): Promise<void> {
-    const { options, settingsManager: settings } = this;
-    const set = new ExtensionSet(new ExtensionLink(options.flagValues, options.eventBus), this.cwd);
+  async reload({ changedFlags }: { changedFlags?: FlagValues } = {}): Promise<void> {
+    await this.supply.close();
+    const set = this.newSet(changedFlags);
     this.notes = [];
-    await this.decideTrust(set);
+    if (!this.isTrustDecided) await this.decideTrust(set);
+
     this.discovery = await this.discover();
-    const inline = (options.extensionFactories ?? [])
-      .map((one, index) =>
-        typeof one === "function" ? { name: String(index + 1), factory: one } : one,
-      )
-      .filter((one) =>
-        isEnabled(one, settings, options.additionalExtensionPaths ?? [], options.noExtensions),
-      );
-    const extensions = await set.loadInline(
-      inline,
-      await set.loadFiles(this.discovery.sources("extensions")),
-    );
-    this.extensions = { extensions, errors: set.errors, runtime: set.link };
+    const fromFiles = await set.loadFiles(this.discovery.sources("extensions"));
+    this.extensions = set.finish(await set.loadInline(this.inlineExtensions(), fromFiles));
+    this.supply = new InstanceSupply(set);
+
     this.readSkillsAndPrompts();
     this.readInstructions();
   }
@@ -146,85 +138,64 @@ export class FolderResourceLoader implements ResourceLoader {
     this.readSkillsAndPrompts();
   }
 
+  private newSet(changedFlags?: FlagValues): ExtensionSet {
+    const { cwd, agentDir, modules } = this;
+    const { flagValues, eventBus, onImport } = this.options;
+    return new ExtensionSet({
+      cwd,
+      agentDir,
+      modules,
+      flagValues,
+      changedFlags,
+      eventBus,
+      onImport,
+    });
+  }
+
+  private inlineExtensions(): InlineExtension[] {
+    const { extensionFactories = [], additionalExtensionPaths = [], noExtensions } = this.options;
+    const named = extensionFactories.map((one, index) =>
+      typeof one === "function" ? { name: String(index + 1), factory: one } : one,
+    );
+    return named.filter((one) =>
+      isEnabled(one, this.settingsManager, additionalExtensionPaths, noExtensions),
+    );
+  }
+
   private discover(): Promise<Discovery> {
     const { options, cwd, agentDir, settingsManager } = this;
-    const off = {
-      extensions: options.noExtensions,
-      skills: options.noSkills,
-      prompts: options.noPromptTemplates,
-      themes: options.noThemes,
-    };
     const explicit = {
       extensions: options.additionalExtensionPaths ?? [],
       skills: options.additionalSkillPaths ?? [],
       prompts: options.additionalPromptTemplatePaths ?? [],
       themes: options.additionalThemePaths ?? [],
     };
-    const disabled = (Object.keys(off) as (keyof typeof off)[]).filter((kind) => off[kind]);
-    return Discovery.run({
+
+    const disabled: (keyof typeof explicit)[] = [];
+    if (options.noExtensions) disabled.push("extensions");
+    if (options.noSkills) disabled.push("skills");
+    if (options.noPromptTemplates) disabled.push("prompts");
+    if (options.noThemes) disabled.push("themes");
+
+    const { onProgress } = options;
+    return Discovery.run({ cwd, agentDir, settingsManager, explicit, disabled, onProgress });
+  }
+
+  private async decideTrust(set: ExtensionSet): Promise<void> {
+    const { options, settingsManager: settings, cwd, agentDir, notes } = this;
+    const { isTrusted, isFinal } = await decideTrust({
       cwd,
       agentDir,
-      settingsManager,
-      explicit,
-      disabled,
-      onProgress: options.onProgress,
+      settings,
+      notes,
+      preset: options.projectTrusted,
+      dialogs: options.dialogs,
+      link: set.link,
+      loadExtensions: async () => set.loadFiles((await this.discover()).sources("extensions")),
     });
-  }
 
-  /** A flag, then the user's own extensions, a saved decision, the default, and last the user. */
-  private async decideTrust(set: ExtensionSet): Promise<void> {
-    const { options, settingsManager: settings, cwd, agentDir } = this;
-    if (this.isTrustDecided) return;
-    let trusted = options.projectTrusted ?? (settings.isProjectTrusted() || undefined);
-    const found = trusted === undefined ? protectedResources(cwd) : [];
-    if (found.length > 0)
-      trusted = await this.askExtensions(
-        await set.loadFiles((await this.discover()).sources("extensions")),
-        set.link,
-      );
-    trusted ??= savedTrust(agentDir, cwd, this.notes);
-    trusted ??= DEFAULT_DECISIONS[settings.current.defaultProjectTrust];
-    if (found.length > 0 && options.dialogs)
-      trusted ??= (await askTrust(agentDir, cwd, options.dialogs)) ?? false;
-    if (found.length > 0 && trusted === undefined) {
-      const message = skippedNote(found);
-      this.notes.push({ type: "warning", message });
-    }
-    // With nothing to decide on yet, the question stays open for a later reload.
-    this.isTrustDecided = trusted !== undefined && found.length > 0;
-    settings.setProjectTrusted(trusted ?? false);
-  }
-
-  private async askExtensions(
-    extensions: Extension[],
-    link: ExtensionLink,
-  ): Promise<boolean | undefined> {
-    const { cwd, options } = this;
-    const ui = withoutTerminal(options.dialogs ?? NO_DIALOGS, link.theme);
-    const ctx = {
-      cwd,
-      ui,
-      hasUI: Boolean(options.dialogs),
-      mode: options.dialogs ? "tui" : "print",
-    } as ExtensionContext;
-    for (const { handlers, path } of extensions) {
-      for (const handler of handlers.get("project_trust") ?? []) {
-        try {
-          const answer = (await handler({ type: "project_trust", cwd }, ctx)) as
-            | HookResult<"project_trust">
-            | undefined;
-          if (answer?.trusted !== "yes" && answer?.trusted !== "no") continue;
-          if (answer.remember) await saveTrust(this.agentDir, cwd, answer.trusted === "yes");
-          return answer.trusted === "yes";
-        } catch (error) {
-          this.notes.push({
-            type: "error",
-            message: `The extension ${path} failed in project_trust: ${describeFailure(error)}`,
-          });
-        }
-      }
-    }
-    return undefined;
+    this.isTrustDecided = isFinal;
+    settings.setProjectTrusted(isTrusted);
   }
 
   private readSkillsAndPrompts(): void {
@@ -235,30 +206,25 @@ export class FolderResourceLoader implements ResourceLoader {
 
   private readInstructions(): void {
     const { options, cwd, agentDir, notes } = this;
-    const {
-      agentsFilesOverride = same,
-      systemPromptOverride = same,
-      appendSystemPromptOverride = same,
-    } = options;
-    const folders = [
-      ...(this.settingsManager.isProjectTrusted() ? [path.join(cwd, CONFIG_DIR_NAME)] : []),
-      agentDir,
-    ];
-    const stored = (name: string): string | undefined =>
-      readFirst(
-        folders.map((folder) => path.join(folder, name)),
-        notes,
-      )?.content;
+    const { agentsFilesOverride = same, systemPromptOverride = same } = options;
+    const { appendSystemPromptOverride = same, systemPrompt, appendSystemPrompt } = options;
     const given = (text: string): string | undefined => textOrFile(cwd, text, notes);
-    const appended = options.appendSystemPrompt?.map(given) ?? [stored("APPEND_SYSTEM.md")];
-    this.agentsFiles = agentsFilesOverride({
-      agentsFiles: options.noContextFiles ? [] : loadContextFiles(cwd, agentDir, notes),
-    });
-    this.systemPrompt = systemPromptOverride(
-      options.systemPrompt === undefined
-        ? stored("SYSTEM.md") || undefined
-        : given(options.systemPrompt),
-    );
+
+    const agentsFiles = options.noContextFiles ? [] : loadContextFiles(cwd, agentDir, notes);
+    this.agentsFiles = agentsFilesOverride({ agentsFiles });
+
+    const own = systemPrompt === undefined ? this.readStored("SYSTEM.md") : given(systemPrompt);
+    this.systemPrompt = systemPromptOverride(own);
+
+    const appended = appendSystemPrompt?.map(given) ?? [this.readStored("APPEND_SYSTEM.md")];
     this.appended = appendSystemPromptOverride(appended.flatMap((text) => text || []));
+  }
+
+  /** The project's file of that name, or else the user's. An empty one counts as none. */
+  private readStored(name: string): string | undefined {
+    const files = [path.join(this.agentDir, name)];
+    const isTrusted = this.settingsManager.isProjectTrusted();
+    if (isTrusted) files.unshift(path.join(this.cwd, CONFIG_DIR_NAME, name));
+    return readFirst(files, this.notes)?.content || undefined;
   }
 }

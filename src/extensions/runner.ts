@@ -1,7 +1,6 @@
-import type { Operation } from "../commands/operation.ts";
 import type { SlashCommandInfo } from "../protocol/resources.ts";
 import type { AgentSession } from "../session/agent-session.ts";
-import type { SessionExtensions } from "../session/bindings.ts";
+import type { ExtensionOperation, SessionExtensions } from "../session/bindings.ts";
 import type { HookEvent, HookResult, HookType } from "../session/hooks.ts";
 import { offerTool } from "./api.ts";
 import {
@@ -10,7 +9,8 @@ import {
   type ExtensionCommandContext,
   type ExtensionContext,
 } from "./context.ts";
-import { describeFailure, type ExtensionLink } from "./link.ts";
+import { describeFailure } from "./failures.ts";
+import type { ExtensionLink } from "./link.ts";
 import type { CommandDefinition, Extension } from "./types.ts";
 
 /** When a handler of one of these fails, what it guards does not happen. */
@@ -25,22 +25,9 @@ export class ExtensionRunner implements SessionExtensions {
     readonly extensions: readonly Extension[],
     readonly link: ExtensionLink,
   ) {
-    link.session = session;
-    link.isStale = false;
+    link.connect(session);
     this.context = createContext(session, link);
-    const owners = new Map<string, Extension>();
-    for (const extension of extensions) {
-      for (const tool of extension.tools.values()) {
-        const rival = owners.get(tool.name);
-        if (rival)
-          session.notice(
-            "warning",
-            `The tool ${tool.name} of ${extension.path} is unused: ${rival.path} has one too.`,
-          );
-        else offerTool(session, extension, tool);
-        owners.set(tool.name, rival ?? extension);
-      }
-    }
+    this.offerTools();
   }
 
   has(type: HookType): boolean {
@@ -55,8 +42,9 @@ export class ExtensionRunner implements SessionExtensions {
           result = await handler(event, this.context);
         } catch (error) {
           this.link.report(extension, event.type, error);
-          if (GATES.has(event.type))
+          if (GATES.has(event.type)) {
             throw new Error(`The check in ${extension.path} failed: ${describeFailure(error)}`);
+          }
         }
         if (result && typeof result === "object") yield result as HookResult<Event["type"]>;
       }
@@ -64,7 +52,8 @@ export class ExtensionRunner implements SessionExtensions {
   }
 
   async notify(event: HookEvent): Promise<void> {
-    if (this.has(event.type)) for await (const _ of this.results(event));
+    if (!this.has(event.type)) return;
+    for await (const _ignored of this.results(event));
   }
 
   toolContext(): ExtensionContext {
@@ -103,21 +92,37 @@ export class ExtensionRunner implements SessionExtensions {
 
   async runCommand(name: string, args: string): Promise<void> {
     const command = this.commandTable().get(name);
-    if (command)
-      await this.link.guard(command.extension, `/${name}`, () =>
-        command.handler(args, this.commandContext()),
-      );
+    if (!command) return;
+
+    const run = (): unknown => command.handler(args, this.commandContext());
+    await this.link.guard(command.extension, `/${name}`, run);
   }
 
-  findOperation(name: string): Operation | undefined {
-    const found = this.extensions
-      .find(({ operations }) => operations.has(name))
-      ?.operations.get(name);
+  findOperation(name: string): ExtensionOperation | undefined {
+    const owner = this.extensions.find(({ operations }) => operations.has(name));
+    const found = owner?.operations.get(name);
     return found && { ...found, run: (input) => found.run(input, this.commandContext()) };
   }
 
   disconnect(): void {
-    if (this.link.session === this.session) this.link.isStale = true;
+    this.link.scope.close();
+  }
+
+  /** A name that two extensions use stays with the first. */
+  private offerTools(): void {
+    const owners = new Map<string, Extension>();
+    for (const extension of this.extensions) {
+      for (const [name, tool] of extension.tools) {
+        const rival = owners.get(name);
+        if (rival) {
+          const problem = `The tool ${name} of ${extension.path} is unused`;
+          this.session.notice("warning", `${problem}: ${rival.path} has one too.`);
+          continue;
+        }
+        owners.set(name, extension);
+        offerTool(this.session, extension, tool);
+      }
+    }
   }
 }
 

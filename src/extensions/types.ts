@@ -6,6 +6,7 @@ import type { CustomMessage } from "../protocol/messages.ts";
 import type { SourceInfo } from "../protocol/resources.ts";
 import type { Tool, ToolResult } from "../protocol/tool.ts";
 import type { HookEvent, HookResult, HookType } from "../session/hooks.ts";
+import { Scope } from "../support/scope.ts";
 import type { ExtensionAPI } from "./api.ts";
 import type { ExtensionCommandContext, ExtensionContext } from "./context.ts";
 import type { Component } from "./ui-types.ts";
@@ -113,6 +114,8 @@ export class Extension {
   readonly messageRenderers = new Map<string, Renderer<CustomMessage>>();
   readonly entryRenderers = new Map<string, Renderer<EntryOf<"custom">>>();
   readonly toolRenderers: ToolRendererResolver[] = [];
+  /** Holds its providers, listeners and processes. It closes early if the factory fails. */
+  readonly scope = new Scope();
 
   constructor(readonly sourceInfo: SourceInfo) {}
 

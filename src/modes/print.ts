@@ -1,10 +1,12 @@
 import { type AgentSessionEvent, toJsonEvent } from "../protocol/events.ts";
-import { type ImageContent, textOf } from "../protocol/messages.ts";
+import { type AssistantMessage, type ImageContent, textOf } from "../protocol/messages.ts";
+import { onTermination } from "../runtime/signals.ts";
+import { claimStdout } from "../runtime/stdout.ts";
+import { follow } from "../session/follow.ts";
 import type { AgentSessionRuntime } from "../session/host.ts";
 import { errorText } from "../support/errors.ts";
 import { inert, warn } from "../support/text.ts";
-import { claimStdout, toJsonLine } from "./json-lines.ts";
-import { onTermination } from "./signals.ts";
+import { toJsonLine } from "./json-lines.ts";
 
 export interface PrintModeOptions {
   mode?: "text" | "json";
@@ -15,69 +17,107 @@ export interface PrintModeOptions {
   messages?: string[];
 }
 
-/** Runs some prompts and writes the final answer, or every event, to stdout. Returns the exit code. */
+/** How the prompts have gone so far. Whatever went wrong is said on stderr. */
+class Outcome {
+  answer = "";
+  /** Set by the first thing that ends the work early. */
+  exitCode: number | undefined;
+
+  constructor(private readonly isJson: boolean) {}
+
+  fail(message: string): void {
+    warn(message);
+    this.exitCode ??= 1;
+  }
+
+  hear(event: AgentSessionEvent): void {
+    switch (event.type) {
+      case "notice":
+        warn(event.message);
+        break;
+      case "compaction_end":
+        if (event.errorMessage && event.reason === "threshold") {
+          warn(`Compaction failed: ${event.errorMessage}`);
+        }
+        break;
+      case "message_end":
+        if (event.message.role === "assistant") this.takeReply(event.message);
+        break;
+      case "agent_settled":
+        if (event.error) this.fail(event.error);
+        else if (event.aborted && this.exitCode === undefined) this.fail("The run was aborted.");
+        break;
+    }
+  }
+
+  private takeReply({ stopReason, content }: AssistantMessage): void {
+    const isAnswer = stopReason === "stop" || stopReason === "length";
+    this.answer = isAnswer ? textOf(content, "\n") : "";
+
+    const isEmpty = stopReason === "stop" && !this.answer.trim();
+    if (isEmpty && !this.isJson) warn("The model's reply was empty.");
+  }
+}
+
+/** Runs some prompts, and prints the last answer or every event. Returns the exit code. */
 export async function runPrintMode(
   host: AgentSessionRuntime,
   options: PrintModeOptions,
 ): Promise<number> {
   const isJson = options.mode === "json";
-  const prompts = [
-    ...(options.initialMessage === undefined ? [] : [options.initialMessage]),
-    ...(options.messages ?? []),
-  ];
+  const outcome = new Outcome(isJson);
   const { output, release } = claimStdout();
-  let answer = "";
-  let exitCode: number | undefined;
+  const writeRecord = (record: object | undefined): void => {
+    if (record) output.write(toJsonLine(record));
+  };
 
-  const stop = (code: number): void => {
-    exitCode ??= code;
+  const stop = (exitCode: number): void => {
+    outcome.exitCode ??= exitCode;
     void host.session.abort();
   };
-  const fail = (message: string): void => {
-    warn(message);
-    exitCode ??= 1;
-  };
-  const listen = (event: AgentSessionEvent): void => {
-    const record = isJson && toJsonEvent(event);
-    if (record) output.write(toJsonLine(record));
-    if (event.type === "notice") warn(event.message);
-    if (event.type === "compaction_end" && event.errorMessage && event.reason === "threshold")
-      warn(`Compaction failed: ${event.errorMessage}`);
-    if (event.type === "message_end" && event.message.role === "assistant") {
-      const { stopReason, content } = event.message;
-      answer = stopReason === "stop" || stopReason === "length" ? textOf(content, "\n") : "";
-      if (stopReason === "stop" && !isJson && !answer.trim()) warn("The model's reply was empty.");
-    }
-    if (event.type === "agent_settled" && event.error) fail(event.error);
-    else if (event.type === "agent_settled" && event.aborted && exitCode === undefined)
-      fail("The run was aborted.");
-  };
-
   const stopListening = onTermination(stop);
   void output.closed.then(() => stop(0));
+
   try {
-    await host.attach((session) => {
-      if (isJson) output.write(toJsonLine(session.sessionManager.getHeader()));
-      session.backpressure = output.backpressure;
-      session.subscribe(listen);
-      return session.bindExtensions({ mode: isJson ? "json" : "print" });
+    // Only the listening half of `connect`: a one-shot should not pay for loading the operations.
+    await follow(host, {
+      mode: isJson ? "json" : "print",
+      backpressure: output.backpressure,
+      takeUp({ sessionManager }) {
+        if (isJson) writeRecord(sessionManager.getHeader());
+      },
+      hear(event) {
+        if (isJson) writeRecord(toJsonEvent(event));
+        outcome.hear(event);
+      },
     });
-    for (const [index, prompt] of prompts.entries()) {
-      if (exitCode !== undefined) break;
-      await host.session.waitForIdle();
-      await host.session.prompt(prompt, {
-        images: index === 0 ? options.initialImages : undefined,
-      });
-      await host.session.waitForIdle();
-    }
+    await sendPrompts(host, options, outcome);
   } catch (error) {
-    fail(errorText(error));
+    outcome.fail(errorText(error));
   }
+
   // A pipe gets the model's exact text; only a terminal would obey what is in it.
-  if (!isJson && answer) output.write(`${process.stdout.isTTY ? inert(answer) : answer}\n`);
+  const answer = process.stdout.isTTY ? inert(outcome.answer) : outcome.answer;
+  if (!isJson && answer) output.write(`${answer}\n`);
+
   await host.dispose();
   await output.finish();
   stopListening();
   release();
-  return exitCode ?? 0;
+  return outcome.exitCode ?? 0;
+}
+
+async function sendPrompts(
+  host: AgentSessionRuntime,
+  { initialMessage, initialImages, messages = [] }: PrintModeOptions,
+  outcome: Outcome,
+): Promise<void> {
+  const prompts = initialMessage === undefined ? messages : [initialMessage, ...messages];
+
+  for (const [index, prompt] of prompts.entries()) {
+    if (outcome.exitCode !== undefined) return;
+    await host.session.waitForIdle();
+    await host.session.prompt(prompt, { images: index === 0 ? initialImages : undefined });
+    await host.session.waitForIdle();
+  }
 }

@@ -81,10 +81,11 @@ export type AgentSessionEvent =
   | { type: "bash_execution_update"; id?: string; delta: string }
   | LocalEvent;
 
-/** Events for subscribers in this process. pi's clients do not know them, so they stay off the wire. */
+/** For subscribers in this process. pi's clients do not know these, so they stay off the wire. */
 export type LocalEvent =
   | { type: "notice"; level: NoticeLevel; message: string }
   | { type: "model_changed" }
+  | { type: "label_changed"; entryId: string; label?: string }
   /** The user's own command started or ended; its output comes as `bash_execution_update`. */
   | { type: "bash_execution_start"; command: string; excludeFromContext: boolean }
   | { type: "bash_execution_end" }
@@ -113,16 +114,11 @@ export type JsonAgentSessionEvent =
 
 export function toJsonEvent(event: AgentSessionEvent): JsonAgentSessionEvent | undefined {
   switch (event.type) {
-    case "message_update": {
-      const { partial, ...delta } = event.assistantMessageEvent;
-      const block =
-        delta.type === "toolcall_start" ? partial.content[delta.contentIndex] : undefined;
-      const named =
-        block?.type === "toolCall" ? { ...delta, id: block.id, toolName: block.name } : delta;
-      return { type: "message_update", usage: partial.usage, assistantMessageEvent: named };
-    }
+    case "message_update":
+      return toJsonUpdate(event);
     case "notice":
     case "model_changed":
+    case "label_changed":
     case "bash_execution_start":
     case "bash_execution_end":
     case "bash_recorded":
@@ -132,4 +128,16 @@ export function toJsonEvent(event: AgentSessionEvent): JsonAgentSessionEvent | u
     default:
       return event;
   }
+}
+
+/** Only the change goes on the wire, not the message so far. The start of a call names its tool. */
+function toJsonUpdate(event: EventOf<"message_update">): JsonAgentSessionEvent {
+  const { partial, ...delta } = event.assistantMessageEvent;
+  const update = { type: "message_update" as const, usage: partial.usage };
+
+  const block = partial.content[delta.contentIndex];
+  if (delta.type === "toolcall_start" && block?.type === "toolCall") {
+    return { ...update, assistantMessageEvent: { ...delta, id: block.id, toolName: block.name } };
+  }
+  return { ...update, assistantMessageEvent: delta };
 }

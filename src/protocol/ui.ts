@@ -18,7 +18,7 @@ export interface WidgetOptions {
   placement?: "aboveEditor" | "belowEditor";
 }
 
-/** What any front end can do for the user. A dismissed dialog gives `undefined`, or `false` for `confirm`. */
+/** What any front end can do. A dismissed dialog gives `undefined`, or `false` for `confirm`. */
 export interface Dialogs {
   select(title: string, options: string[], settings?: DialogOptions): Promise<string | undefined>;
   confirm(title: string, message: string, settings?: DialogOptions): Promise<boolean>;

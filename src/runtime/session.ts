@@ -1,7 +1,6 @@
 import path from "node:path";
 import { SAFEGUARDS } from "../builtins/index.ts";
 import { SettingsManager } from "../config/settings.ts";
-import type { FlagValues } from "../extensions/link.ts";
 import type { LoadExtensionsResult } from "../extensions/load.ts";
 import {
   FolderResourceLoader,
@@ -9,33 +8,33 @@ import {
   type ResourceLoaderOptions,
 } from "../extensions/resource-loader.ts";
 import { ExtensionRunner } from "../extensions/runner.ts";
+import { InstanceSupply } from "../extensions/supply.ts";
 import type { ToolDefinition } from "../extensions/types.ts";
 import { ModelRuntime } from "../models/runtime.ts";
-import { resolveScope, restoreModel } from "../models/select.ts";
 import {
   isThinkingLevel,
   type Model,
-  modelKey,
   type ScopedModel,
   type ThinkingLevel,
   unknownLevel,
 } from "../protocol/model.ts";
 import type { Diagnostic } from "../protocol/resources.ts";
 import { AgentSession } from "../session/agent-session.ts";
+import type { FlagValues } from "../session/bindings.ts";
 import type { HookEvent } from "../session/hooks.ts";
 import { defaultSessionDir } from "../session/log/listing.ts";
 import { SessionManager } from "../session/log/manager.ts";
-import type { SessionTool, ToolSelection } from "../session/toolbox.ts";
-import { errorText } from "../support/errors.ts";
+import { chooseAtOpening } from "../session/opening-choice.ts";
+import type { ToolSelection } from "../session/tool-selection.ts";
+import type { SessionTool } from "../session/toolbox.ts";
 import { getAgentDir } from "../support/paths.ts";
 
 /** The user's and the project's resources, with permissions, budgets and undo. */
 export class DefaultResourceLoader extends FolderResourceLoader {
   constructor(options: ResourceLoaderOptions = {}) {
-    super({
-      ...options,
-      extensionFactories: [...(options.extensionFactories ?? []), ...SAFEGUARDS],
-    });
+    const extensionFactories = [...(options.extensionFactories ?? []), ...SAFEGUARDS];
+    const modules = async () => (await import("../pi-modules.ts")).PI_MODULES;
+    super({ ...options, extensionFactories }, modules);
   }
 }
 
@@ -73,13 +72,13 @@ export interface CreateAgentSessionResult {
   modelFallbackMessage?: string;
 }
 
+type SessionOptions = SessionChoices & { services: AgentSessionServices };
+
 export async function createAgentSession(
   options: CreateAgentSessionOptions = {},
 ): Promise<CreateAgentSessionResult> {
-  const services = await createAgentSessionServices({
-    ...options,
-    cwd: options.cwd ?? options.sessionManager?.getCwd(),
-  });
+  const cwd = options.cwd ?? options.sessionManager?.getCwd();
+  const services = await createAgentSessionServices({ ...options, cwd });
   return createAgentSessionFromServices({ ...options, services });
 }
 
@@ -88,133 +87,109 @@ export async function createAgentSessionServices(
 ): Promise<AgentSessionServices> {
   const cwd = path.resolve(options.cwd ?? ".");
   const agentDir = options.agentDir ?? getAgentDir();
-  const loadersOwn =
-    options.resourceLoader instanceof FolderResourceLoader
-      ? options.resourceLoader.settingsManager
-      : undefined;
-  const settingsManager =
-    options.settingsManager ?? loadersOwn ?? SettingsManager.create(cwd, agentDir);
+  const settingsManager = settingsOf(options) ?? SettingsManager.create(cwd, agentDir);
   const modelRuntime = options.modelRuntime ?? (await ModelRuntime.create({ agentDir }));
-  const loading = {
-    flagValues: options.extensionFlagValues,
-    ...options.resourceLoaderOptions,
-    cwd,
-    agentDir,
-    settingsManager,
-  };
-  const resourceLoader = options.resourceLoader ?? new DefaultResourceLoader(loading);
-  if (!options.resourceLoader) await resourceLoader.reload();
-  const diagnostics = addProviders(modelRuntime, resourceLoader);
-  // A local server's models are known only once it has been asked.
-  const isUnasked = ({ id }: { id: string }): boolean =>
-    modelRuntime.authSource(id) === "local server" && modelRuntime.getModels(id).length === 0;
-  if (modelRuntime.getAvailable().length === 0 && modelRuntime.getProviders().some(isUnasked)) {
-    for (const message of await (await import("../models/local.ts")).discoverAll(modelRuntime))
-      diagnostics.push({ type: "warning", message });
+
+  let { resourceLoader } = options;
+  if (!resourceLoader) {
+    resourceLoader = new DefaultResourceLoader({
+      flagValues: options.extensionFlagValues,
+      ...options.resourceLoaderOptions,
+      cwd,
+      agentDir,
+      settingsManager,
+    });
+    await resourceLoader.reload();
   }
+
+  // The caller may want to choose among the extensions' models before there is a session.
+  const { runtime } = await InstanceSupply.next(resourceLoader.getExtensions());
+  const diagnostics = runtime.providers.attachTo(modelRuntime);
+  diagnostics.push(...(await askLocalServers(modelRuntime)));
   return { cwd, agentDir, modelRuntime, settingsManager, resourceLoader, diagnostics };
 }
 
 export async function createAgentSessionFromServices(
-  options: SessionChoices & { services: AgentSessionServices },
+  options: SessionOptions,
 ): Promise<CreateAgentSessionResult> {
-  const { services, tools, excludeTools, noTools, sessionStartEvent } = options;
-  const { cwd, agentDir, modelRuntime, resourceLoader } = services;
-  if (options.thinkingLevel !== undefined && !isThinkingLevel(options.thinkingLevel))
-    throw new Error(unknownLevel(options.thinkingLevel));
+  const { thinkingLevel, services } = options;
+  if (thinkingLevel !== undefined && !isThinkingLevel(thinkingLevel)) {
+    throw new Error(unknownLevel(thinkingLevel));
+  }
+
+  const instances = await takeInstances(services.resourceLoader);
+  try {
+    return openSession(options, instances);
+  } catch (error) {
+    instances.runtime.scope.close();
+    throw error;
+  }
+}
+
+function settingsOf(options: CreateServicesOptions): SettingsManager | undefined {
+  const { settingsManager, resourceLoader } = options;
+  if (settingsManager) return settingsManager;
+  return resourceLoader instanceof FolderResourceLoader
+    ? resourceLoader.settingsManager
+    : undefined;
+}
+
+/** A local server's models are known only once it is asked. It is, when there is no other model. */
+async function askLocalServers(models: ModelRuntime): Promise<Diagnostic[]> {
+  const isUnasked = ({ id }: { id: string }): boolean =>
+    models.authSource(id) === "local server" && models.getModels(id).length === 0;
+  if (models.getAvailable().length > 0 || !models.getProviders().some(isUnasked)) return [];
+
+  const { discoverAll } = await import("../models/local.ts");
+  return (await discoverAll(models)).map((message) => ({ type: "warning", message }));
+}
+
+function takeInstances(loader: ResourceLoader): Promise<LoadExtensionsResult> {
+  return InstanceSupply.next(loader.getExtensions(), { take: true });
+}
+
+function newLog({ cwd, agentDir }: AgentSessionServices): SessionManager {
   const ownFolder = agentDir === getAgentDir() ? undefined : defaultSessionDir(cwd, agentDir);
-  const sessionManager = options.sessionManager ?? SessionManager.create(cwd, ownFolder);
-  const warnings = [
-    ...sessionManager.warnings.splice(0),
-    ...services.diagnostics.splice(0).map(({ message }) => message),
-  ];
-  const { modelFallbackMessage, ...selection } = select(
-    services,
-    sessionManager,
-    options,
-    (message) => warnings.push(message),
-  );
+  return SessionManager.create(cwd, ownFolder);
+}
+
+function openSession(
+  options: SessionOptions,
+  first: LoadExtensionsResult,
+): CreateAgentSessionResult {
+  const { services, tools, excludeTools, noTools, sessionStartEvent } = options;
+  const { modelRuntime: models, resourceLoader, settingsManager } = services;
+  const log = options.sessionManager ?? newLog(services);
+
+  const faults = [...services.diagnostics.splice(0), ...first.runtime.providers.attachTo(models)];
+  const warnings = [...log.warnings.splice(0), ...faults.map(({ message }) => message)];
+  const { selection, fallbackMessage } = chooseAtOpening(options, {
+    models,
+    log,
+    settings: settingsManager.current,
+    warn: (message) => warnings.push(message),
+  });
+  if (fallbackMessage) warnings.push(fallbackMessage);
+
+  let instances = first;
   const session = new AgentSession({
     ...services,
     ...selection,
-    ...{ sessionManager, tools, excludeTools, noTools, sessionStartEvent },
+    sessionManager: log,
+    tools,
+    excludeTools,
+    noTools,
+    sessionStartEvent,
     customTools: options.customTools as unknown as SessionTool[],
-    connectExtensions(session) {
-      const { extensions, runtime } = resourceLoader.getExtensions();
-      if (session.extensionRunner)
-        for (const { type, message } of addProviders(modelRuntime, resourceLoader))
-          session.notice(type, message);
-      return new ExtensionRunner(session, extensions, runtime);
+    connectExtensions: (own) => new ExtensionRunner(own, instances.extensions, instances.runtime),
+    async renewExtensions(own) {
+      await resourceLoader.reload({ changedFlags: own.changedFlags });
+      instances = await takeInstances(resourceLoader);
+      const refusals = instances.runtime.providers.attachTo(models);
+      for (const { type, message } of refusals) own.notice(type, message);
     },
   });
-  for (const message of [...warnings, modelFallbackMessage])
-    if (message) session.notice("warning", message);
-  return { session, extensionsResult: resourceLoader.getExtensions(), modelFallbackMessage };
-}
 
-function addProviders(models: ModelRuntime, loader: ResourceLoader): Diagnostic[] {
-  return [...loader.getExtensions().runtime.providers].flatMap(([id, config]) => {
-    try {
-      models.registerProvider(id, config);
-      return [];
-    } catch (error) {
-      return [
-        {
-          type: "error" as const,
-          message: `An extension's provider is not loaded. ${errorText(error)}`,
-        },
-      ];
-    }
-  });
-}
-
-/** The caller's choice, then the session's own, then the settings', then the first model that has credentials. */
-function select(
-  { modelRuntime: models, settingsManager }: AgentSessionServices,
-  log: SessionManager,
-  wanted: SessionChoices,
-  warn: (message: string) => void,
-): {
-  model: Model | undefined;
-  thinkingLevel: ThinkingLevel;
-  scopedModels: ScopedModel[];
-  modelFallbackMessage?: string;
-} {
-  const {
-    defaultProvider,
-    defaultModel,
-    defaultThinkingLevel,
-    enabledModels = [],
-    modelThinkingLevels,
-  } = settingsManager.current;
-  const { model: logged, thinkingLevel: loggedLevel } = log.getContext();
-  const scopedModels = wanted.scopedModels ?? resolveScope(models, enabledModels, warn);
-  const scoped = (model: Model | undefined): ScopedModel | undefined =>
-    scopedModels.find((one) => model && modelKey(one.model) === modelKey(model));
-  const restored = logged ? restoreModel(models, logged.provider, logged.modelId) : undefined;
-  const usual = restoreModel(models, defaultProvider, defaultModel);
-  const model =
-    wanted.model ??
-    restored ??
-    (scoped(usual) ?? scopedModels[0])?.model ??
-    usual ??
-    models.getAvailable()[0];
-  const missed = logged
-    ? !restored && `${logged.provider}/${logged.modelId}`
-    : !usual && [defaultProvider, defaultModel].filter(Boolean).join("/");
-  if (loggedLevel !== undefined && !isThinkingLevel(loggedLevel))
-    warn(`In the session: ${unknownLevel(loggedLevel)} It is ignored.`);
-  const ownLevel =
-    scoped(model)?.thinkingLevel ?? (model && modelThinkingLevels?.[modelKey(model)]);
-  return {
-    model,
-    scopedModels,
-    thinkingLevel:
-      wanted.thinkingLevel ??
-      (isThinkingLevel(loggedLevel) ? loggedLevel : (ownLevel ?? defaultThinkingLevel)),
-    modelFallbackMessage:
-      missed && model && !wanted.model
-        ? `${missed} is unknown or has no credentials, so ${modelKey(model)} is used.`
-        : undefined,
-  };
+  for (const message of warnings) session.notice("warning", message);
+  return { session, extensionsResult: first, modelFallbackMessage: fallbackMessage };
 }

@@ -1,44 +1,199 @@
-import type { CompactionResult } from "../protocol/events.ts";
-import { type AgentMessage, type BashResult, textOf } from "../protocol/messages.ts";
-import {
-  createSyntheticSourceInfo,
-  type SlashCommandInfo,
-  type SourceInfo,
-} from "../protocol/resources.ts";
-import { createBuiltinTools } from "../tools/builtin.ts";
-import type { ExtensionBindings, SessionControls, SessionExtensions } from "./bindings.ts";
+import type { SettingsManager } from "../config/settings.ts";
+import type { ModelRuntime } from "../models/runtime.ts";
+import type { EntryDraft } from "../protocol/entries.ts";
+import type { AgentSessionEvent, CompactionResult, EventOf } from "../protocol/events.ts";
+import type { AgentMessage, BashResult, ImageContent, UserContent } from "../protocol/messages.ts";
+import type { Model, ScopedModel, ThinkingLevel } from "../protocol/model.ts";
+import type { SlashCommandInfo } from "../protocol/resources.ts";
+import type { NoticeLevel } from "../protocol/ui.ts";
+import type {
+  ExtensionBindings,
+  FlagValues,
+  SessionControls,
+  SessionExtensions,
+} from "./bindings.ts";
 import { compact } from "./compaction/compact.ts";
+import type { SessionListener } from "./events.ts";
 import { exportHtml, exportJsonl } from "./export.ts";
-import type { HookEvent } from "./hooks.ts";
+import { Extensions } from "./extensions.ts";
+import type { FrontEnd } from "./front-end.ts";
+import type { CustomMessageInput, HookEvent, InputSource, Mirrored } from "./hooks.ts";
+import type { Inbox, QueuedTexts, QueueMode } from "./inbox.ts";
+import {
+  type CustomMessageOptions,
+  type Disposition,
+  Intake,
+  type PromptOptions,
+  type UserMessageOptions,
+} from "./intake.ts";
+import type { UserBashOptions } from "./jobs.ts";
+import type { SessionManager } from "./log/manager.ts";
 import { type ContextUsage, contextUsage, type SessionStats, sessionStats } from "./log/stats.ts";
+import { lastAnswer, promptsOnBranch } from "./log/texts.ts";
+import type { ModelCycleResult } from "./model-choice.ts";
 import { type NavigateOptions, type NavigateResult, navigateTree } from "./navigate.ts";
-import { Prompting } from "./prompting.ts";
-import type { QueueMode } from "./queue.ts";
-import type { SelectionConfig } from "./selection.ts";
-import { renderSystemPrompt } from "./system-prompt.ts";
-import type { SessionTool } from "./toolbox.ts";
-import { runUserBash, type UserBashOptions } from "./user-bash.ts";
+import { createParts, type PartsConfig, type SessionParts } from "./parts.ts";
+import type { Recorded } from "./recorder.ts";
+import type { SessionResources } from "./resources.ts";
+import type { Phase } from "./run-state.ts";
+import type { SystemPromptOptions } from "./system-prompt.ts";
+import type { SessionTool, Toolbox } from "./toolbox.ts";
 
-export type { PromptOptions } from "./prompting.ts";
-
-export interface AgentSessionConfig extends SelectionConfig {
+export interface AgentSessionConfig extends PartsConfig {
+  agentDir: string;
   customTools?: SessionTool[];
   sessionStartEvent?: HookEvent<"session_start">;
   connectExtensions(session: AgentSession): SessionExtensions;
+  /** Reads the resources again before a reload connects. By default the loader's `reload` does. */
+  renewExtensions?(session: AgentSession): Promise<void>;
 }
 
-/** One conversation with a model. Front ends call these methods and subscribe to its events. */
-export class AgentSession extends Prompting {
-  extensionRunner: SessionExtensions;
-  bindings: ExtensionBindings = {};
+/**
+ * One conversation with a model. Front ends call these methods and subscribe to its events. The
+ * state is in the parts (see `parts.ts`), and this class only forwards to them.
+ */
+export class AgentSession {
+  readonly agentDir: string;
+  readonly sessionManager: SessionManager;
+  readonly settingsManager: SettingsManager;
+  readonly modelRuntime: ModelRuntime;
+  readonly resourceLoader: SessionResources;
+  readonly toolbox: Toolbox;
+  readonly queue: Inbox;
+  readonly frontEnd: FrontEnd;
+  /** What extensions have set with `setFlag`. A host hands it on to the next session. */
+  readonly changedFlags: FlagValues = new Map();
   /** Set by the host, if there is one. */
   controls: SessionControls | undefined;
-  private started: Promise<void> | undefined;
-  private readonly userCommands = new Set<AbortController>();
 
-  constructor(private readonly config: AgentSessionConfig) {
-    super(config);
-    this.extensionRunner = this.equip();
+  private readonly parts: SessionParts;
+  private readonly extensions: Extensions;
+  private readonly intake: Intake;
+
+  constructor(config: AgentSessionConfig) {
+    this.parts = createParts(config);
+    this.agentDir = config.agentDir;
+    this.sessionManager = this.parts.log;
+    this.settingsManager = this.parts.settings;
+    this.modelRuntime = this.parts.models;
+    this.resourceLoader = this.parts.resources;
+    this.toolbox = this.parts.toolbox;
+    this.queue = this.parts.inbox;
+    this.frontEnd = this.parts.frontEnd;
+
+    this.extensions = new Extensions(this.parts, {
+      customTools: config.customTools ?? [],
+      startEvent: config.sessionStartEvent ?? { type: "session_start", reason: "startup" },
+      connect: () => config.connectExtensions(this),
+      renew: () => config.renewExtensions?.(this) ?? this.resourceLoader.reload(),
+    });
+    this.intake = new Intake(this.parts, this.extensions);
+    this.extensions.connect();
+  }
+
+  // What the session is doing.
+
+  get phase(): Phase {
+    return this.parts.state.phase;
+  }
+
+  get isStreaming(): boolean {
+    return this.parts.state.isStreaming;
+  }
+
+  get isCompacting(): boolean {
+    return this.parts.state.isCompacting;
+  }
+
+  get isIdle(): boolean {
+    return this.parts.state.isIdle;
+  }
+
+  get signal(): AbortSignal | undefined {
+    return this.parts.state.signal;
+  }
+
+  /** Stops whatever the session is doing, and waits until it has. Queued messages stay queued. */
+  abort(): Promise<void> {
+    return this.parts.state.abort();
+  }
+
+  abortRetry(): void {
+    this.parts.state.retryWait?.abort();
+  }
+
+  waitForIdle(): Promise<void> {
+    return this.parts.state.waitForIdle();
+  }
+
+  /** Resolves once no reload is going on. */
+  async waitForReload(): Promise<void> {
+    while (this.phase === "reloading") await this.parts.state.activity?.over;
+  }
+
+  subscribe(listener: SessionListener): () => void {
+    return this.parts.events.subscribe(listener);
+  }
+
+  notice(level: NoticeLevel, message: string): void {
+    this.parts.events.notice(level, message);
+  }
+
+  // Messages.
+
+  /** Resolves when the prompt's run has settled, or at once if it was queued or handled. */
+  prompt(text: string, options: PromptOptions = {}): Promise<void> {
+    return this.intake.prompt(text, options);
+  }
+
+  /** Queues a message to follow the current turn's tool calls. */
+  steer(text: string, images?: ImageContent[], source?: InputSource): Promise<Disposition> {
+    return this.intake.enqueue(text, "steer", { images, source });
+  }
+
+  /** Queues a message for when the agent would otherwise stop. */
+  followUp(text: string, images?: ImageContent[], source?: InputSource): Promise<Disposition> {
+    return this.intake.enqueue(text, "followUp", { images, source });
+  }
+
+  sendUserMessage(
+    content: string | UserContent[],
+    options: UserMessageOptions = {},
+  ): Promise<void> {
+    return this.intake.sendUserMessage(content, options);
+  }
+
+  sendCustomMessage(input: CustomMessageInput, options: CustomMessageOptions = {}): Promise<void> {
+    return this.intake.sendCustomMessage(input, options);
+  }
+
+  clearQueue(): QueuedTexts {
+    return this.parts.inbox.clear();
+  }
+
+  /** What may follow a slash in `prompt`. */
+  getCommands(): SlashCommandInfo[] {
+    return this.intake.commands();
+  }
+
+  async executeBash(
+    command: string,
+    onChunk?: (text: string) => void,
+    options: UserBashOptions = {},
+  ): Promise<BashResult> {
+    const { state, jobs } = this.parts;
+    state.requireOpen();
+    return state.track(jobs.runForUser({ ...options, command, onChunk }));
+  }
+
+  abortBash(): void {
+    this.parts.jobs.abortUserCommands();
+  }
+
+  // The log.
+
+  get cwd(): string {
+    return this.parts.cwd;
   }
 
   get sessionId(): string {
@@ -57,50 +212,134 @@ export class AgentSession extends Prompting {
     return [...this.sessionManager.getContext().messages];
   }
 
-  get systemPrompt(): string {
-    return renderSystemPrompt(this.promptOptions());
+  setSessionName(name: string): void {
+    this.parts.recorder.setName(name);
   }
 
-  abortRetry(): void {
-    this.retryWait?.abort();
+  setLabel(entryId: string, label: string | undefined): void {
+    this.parts.recorder.setLabel(entryId, label);
+  }
+
+  appendEntry(draft: EntryDraft): void {
+    this.parts.recorder.appendEntry(draft);
   }
 
   /** Waits for its turn if the session is busy. */
   async compact(customInstructions?: string): Promise<CompactionResult> {
     this.requireModel();
-    while (this.occupant) await this.occupant;
-    return this.occupy("compacting", (signal) =>
-      compact(this, "manual", signal, customInstructions),
+    return this.parts.state.occupyNext("compacting", (signal) =>
+      compact(this.parts, "manual", signal, customInstructions),
     );
   }
 
   async navigateTree(targetId: string, options: NavigateOptions = {}): Promise<NavigateResult> {
     if (options.summarize) this.requireModel();
-    if (this.phase === "settling") await this.occupant;
-    return this.occupy("navigating", (signal) => navigateTree(this, targetId, options, signal));
-  }
-
-  executeBash(
-    command: string,
-    onChunk?: (text: string) => void,
-    options: UserBashOptions = {},
-  ): Promise<BashResult> {
-    const controller = new AbortController();
-    this.userCommands.add(controller);
-    return this.track(
-      runUserBash(this, command, options, controller.signal, onChunk).finally(() =>
-        this.userCommands.delete(controller),
-      ),
+    return this.parts.state.occupyWhenIdle("navigating", (signal) =>
+      navigateTree(this.parts, targetId, options, signal),
     );
   }
 
-  abortBash(): void {
-    for (const controller of this.userCommands) controller.abort();
+  getLastAssistantText(): string | undefined {
+    return lastAnswer(this.sessionManager);
   }
 
-  setSessionName(name: string): void {
-    this.sessionManager.appendSessionInfo(name);
-    void this.publish({ type: "session_info_changed", name: this.sessionName });
+  getUserMessagesForForking(): { entryId: string; text: string }[] {
+    return promptsOnBranch(this.sessionManager);
+  }
+
+  getSessionStats(): SessionStats {
+    return sessionStats(this.sessionManager, this.model);
+  }
+
+  getContextUsage(): ContextUsage | undefined {
+    return contextUsage(this.sessionManager, this.model);
+  }
+
+  /** Both exports return the path that they wrote. */
+  exportToHtml(outputPath?: string): Promise<string> {
+    return exportHtml(this.sessionManager, this.cwd, outputPath);
+  }
+
+  exportToJsonl(outputPath: string): string {
+    return exportJsonl(this.sessionManager, this.cwd, outputPath);
+  }
+
+  // The model.
+
+  get model(): Model | undefined {
+    return this.parts.choice.model;
+  }
+
+  /** The level in force: the nearest to the wanted one that the model supports. */
+  get thinkingLevel(): ThinkingLevel {
+    return this.parts.choice.thinkingLevel;
+  }
+
+  get wantedThinkingLevel(): ThinkingLevel {
+    return this.parts.choice.wantedLevel;
+  }
+
+  /** The models to cycle through; when empty, all that have credentials. */
+  get scopedModels(): readonly ScopedModel[] {
+    return this.parts.choice.scopedModels;
+  }
+
+  set scopedModels(models: readonly ScopedModel[]) {
+    this.parts.choice.scopedModels = models;
+  }
+
+  setScopedModels(models: readonly ScopedModel[]): void {
+    this.scopedModels = models;
+  }
+
+  /** The selected model. Throws, with the way out, unless a request could be sent to it. */
+  requireModel(): Model {
+    return this.parts.choice.requireModel();
+  }
+
+  /** Rejects when the model's provider has no credentials. */
+  setModel(model: Model): Promise<void> {
+    return this.parts.choice.setModel(model);
+  }
+
+  /** `undefined` when there is no other model to go to. */
+  cycleModel(direction: "forward" | "backward" = "forward"): Promise<ModelCycleResult | undefined> {
+    return this.parts.choice.cycleModel(direction);
+  }
+
+  getAvailableThinkingLevels(): ThinkingLevel[] {
+    return this.parts.choice.availableLevels;
+  }
+
+  setThinkingLevel(level: ThinkingLevel): void {
+    this.parts.choice.setThinkingLevel(level);
+  }
+
+  /** `undefined` when the model cannot think. */
+  cycleThinkingLevel(): ThinkingLevel | undefined {
+    return this.parts.choice.cycleThinkingLevel();
+  }
+
+  // Tools, the system prompt and settings.
+
+  get systemPrompt(): string {
+    return this.parts.prompt.render();
+  }
+
+  promptOptions(): SystemPromptOptions {
+    return this.parts.prompt.options();
+  }
+
+  getAllTools(): ReturnType<Toolbox["describeAll"]> {
+    return this.toolbox.describeAll();
+  }
+
+  getActiveToolNames(): string[] {
+    return this.toolbox.activeNames();
+  }
+
+  setActiveToolsByName(names: string[]): void {
+    this.toolbox.setActive(names);
   }
 
   setSteeringMode(mode: QueueMode): Promise<void> {
@@ -119,155 +358,118 @@ export class AgentSession extends Prompting {
     return this.settingsManager.set("retry.enabled", enabled);
   }
 
-  getActiveToolNames(): string[] {
-    return this.toolbox.activeNames();
+  // Extensions, and the session's end.
+
+  get extensionRunner(): SessionExtensions {
+    return this.parts.hooks.extensions;
   }
 
-  getAllTools(): (Omit<SessionTool, "execute"> & { sourceInfo: SourceInfo })[] {
-    return this.toolbox
-      .all()
-      .map(({ definition: { execute: _, ...facts }, sourceInfo }) => ({ ...facts, sourceInfo }));
-  }
-
-  setActiveToolsByName(names: string[]): void {
-    this.toolbox.setActive(names);
-  }
-
-  getLastAssistantText(): string | undefined {
-    const { messages } = this.sessionManager.getContext();
-    const last = messages.findLast(
-      (message) => message.role === "assistant" && textOf(message.content).trim(),
-    );
-    return last?.role === "assistant" ? textOf(last.content).trim() : undefined;
-  }
-
-  getUserMessagesForForking(): { entryId: string; text: string }[] {
-    return this.sessionManager
-      .getBranch()
-      .flatMap((entry) =>
-        entry.type === "message" && entry.message.role === "user"
-          ? [{ entryId: entry.id, text: textOf(entry.message.content) }]
-          : [],
-      );
-  }
-
-  getSessionStats(): SessionStats {
-    return sessionStats(this.sessionManager, this.model);
-  }
-
-  getContextUsage(): ContextUsage | undefined {
-    return contextUsage(this.sessionManager, this.model);
-  }
-
-  /** What may follow a slash in `prompt`. */
-  getCommands(): SlashCommandInfo[] {
-    const { prompts } = this.resourceLoader.getPrompts();
-    const { skills } = this.resourceLoader.getSkills();
-    return [
-      ...this.extensionRunner.commands(),
-      ...prompts.map(({ name, description, argumentHint, sourceInfo }) => ({
-        name,
-        description,
-        argumentHint,
-        source: "prompt" as const,
-        sourceInfo,
-      })),
-      ...skills.map(({ name, description, sourceInfo }) => ({
-        name: `skill:${name}`,
-        description,
-        source: "skill" as const,
-        sourceInfo,
-      })),
-    ];
-  }
-
-  /** Both exports return the path that they wrote. */
-  exportToHtml(outputPath?: string): Promise<string> {
-    return exportHtml(this.sessionManager, this.cwd, outputPath);
-  }
-
-  exportToJsonl(outputPath: string): string {
-    return exportJsonl(this.sessionManager, this.cwd, outputPath);
-  }
-
-  /** Lends extensions a front end and starts them. Without this call they start, with no UI, on the first prompt. */
+  /** Lends extensions a front end and starts them. Otherwise the first prompt does, with no UI. */
   bindExtensions(bindings: ExtensionBindings = {}): Promise<void> {
-    this.bindings = bindings;
-    this.started ??= this.startExtensions(
-      this.config.sessionStartEvent ?? { type: "session_start", reason: "startup" },
-    );
-    return this.started;
+    this.frontEnd.bindings = bindings;
+    return this.extensions.start();
   }
 
-  /** Reads settings, models, resources and extensions again. */
-  async reload(): Promise<void> {
-    if (this.phase === "settling") await this.occupant;
-    if (!this.isIdle)
-      throw new Error("The session is busy. Reload when it is idle, or abort first.");
-    await this.extensionRunner.notify({ type: "session_shutdown", reason: "reload" });
-    this.extensionRunner.disconnect();
-    await this.settingsManager.reload();
-    this.modelRuntime.reload();
-    await this.resourceLoader.reload();
-    this.extensionRunner = this.equip();
-    this.emit({ type: "resources_changed" });
-    await this.startExtensions({ type: "session_start", reason: "reload" });
+  /** Reads settings, models, resources and extensions again. Prompts wait until it has. */
+  reload(): Promise<void> {
+    return this.extensions.reload();
+  }
+
+  /** Runs `cleanUp` when the session is disposed of. */
+  onClose(cleanUp: () => void): void {
+    this.parts.scope.add(cleanUp);
   }
 
   /** Stops all work, lets extensions clean up, and disposes of the session. */
   async shutdown(
     event: HookEvent<"session_shutdown"> = { type: "session_shutdown", reason: "quit" },
   ): Promise<void> {
-    this.abortBash();
-    await this.abort();
-    if (this.started) await this.extensionRunner.notify(event);
+    await this.stopWork();
+    await this.extensions.stop(event);
     this.dispose();
   }
 
   dispose(): void {
-    this.abortBash();
-    void this.abort();
+    void this.stopWork();
     this.sessionManager.flush();
     this.extensionRunner.disconnect();
-    this.dropListeners();
+    this.parts.events.dropListeners();
+    this.parts.scope.close();
   }
 
-  private equip(): SessionExtensions {
-    const register = (definition: SessionTool, source: string): void => {
-      const sourceInfo = createSyntheticSourceInfo(`${source}:${definition.name}`, { source });
-      this.toolbox.register({ definition, sourceInfo }, source === "builtin");
-    };
-    this.toolbox.clear();
-    for (const tool of createBuiltinTools(this.cwd, this.settingsManager.current))
-      register(tool, "builtin");
-    for (const tool of this.config.customTools ?? []) register(tool, "sdk");
-    const diagnostics = [
-      this.settingsManager.diagnostics,
-      this.modelRuntime.diagnostics,
-      this.resourceLoader.getDiagnostics?.() ?? [],
-    ];
-    for (const { type, message } of diagnostics.flat()) this.notice(type, message);
-    return this.config.connectExtensions(this);
+  private stopWork(): Promise<void> {
+    this.parts.state.close();
+    this.abortBash();
+    return this.abort();
   }
 
-  protected async start(): Promise<void> {
-    // A prompt that a session_start handler sends must not wait for that same handler.
-    if (!this.started) await this.bindExtensions(this.bindings);
+  // Released programs may reach the parts by these names.
+
+  /** @deprecated Use `frontEnd.bindings`. */
+  get bindings(): ExtensionBindings {
+    return this.frontEnd.bindings;
   }
 
-  private async startExtensions(event: HookEvent<"session_start">): Promise<void> {
-    await Promise.resolve();
-    await this.extensionRunner.notify(event);
-    const reason = event.reason === "reload" ? "reload" : "startup";
-    for await (const paths of this.extensionRunner.results({
-      type: "resources_discover",
-      cwd: this.cwd,
-      reason,
-    })) {
-      const known = new Set(this.resourceLoader.getDiagnostics?.().map(({ message }) => message));
-      await this.resourceLoader.extendResources(paths);
-      for (const { type, message } of this.resourceLoader.getDiagnostics?.() ?? [])
-        if (!known.has(message)) this.notice(type, message);
-    }
+  set bindings(bindings: ExtensionBindings) {
+    this.frontEnd.bindings = bindings;
+  }
+
+  /** @deprecated Give it to `connect`. */
+  get backpressure(): FrontEnd["backpressure"] {
+    return this.frontEnd.backpressure;
+  }
+
+  set backpressure(backpressure: FrontEnd["backpressure"]) {
+    this.frontEnd.backpressure = backpressure;
+  }
+
+  /** @deprecated Use `queue.asides`. */
+  get deferred(): AgentMessage[] {
+    return this.queue.asides;
+  }
+
+  /** @deprecated Use `abortRetry`. */
+  get retryWait(): AbortController | undefined {
+    return this.parts.state.retryWait;
+  }
+
+  /** @deprecated Use `promptOptions`. */
+  get runPrompt(): SystemPromptOptions | undefined {
+    return this.parts.prompt.runDraft;
+  }
+
+  /** @deprecated Use `notice`, or an extension's own event bus. */
+  emit(event: AgentSessionEvent): void {
+    this.parts.events.emit(event);
+  }
+
+  /** @deprecated The session publishes its own events. */
+  publish(event: EventOf<Mirrored>): Promise<void> | undefined {
+    return this.parts.events.publish(event);
+  }
+
+  /** @deprecated Use `sendCustomMessage`. */
+  addMessage<Message extends AgentMessage>(message: Message): Promise<Recorded<Message>> {
+    return this.parts.recorder.addMessage(message);
+  }
+
+  /** @deprecated Use `sendCustomMessage`. */
+  finishMessage<Message extends AgentMessage>(message: Message): Promise<Recorded<Message>> {
+    return this.parts.recorder.finishMessage(message);
+  }
+
+  /** @deprecated Use `queue.addAside`. */
+  addAside(message: AgentMessage): void {
+    this.queue.addAside(message);
+  }
+
+  /** @deprecated Use `queue.flushAsides`. */
+  flushDeferred(): void {
+    this.queue.flushAsides();
+  }
+
+  /** @deprecated The session records its selection before each request. */
+  recordSelection(): void {
+    this.parts.choice.record();
   }
 }

@@ -1,8 +1,12 @@
+import type { TObject } from "typebox";
+import type { Answerers } from "../protocol/requests.ts";
 import type { SlashCommandInfo } from "../protocol/resources.ts";
 import type { ToolContext } from "../protocol/tool.ts";
 import type { Dialogs, Mode } from "../protocol/ui.ts";
 import type { Hooks } from "./hooks.ts";
 import type { SessionManager } from "./log/manager.ts";
+
+export type FlagValues = Map<string, boolean | string>;
 
 export interface ExtensionError {
   extensionPath: string;
@@ -15,6 +19,8 @@ export interface ExtensionBindings {
   mode?: Mode;
   /** Leave it out when nobody can answer. */
   uiContext?: Dialogs;
+  /** For the kinds of request that the front end puts in its own way, and not as a dialog. */
+  answerers?: Partial<Answerers>;
   /** Without it, failures become notices. */
   onError?(error: ExtensionError): void;
   /** An extension asks the program to quit. */
@@ -35,12 +41,20 @@ export interface SessionControls {
   ): Promise<{ cancelled: boolean; selectedText?: string }>;
 }
 
+/** Something that an extension lets clients ask for, as an RPC command. */
+export interface ExtensionOperation {
+  input: TObject;
+  when?: "idle";
+  run(input: Record<string, unknown>): unknown;
+}
+
 /** A session's loaded extensions, as far as the session needs to know them. */
 export interface SessionExtensions extends Hooks {
   toolContext(): ToolContext;
   commands(): SlashCommandInfo[];
   /** Never rejects: a failing command is reported. */
   runCommand(name: string, args: string): Promise<void>;
+  findOperation(name: string): ExtensionOperation | undefined;
   /** From now on the extensions' `pi` and `ctx` objects refuse to act. */
   disconnect(): void;
 }

@@ -38,7 +38,7 @@ export interface TreePreparation extends TreeOptions {
 }
 
 /** A point where handlers may add entries and ask for one more request. */
-export interface Boundary {
+interface Boundary {
   entries: EntryDraft[];
   continue: boolean;
 }
@@ -107,7 +107,9 @@ export interface HookTable extends MirroredHooks {
   session_compact: Hook<
     CompactionCause & { compactionEntry: EntryOf<"compaction">; fromExtension: boolean }
   >;
-  session_compact_failed: Hook<CompactionCause & { errorMessage?: string; aborted: boolean }>;
+  session_compact_failed: Hook<
+    CompactionCause & { errorMessage?: string; aborted: boolean; fromExtension: boolean }
+  >;
   session_before_tree: Hook<
     { preparation: TreePreparation; signal: AbortSignal },
     Cancel & TreeOptions & { summary?: { summary: string; details?: unknown; usage?: Usage } }
@@ -177,10 +179,10 @@ export type HookEvent<Type extends HookType = HookType> = {
 }[Type];
 export type HookResult<Type extends HookType> = HookTable[Type]["result"];
 
-/** How the session reaches extensions. A failing handler is reported and skipped, but in a gate it throws. */
+/** How the session reaches extensions. A failing handler is reported; in a gate it also throws. */
 export interface Hooks {
   has(type: HookType): boolean;
-  /** Calls one handler at a time and yields what it returns, so the caller can update the event for the next. */
+  /** Yields each handler's result in turn, so that the caller can update the event for the next. */
   results<Event extends HookEvent>(event: Event): AsyncIterable<HookResult<Event["type"]>>;
   /** Calls every handler and ignores what they return. */
   notify(event: HookEvent): Promise<void>;

@@ -22,6 +22,12 @@ export type CreateAgentSessionRuntimeFactory = (
 ) => Promise<{ session: AgentSession }>;
 
 type Outcome = { cancelled: boolean };
+type Question = HookEvent<"session_before_switch" | "session_before_fork">;
+
+/** Makes the next session's log from the present one. `undefined` cancels. */
+type OpenLog = (
+  log: SessionManager,
+) => SessionManager | undefined | Promise<SessionManager | undefined>;
 
 /** Holds the current session, and replaces it on new, resume, fork and import. */
 export class AgentSessionRuntime implements SessionControls {
@@ -43,10 +49,14 @@ export class AgentSessionRuntime implements SessionControls {
     return this.current.cwd;
   }
 
-  /** Calls `bind` with the session now, and with each session that replaces it. */
+  /** Calls `bind` with this session and each later one. `connect` is the usual way to do that. */
   async attach(bind: (session: AgentSession) => void | Promise<void>): Promise<void> {
     this.bind = bind;
     await bind(this.current);
+  }
+
+  get isReplacing(): boolean {
+    return this.replacing !== undefined;
   }
 
   /** The session, once any replacement in progress is over. */
@@ -63,49 +73,29 @@ export class AgentSessionRuntime implements SessionControls {
     });
   }
 
-  async switchSession(
-    file: string,
-    { cwdOverride }: { cwdOverride?: string } = {},
-  ): Promise<Outcome> {
-    const targetSessionFile = this.existingFile(file);
-    const { mode, uiContext } = this.current.bindings;
-    return this.replace(
-      "resume",
-      { type: "session_before_switch", reason: "resume", targetSessionFile },
-      (log) => {
-        const sessionDir = log.getCustomSessionDir();
-        if (cwdOverride)
-          return SessionManager.open(
-            targetSessionFile,
-            sessionDir,
-            resolvePath(this.cwd, cwdOverride),
-          );
-        const dialogs = mode === "tui" ? uiContext : undefined;
-        return openSession(
-          targetSessionFile,
-          { cwd: this.cwd, sessionDir },
-          dialogs,
-          "Name another in cwdOverride.",
-        );
-      },
-    );
+  async switchSession(file: string, options: { cwdOverride?: string } = {}): Promise<Outcome> {
+    const target = this.existingFile(file);
+    const { mode, uiContext } = this.current.frontEnd.bindings;
+    const dialogs = mode === "tui" ? uiContext : undefined;
+
+    return this.resume(target, (log) => {
+      const { cwd } = this;
+      const sessionDir = log.getCustomSessionDir();
+      if (options.cwdOverride) {
+        return SessionManager.open(target, sessionDir, resolvePath(cwd, options.cwdOverride));
+      }
+      return openSession(target, { cwd, sessionDir }, dialogs, "Name another in cwdOverride.");
+    });
   }
 
   /** Goes on in a copy of a session file, which itself stays as it is. */
   async importFromJsonl(file: string): Promise<Outcome> {
-    const targetSessionFile = this.existingFile(file);
-    return this.replace(
-      "resume",
-      { type: "session_before_switch", reason: "resume", targetSessionFile },
-      (log) => {
-        const own = SessionManager.open(targetSessionFile).getCwd();
-        return SessionManager.forkFrom(
-          targetSessionFile,
-          existsSync(own) ? own : this.cwd,
-          log.getCustomSessionDir(),
-        );
-      },
-    );
+    const target = this.existingFile(file);
+    return this.resume(target, (log) => {
+      const itsOwn = SessionManager.open(target).getCwd();
+      const cwd = existsSync(itsOwn) ? itsOwn : this.cwd;
+      return SessionManager.forkFrom(target, cwd, log.getCustomSessionDir());
+    });
   }
 
   /** A new session that ends just before a prompt, whose text is returned, or `at` any entry. */
@@ -114,24 +104,28 @@ export class AgentSessionRuntime implements SessionControls {
     { position = "before" }: { position?: "before" | "at" } = {},
   ): Promise<Outcome & { selectedText?: string }> {
     const entry = this.current.sessionManager.requireEntry(entryId);
+    const forkAt = (leafId: string | null): Promise<Outcome> =>
+      this.replace("fork", { type: "session_before_fork", entryId, position }, (log) =>
+        log.copyBranch(leafId, log.getSessionFile()),
+      );
+    if (position === "at") return forkAt(entryId);
+
     const message = messageOf(entry);
-    const selectedText =
-      position === "before" && message?.role === "user" ? textOf(message.content) : undefined;
-    if (position === "before" && selectedText === undefined)
+    if (message?.role !== "user") {
       throw new Error(`The entry "${entryId}" is not a user message. Fork from one that is.`);
-    const outcome = await this.replace(
-      "fork",
-      { type: "session_before_fork", entryId, position },
-      (log) => log.copyBranch(position === "at" ? entryId : entry.parentId, log.getSessionFile()),
-    );
-    return outcome.cancelled ? outcome : { ...outcome, selectedText };
+    }
+
+    const outcome = await forkAt(entry.parentId);
+    if (outcome.cancelled) return outcome;
+    return { ...outcome, selectedText: textOf(message.content) };
   }
 
   async clone(): Promise<Outcome> {
     const log = this.current.sessionManager;
     const leafId = log.getLeafId();
-    if (!leafId || log.getContext().messages.length === 0)
+    if (!leafId || log.getContext().messages.length === 0) {
       throw new Error("There is nothing to clone yet. Send a message first.");
+    }
     return this.fork(leafId, { position: "at" });
   }
 
@@ -145,51 +139,59 @@ export class AgentSessionRuntime implements SessionControls {
     return file;
   }
 
-  private replace(
-    reason: ReplaceReason,
-    question: HookEvent<"session_before_switch" | "session_before_fork">,
-    open: (log: SessionManager) => SessionManager | undefined | Promise<SessionManager | undefined>,
-  ): Promise<Outcome> {
-    const work = async (): Promise<Outcome> => {
-      const previous = this.current;
-      for await (const { cancel } of previous.extensionRunner.results(question))
-        if (cancel) return { cancelled: true };
-      const isSameFile =
-        "targetSessionFile" in question && question.targetSessionFile === previous.sessionFile;
-      // The old session is disturbed only once the new one exists, unless it is still writing the file to be read.
-      if (isSameFile) await previous.abort();
-      const sessionManager = await open(previous.sessionManager);
-      if (!sessionManager) return { cancelled: true };
-      const sessionStartEvent = {
-        type: "session_start" as const,
-        reason,
-        previousSessionFile: previous.sessionFile,
-      };
-      const { session } = await this.create({
-        cwd: sessionManager.getCwd(),
-        agentDir: previous.agentDir,
-        sessionManager,
-        sessionStartEvent,
-        previous,
-      });
-      await previous.shutdown({
-        type: "session_shutdown",
-        reason,
-        targetSessionFile: session.sessionFile,
-      });
-      this.current = session;
-      session.controls = this;
-      await this.bind(session);
-      return { cancelled: false };
+  private resume(targetSessionFile: string, open: OpenLog): Promise<Outcome> {
+    const reason = "resume";
+    return this.replace(reason, { type: "session_before_switch", reason, targetSessionFile }, open);
+  }
+
+  /** One replacement at a time. */
+  private replace(reason: ReplaceReason, question: Question, open: OpenLog): Promise<Outcome> {
+    const turn = this.replacing ?? Promise.resolve();
+    const outcome = turn.then(() => this.tryToReplace(reason, question, open));
+
+    const finish = (): void => {
+      if (this.replacing === over) this.replacing = undefined;
     };
-    const outcome = (this.replacing ?? Promise.resolve()).then(work);
-    const over = outcome
-      .catch(() => {})
-      .then(() => {
-        if (this.replacing === over) this.replacing = undefined;
-      });
+    const over = outcome.then(finish, finish);
     this.replacing = over;
     return outcome;
+  }
+
+  /** The old session is disturbed only once the new one exists, so a failure costs nothing. */
+  private async tryToReplace(
+    reason: ReplaceReason,
+    question: Question,
+    open: OpenLog,
+  ): Promise<Outcome> {
+    const previous = this.current;
+    for await (const { cancel } of previous.extensionRunner.results(question)) {
+      if (cancel) return { cancelled: true };
+    }
+
+    const isWritingTheFile =
+      "targetSessionFile" in question && question.targetSessionFile === previous.sessionFile;
+    if (isWritingTheFile) await previous.abort();
+
+    const sessionManager = await open(previous.sessionManager);
+    if (!sessionManager) return { cancelled: true };
+
+    const previousSessionFile = previous.sessionFile;
+    const { session } = await this.create({
+      cwd: sessionManager.getCwd(),
+      agentDir: previous.agentDir,
+      sessionManager,
+      sessionStartEvent: { type: "session_start", reason, previousSessionFile },
+      previous,
+    });
+
+    const targetSessionFile = session.sessionFile;
+    await previous.shutdown({ type: "session_shutdown", reason, targetSessionFile });
+    for (const [name, value] of previous.changedFlags) session.changedFlags.set(name, value);
+
+    this.current = session;
+    session.controls = this;
+    await this.bind(session);
+    return { cancelled: false };
   }
 }
 

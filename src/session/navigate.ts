@@ -1,10 +1,12 @@
 import { messageOf, type SessionEntry } from "../protocol/entries.ts";
 import { textOf } from "../protocol/messages.ts";
-import type { Model } from "../protocol/model.ts";
 import { fileOperations } from "./compaction/prepare.ts";
-import { type Summary, summarize } from "./compaction/summarize.ts";
-import type { SessionCore } from "./core.ts";
+import { type Summary, type SummaryParts, summarize } from "./compaction/summarize.ts";
 import type { TreeOptions, TreePreparation } from "./hooks.ts";
+import type { SessionManager } from "./log/manager.ts";
+import type { Parts } from "./parts.ts";
+
+type NavigationParts = SummaryParts & Parts<"hooks" | "recorder" | "toolbox">;
 
 export interface NavigateOptions extends TreeOptions {
   /** Carries a summary of the branch being left into the new one. */
@@ -21,54 +23,50 @@ export interface NavigateResult {
 
 /** Moves the leaf to another entry. Choosing a prompt moves to just before it. */
 export async function navigateTree(
-  core: SessionCore,
+  parts: NavigationParts,
   targetId: string,
   options: NavigateOptions,
   signal: AbortSignal,
 ): Promise<NavigateResult> {
-  const { sessionManager: log, extensionRunner: hooks } = core;
+  const { log, hooks } = parts;
   const target = log.requireEntry(targetId);
-  const chosen = messageOf(target);
-  const editorText =
-    chosen?.role === "user" || chosen?.role === "custom" ? textOf(chosen.content) : undefined;
+  const editorText = promptIn(target);
   const newLeafId = editorText === undefined ? targetId : target.parentId;
   const oldLeafId = log.getLeafId();
   if (newLeafId === oldLeafId) return { cancelled: false, editorText };
 
-  const shared = new Set(log.getBranch(targetId));
-  const branch = log.getBranch();
-  const fork = branch.findLastIndex((entry) => shared.has(entry));
   const { summarize: userWantsSummary = false, ...wording } = options;
-  const entriesToSummarize = branch.slice(fork + 1);
   const preparation: TreePreparation = {
     ...wording,
+    ...partingOfWays(log, targetId),
     targetId,
     newLeafId,
     oldLeafId,
-    commonAncestorId: branch[fork]?.id ?? null,
-    entriesToSummarize,
     userWantsSummary,
   };
+
   let supplied: Summary | undefined;
-  for await (const { cancel, summary, ...changes } of hooks.results({
-    type: "session_before_tree",
-    preparation,
-    signal,
-  })) {
+  const proposal = { type: "session_before_tree" as const, preparation, signal };
+  for await (const { cancel, summary, ...changes } of hooks.results(proposal)) {
     if (cancel) return { cancelled: true };
     if (userWantsSummary && typeof summary?.summary === "string") supplied = summary;
     Object.assign(preparation, changes);
   }
 
-  const notes = supplied ?? (await summarizeBranch(core, preparation, signal));
+  const notes = supplied ?? (await summarizeBranch(parts, preparation, signal));
   if (signal.aborted) return { cancelled: true, aborted: true };
+
   const fromExtension = supplied !== undefined;
-  if (notes)
+  if (notes) {
     log.branchWithSummary(newLeafId, notes.summary, notes.details, fromExtension, notes.usage);
-  else log.branch(newLeafId);
+  } else {
+    log.branch(newLeafId);
+  }
   const summaryEntry = notes && log.getLeafEntry();
-  if (preparation.label) log.appendLabelChange(summaryEntry?.id ?? targetId, preparation.label);
-  core.emit({ type: "branch_changed" });
+  if (preparation.label) parts.recorder.setLabel(summaryEntry?.id ?? targetId, preparation.label);
+
+  parts.toolbox.seen.forget();
+  parts.events.emit({ type: "branch_changed" });
   await hooks.notify({
     type: "session_tree",
     newLeafId: log.getLeafId(),
@@ -79,19 +77,32 @@ export async function navigateTree(
   return { cancelled: false, editorText, summaryEntry };
 }
 
+function promptIn(entry: SessionEntry): string | undefined {
+  const message = messageOf(entry);
+  if (message?.role === "user" || message?.role === "custom") return textOf(message.content);
+  return undefined;
+}
+
+/** Where the active branch leaves the way to the target, and what it holds after that. */
+function partingOfWays(
+  log: SessionManager,
+  targetId: string,
+): Pick<TreePreparation, "commonAncestorId" | "entriesToSummarize"> {
+  const shared = new Set(log.getBranch(targetId));
+  const branch = log.getBranch();
+  const fork = branch.findLastIndex((entry) => shared.has(entry));
+  return { commonAncestorId: branch[fork]?.id ?? null, entriesToSummarize: branch.slice(fork + 1) };
+}
+
 async function summarizeBranch(
-  core: SessionCore,
+  parts: SummaryParts,
   preparation: TreePreparation,
   signal: AbortSignal,
 ): Promise<Summary | undefined> {
-  const {
-    entriesToSummarize: entries,
-    userWantsSummary,
-    customInstructions,
-    replaceInstructions,
-  } = preparation;
+  const { entriesToSummarize: entries, customInstructions, replaceInstructions } = preparation;
   const messages = entries.flatMap((entry) => messageOf(entry) ?? []);
-  if (!userWantsSummary || messages.length === 0) return undefined;
+  if (!preparation.userWantsSummary || messages.length === 0) return undefined;
+
   const request = {
     purpose: { source: "branchSummary" as const },
     messages,
@@ -99,8 +110,10 @@ async function summarizeBranch(
     customInstructions,
     replaceInstructions,
   };
-  return summarize(core, core.model as Model, request, signal).catch((error: unknown) => {
+  try {
+    return await summarize(parts, request, signal);
+  } catch (error) {
     if (signal.aborted) return undefined;
     throw error;
-  });
+  }
 }

@@ -5,6 +5,7 @@ import type {
   Skill,
   SourceInfo,
 } from "../protocol/resources.ts";
+import type { FlagValues } from "./bindings.ts";
 import type { HookResult } from "./hooks.ts";
 
 /** Where a session gets its instructions, skills, templates and themes. */
@@ -19,5 +20,6 @@ export interface SessionResources {
   /** Everything that failed to load, extensions included. */
   getDiagnostics?(): Diagnostic[];
   extendResources(paths: HookResult<"resources_discover">): void | Promise<void>;
-  reload(): Promise<void>;
+  /** `changedFlags` are what the session's extensions have set, for the new ones to see. */
+  reload(options?: { changedFlags?: FlagValues }): Promise<void>;
 }

@@ -1,7 +1,8 @@
 import type { TSchema } from "typebox";
-import type { SourceInfo } from "../protocol/resources.ts";
-import type { Tool, ToolContext } from "../protocol/tool.ts";
-import { matchesWildcard, nearest, slipFor } from "../support/text.ts";
+import { createSyntheticSourceInfo, type SourceInfo } from "../protocol/resources.ts";
+import type { Tool, ToolContext, ToolEffects } from "../protocol/tool.ts";
+import { SeenFiles } from "../tools/seen.ts";
+import type { ToolPolicy } from "./tool-selection.ts";
 
 export type SessionTool = Tool<TSchema, unknown, ToolContext>;
 
@@ -10,64 +11,52 @@ export interface RegisteredTool {
   sourceInfo: SourceInfo;
 }
 
-export interface ToolSelection {
-  /** Names or `*` patterns that are the only tools; or only `+name` and `-name`, which adjust the defaults. */
-  tools?: string[];
-  excludeTools?: string[];
-  noTools?: "all" | "builtin";
-}
-
-const MCP_TOOL = /^(mcp__|(list|read)_mcp_resource)/;
-const isAdjustment = (entry: string): boolean => /^[+-]/.test(entry);
-const matchesAny = (patterns: string[], name: string): boolean =>
-  patterns.some((pattern) => matchesWildcard(pattern, name));
-
-/** Keeps a replacement under the permission rules that held for the tool that it replaces. */
-function inheritEffects(tool: RegisteredTool, earlier?: RegisteredTool): RegisteredTool {
-  const { definition } = tool;
-  const effects = earlier?.definition.effects?.bind(earlier.definition);
-  if (definition.effects || !effects) return tool;
-
-  // A copy, as other sessions may share the definition. It may be an instance of a class.
-  const copy = { ...definition, effects, execute: definition.execute.bind(definition) };
-  return { ...tool, definition: Object.setPrototypeOf(copy, definition) };
-}
-
 /** The tools that exist, and which of them the model is offered. */
 export class Toolbox {
+  /** What the model has read. It holds for one branch. */
+  readonly seen = new SeenFiles();
   private readonly registered = new Map<string, RegisteredTool>();
-  /** Those that the selection leaves out too. */
+  private readonly core = new Map<string, SessionTool>();
+  /** Those that the policy leaves out too. */
   private readonly knownNames = new Set<string>();
   private active = new Set<string>();
-  private readonly allowlist: string[] | undefined;
+  /** The tools that were switched on or off on purpose. That outlasts a reload. */
+  private readonly switched = new Map<string, boolean>();
 
-  constructor(
-    private readonly selection: ToolSelection,
-    private readonly defaults: () => string[],
-  ) {
-    const { tools, noTools } = selection;
-    if (tools?.some(isAdjustment) && !tools.every(isAdjustment)) {
-      throw new Error(
-        `The tool list "${tools.join(",")}" mixes plain names with +name and -name. Use one kind.`,
-      );
-    }
-    this.allowlist = tools?.some(isAdjustment)
-      ? undefined
-      : (tools ?? (noTools === "all" ? [] : undefined));
+  constructor(private readonly policy: ToolPolicy) {}
+
+  /** Starts afresh, with pink's own tools and those that an SDK caller gave. */
+  equip(core: SessionTool[], custom: SessionTool[]): void {
+    const register = (definition: SessionTool, source: string): void => {
+      const sourceInfo = createSyntheticSourceInfo(`${source}:${definition.name}`, { source });
+      this.register({ definition, sourceInfo }, source === "builtin");
+    };
+
+    this.clear();
+    for (const tool of core) register(tool, "builtin");
+    for (const tool of custom) register(tool, "sdk");
   }
 
-  /** A later tool replaces an earlier one of the same name. `isCore` marks pink's own seven. */
+  /** A later tool replaces an earlier one of the same name. `isCore` marks pink's own. */
   register(tool: RegisteredTool, isCore = false): void {
-    const { name, exposure } = tool.definition;
+    const { definition, sourceInfo } = tool;
+    const { name, exposure } = definition;
     this.knownNames.add(name);
-    if (!this.isPermitted(name)) return;
+    if (isCore) this.core.set(name, definition);
+    if (!this.policy.isPermitted(name)) return;
+
     const earlier = this.registered.get(name);
-    this.registered.set(name, inheritEffects(tool, earlier));
-    // An extension that only refreshes its own tool does not overrule a choice to switch it off.
-    const isNew =
-      earlier?.sourceInfo.path !== tool.sourceInfo.path || earlier.definition.exposure !== exposure;
-    if (exposure === "hidden") this.active.delete(name);
-    else if (isNew && this.startsActive(tool.definition, isCore)) this.active.add(name);
+    this.registered.set(name, tool);
+    if (exposure === "hidden") {
+      this.active.delete(name);
+      return;
+    }
+
+    // An extension that only refreshes its own tool leaves it on or off, as it was.
+    const isRefresh =
+      earlier?.sourceInfo.path === sourceInfo.path && earlier.definition.exposure === exposure;
+    const isWanted = this.switched.get(name) ?? this.policy.startsActive(definition, isCore);
+    if (isWanted && !isRefresh) this.active.add(name);
   }
 
   clear(): void {
@@ -79,8 +68,22 @@ export class Toolbox {
     return [...this.registered.values()];
   }
 
+  /** Every tool's facts, without the means to run it. */
+  describeAll(): (Omit<SessionTool, "execute"> & { sourceInfo: SourceInfo })[] {
+    return this.all().map(({ definition, sourceInfo }) => {
+      const { execute: _, ...facts } = definition;
+      return { ...facts, sourceInfo };
+    });
+  }
+
   find(name: string): SessionTool | undefined {
     return this.registered.get(name)?.definition;
+  }
+
+  /** A tool that replaces one of pink's own, and declares no effects, is taken to have the same. */
+  effectsOf(tool: SessionTool, input: object, cwd: string): ToolEffects | undefined {
+    const declarer = tool.effects ? tool : this.core.get(tool.name);
+    return declarer?.effects?.(input, cwd);
   }
 
   activeNames(): string[] {
@@ -93,49 +96,18 @@ export class Toolbox {
 
   /** Unknown and hidden names are ignored. */
   setActive(names: string[]): void {
-    this.active = new Set(
-      names.filter((name) => this.find(name) && this.find(name)?.exposure !== "hidden"),
-    );
+    const canBeActive = (name: string): boolean =>
+      this.registered.has(name) && this.find(name)?.exposure !== "hidden";
+    const active = new Set(names.filter(canBeActive));
+
+    for (const name of this.registered.keys()) {
+      if (active.has(name) !== this.active.has(name)) this.switched.set(name, active.has(name));
+    }
+    this.active = active;
   }
 
-  /** Warnings about names that match no tool so far. MCP tools arrive later, so they are not judged. */
+  /** Warnings about names in the flags or the settings that match no tool so far. */
   namingFaults(): string[] {
-    const known = [...this.knownNames];
-    const wanted = this.selection.tools?.map((entry) => entry.replace(/^[+-]/, "")) ?? [];
-    // The other lists may well name a tool that only some set-ups have.
-    const doubtful = [...(this.selection.excludeTools ?? []), ...this.defaults()].filter((name) =>
-      slipFor(name, known),
-    );
-    return [...wanted, ...doubtful]
-      .filter((name) => !MCP_TOOL.test(name) && !known.some((one) => matchesWildcard(name, one)))
-      .map((name) => {
-        const [close] = nearest(name, known);
-        return `There is no tool "${name}". ${close ? `Did you mean ${close}?` : "Check the list after --tools."}`;
-      });
-  }
-
-  private isPermitted(name: string): boolean {
-    if (matchesAny(this.selection.excludeTools ?? [], name)) return false;
-    if (!this.allowlist || matchesAny(this.allowlist, name)) return true;
-    // An allowlist leaves MCP tools within reach of tool_search, unless it names some of them.
-    return (
-      MCP_TOOL.test(name) &&
-      this.allowlist.length > 0 &&
-      !this.allowlist.some((entry) => entry.startsWith("mcp__"))
-    );
-  }
-
-  private startsActive(
-    { name, exposure = "direct", defaultActive = true }: SessionTool,
-    isCore: boolean,
-  ): boolean {
-    if (this.allowlist) return matchesAny(this.allowlist, name);
-    const adjustment = this.selection.tools?.findLast((entry) => entry.slice(1) === name);
-    if (adjustment) return adjustment.startsWith("+");
-    if (isCore) return !this.selection.noTools && this.defaults().includes(name);
-    return (
-      this.defaults().includes(name) ||
-      (defaultActive && (exposure === "direct" || exposure === "model-only"))
-    );
+    return this.policy.namingFaults([...this.knownNames]);
   }
 }

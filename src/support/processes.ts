@@ -8,12 +8,13 @@ import type { Readable } from "node:stream";
 import { onExit } from "signal-exit";
 import { withDeadline } from "./abort.ts";
 import { errorCode, errorText } from "./errors.ts";
+import type { Scope } from "./scope.ts";
 
 const DEFAULT_MAX_BUFFER = 64 * 2 ** 20;
 const NO_SUCH_PROGRAM = 127;
 
-/** The process groups that we started and that may still run. */
-const groups = new Set<number>();
+/** The groups that we started and that may still run, each with a way to leave its owner. */
+const groups = new Map<number, (() => void) | undefined>();
 let killsGroupsAtExit = false;
 
 /** Returns whether the group exists. The signal 0 only asks that. */
@@ -29,15 +30,21 @@ function signalGroup(id: number, signal: NodeJS.Signals | 0): boolean {
 
 /** The id of a group that has ended may go to a stranger. */
 function forgetEndedGroups(): void {
-  for (const id of groups) {
-    if (!signalGroup(id, 0)) groups.delete(id);
+  for (const id of groups.keys()) {
+    if (!signalGroup(id, 0)) forgetGroup(id);
   }
+}
+
+function forgetGroup(id: number): void {
+  const leaveOwner = groups.get(id);
+  groups.delete(id);
+  leaveOwner?.();
 }
 
 /** Ends a process that `spawnGroup` started, with everything that it started. */
 export function killGroup(id: number | undefined): void {
   if (id === undefined || !groups.has(id)) return;
-  groups.delete(id);
+  forgetGroup(id);
   signalGroup(id, "SIGKILL");
 }
 
@@ -49,14 +56,14 @@ export function atExit(cleanUp: () => void): () => void {
   return onExit(() => void cleanUp());
 }
 
-/** Starts a process in a group of its own, which does not outlive this one. */
+/** Starts a process in a group of its own, which outlives neither this one nor its `owner`. */
 export function spawnGroup(
   command: string,
   args: readonly string[],
-  options: SpawnOptions,
+  { owner, ...options }: SpawnOptions & { owner?: Scope },
 ): ChildProcessWithoutNullStreams {
   if (!killsGroupsAtExit) {
-    atExit(() => groups.forEach(killGroup));
+    atExit(() => [...groups.keys()].forEach(killGroup));
     killsGroupsAtExit = true;
   }
 
@@ -65,9 +72,16 @@ export function spawnGroup(
     windowsHide: true,
     ...options,
   });
-  if (child.pid) groups.add(child.pid);
+  if (child.pid) keepGroup(child.pid, owner);
   child.once("exit", forgetEndedGroups);
   return child as ChildProcessWithoutNullStreams;
+}
+
+function keepGroup(id: number, owner: Scope | undefined): void {
+  // An owner that has closed ends the group at once, so the group must be known first.
+  groups.set(id, undefined);
+  const leaveOwner = owner?.add(() => killGroup(id));
+  if (groups.has(id)) groups.set(id, leaveOwner);
 }
 
 export interface ExecOptions {

@@ -61,13 +61,15 @@ const BY_NUMBER = new Map([
   ["24", "f12"],
 ]);
 const NAMES = new Set([...BY_CODE.values(), ...BY_LETTER.values(), ...BY_NUMBER.values()]);
-const SYNONYMS: Record<string, string> = {
-  esc: "escape",
-  return: "enter",
-  pageup: "pageUp",
-  pagedown: "pageDown",
-  _: "-",
-};
+const SYNONYMS = new Map(
+  Object.entries({
+    esc: "escape",
+    return: "enter",
+    pageup: "pageUp",
+    pagedown: "pageDown",
+    _: "-",
+  }),
+);
 
 /** The kitty protocol gives the keypad's keys codes of their own, from here on. */
 const KEYPAD = { first: 57399, keys: "0123456789./*-+" };
@@ -107,7 +109,7 @@ export function normalizeKey(id: string): string | undefined {
     modifiers |= bit;
   }
 
-  const key = SYNONYMS[typed] ?? typed;
+  const key = SYNONYMS.get(typed) ?? typed;
   const isKey = NAMES.has(key) || [...key].length === 1;
   return isKey ? withModifiers(key, modifiers) : undefined;
 }

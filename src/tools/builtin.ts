@@ -4,22 +4,28 @@ import { createEditTool } from "./edit.ts";
 import { createReadTool } from "./read.ts";
 import { createFindTool, createGrepTool, createLsTool } from "./search.ts";
 import { SeenFiles } from "./seen.ts";
+import type { BashOperations } from "./shell.ts";
 import { createWriteTool } from "./write.ts";
 
 interface ToolSettings {
-  shellPath?: string;
   shellCommandPrefix?: string;
   images: { autoResize: boolean };
 }
 
-export function createBuiltinTools(cwd: string, settings: ToolSettings): Tool[] {
-  const seen = new SeenFiles();
+/** What the tools of one session have in common. */
+interface Shared {
+  seen: SeenFiles;
+  shell: BashOperations;
+}
+
+export function createBuiltinTools(
+  cwd: string,
+  settings: ToolSettings,
+  { seen = new SeenFiles(), shell }: Partial<Shared> = {},
+): Tool[] {
   return [
     createReadTool(cwd, { seen, autoResizeImages: settings.images.autoResize }),
-    createBashTool(cwd, {
-      shellPath: settings.shellPath,
-      commandPrefix: settings.shellCommandPrefix,
-    }),
+    createBashTool(cwd, { operations: shell, commandPrefix: settings.shellCommandPrefix }),
     createEditTool(cwd, { seen }),
     createWriteTool(cwd, { seen }),
     createGrepTool(cwd),

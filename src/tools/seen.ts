@@ -26,6 +26,11 @@ export class SeenFiles {
     return sighting;
   }
 
+  /** From now on only what the session's branch holds counts. */
+  forget(): void {
+    this.stamps.clear();
+  }
+
   state(file: string, context: ToolContext | undefined): "unseen" | "current" | "changed" {
     if (!fs.existsSync(file)) return "unseen";
 

@@ -8,6 +8,7 @@ import { withDeadline } from "../support/abort.ts";
 import { errorText } from "../support/errors.ts";
 import { resolvePath } from "../support/paths.ts";
 import { killGroup, spawnGroup } from "../support/processes.ts";
+import type { Scope } from "../support/scope.ts";
 import { CommandOutput } from "./output.ts";
 import type { TruncationResult } from "./truncate.ts";
 
@@ -98,7 +99,13 @@ export async function runCommand(
   return { result, truncation, timedOut: cancelled && !options.signal?.aborted };
 }
 
-export function createLocalBashOperations(options: { shellPath?: string } = {}): BashOperations {
+interface LocalShellOptions {
+  shellPath?: string;
+  /** Whatever a command leaves running ends with this scope. */
+  owner?: Scope;
+}
+
+export function createLocalBashOperations(options: LocalShellOptions = {}): BashOperations {
   let shell = options.shellPath ?? "bash";
   if (shell.startsWith("~")) shell = resolvePath(".", shell);
 
@@ -111,6 +118,7 @@ export function createLocalBashOperations(options: { shellPath?: string } = {}):
         cwd,
         env: request.env,
         stdio: ["ignore", "pipe", "pipe"],
+        owner: options.owner,
       });
       try {
         return await followToEnd(child, request);

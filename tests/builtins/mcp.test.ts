@@ -110,11 +110,7 @@ test("two sessions in one process each have the servers of their own agent direc
       sessionManager: SessionManager.inMemory(box.cwd),
       resourceLoaderOptions: { extensionFactories: [extension] },
     });
-    onTestFinished(async () => {
-      // Ends the server, which `dispose` alone does not.
-      await session.prompt(`/mcp disable ${server}`);
-      await session.dispose();
-    });
+    onTestFinished(() => session.dispose());
     await session.bindExtensions();
 
     async function echoTools() {

@@ -238,10 +238,13 @@ describe("bad input", () => {
       ["switch_session", { sessionPath: "nowhere" }, /no session file/],
       ["switch_session", { sessionPath: "gone.jsonl" }, /no longer exists.*cwdOverride/],
       ["export_html", { outputPath: "." }, /Cannot export/],
+      ["set_setting", { key: "them", value: "dark" }, /Did you mean theme/],
+      ["set_setting", { key: "retry.enabled", value: 3 }, /retry\.enabled: must be/],
       ["toString", {}, /Unknown command/],
     ];
     for (const [type, { input }] of Object.entries(operations)) {
-      for (const field of Object.keys(input.properties))
+      // A setting's value can be anything.
+      for (const field of Object.keys(input.properties).filter((name) => name !== "value"))
         cases.push([type, { [field]: {} }, `${field}: must be`]);
       for (const field of input.required ?? []) cases.push([type, {}, `${field}: missing`]);
     }

@@ -345,7 +345,7 @@ describe("the user's choices", () => {
   });
 
   // A known fault: both hooks are declared, and nothing sends them. Drop `fails` once it does.
-  test.fails.each(["ui_prompt_start", "ui_prompt_end"])("%s tells of a dialog", async (hook) => {
+  test.each(["ui_prompt_start", "ui_prompt_end"])("%s tells of a dialog", async (hook) => {
     const heard = [];
     function extension(pi) {
       pi.on(hook, (event) => void heard.push(event));

@@ -77,10 +77,15 @@ export function mcp(pi: ExtensionAPI): void {
     announceServers(loadedBefore);
   });
 
-  pi.on("session_shutdown", async () => {
-    const all = await connections();
-    await Promise.all(all.map((server) => server.close()));
-  });
+  async function closeServers(): Promise<void> {
+    const started = servers;
+    servers = undefined;
+    await Promise.all((await started)?.all.map((server) => server.close()) ?? []);
+  }
+
+  // An orderly end waits for the servers. `dispose()` sends no event, and must end them too.
+  pi.on("session_shutdown", closeServers);
+  pi.onClose(closeServers);
 
   pi.registerOperation("get_mcp_servers", {
     input: Type.Object({}),

@@ -1,13 +1,11 @@
 import type { ExtensionContext } from "../../extensions/context.ts";
 import type { Call } from "./call.ts";
 import { areGranted, storeGrants } from "./grants.ts";
-import { type Question, questionAbout } from "./question.ts";
-
-type Answer = { choice: "once" | "always" } | { choice: "no"; why?: string };
+import { questionAbout } from "./question.ts";
 
 /** Returns why the call must not run, or `undefined` when it may. */
 export async function askUser(
-  call: Call,
+  call: Call & { id: string },
   reason: string,
   ctx: ExtensionContext,
 ): Promise<string | undefined> {
@@ -15,30 +13,15 @@ export async function askUser(
   if (areGranted(question.grants, ctx)) return undefined;
   if (!ctx.hasUI) return `This call was blocked: ${reason}, and nobody is here to approve it.`;
 
-  const answer = await showDialog(question, ctx);
-  if (answer.choice === "always") await storeGrants(question.grants, ctx);
-  if (answer.choice !== "no") return undefined;
+  const { title, preview } = question;
+  const offers = [`Always allow ${question.always} here`];
+  const request = { kind: "permission" as const, title, toolCallId: call.id, preview, offers };
+  const answer = await ctx.ask(request, { signal: ctx.signal });
 
-  if (answer.why) return `The user declined this call, and said: ${answer.why}`;
+  if (answer?.allowed) {
+    if (answer.offer) await storeGrants(question.grants, ctx);
+    return undefined;
+  }
+  if (answer?.reason) return `The user declined this call, and said: ${answer.reason}`;
   return "The user declined this call. Do not try it another way.";
-}
-
-/** A dismissed dialog is a no. */
-async function showDialog(
-  { title, always, preview }: Question,
-  { ui, signal }: ExtensionContext,
-): Promise<Answer> {
-  const options = {
-    once: "Allow once",
-    always: `Always allow ${always} here`,
-    no: "No",
-    explain: "No, and say why",
-  };
-  const picked = await ui.select(title, Object.values(options), { preview, signal });
-  if (picked === options.once) return { choice: "once" };
-  if (picked === options.always) return { choice: "always" };
-  if (picked !== options.explain) return { choice: "no" };
-
-  const why = await ui.input("What should the model do instead?", "", { signal });
-  return { choice: "no", why };
 }

@@ -16,8 +16,8 @@ export function permissions(pi: ExtensionAPI): void {
   pi.registerFlag(MODE_FLAG, { type: "string" });
   pi.on("session_start", (_, ctx) => announcePermissions(pi, ctx));
 
-  pi.on("tool_gate", async ({ toolName, input, isReadOnly, effects }, ctx) => {
-    const call = { toolName, input, isReadOnly, effects, cwd: ctx.cwd };
+  pi.on("tool_gate", async ({ toolCallId, toolName, input, isReadOnly, effects }, ctx) => {
+    const call = { id: toolCallId, toolName, input, isReadOnly, effects, cwd: ctx.cwd };
     const reason = await whyBlocked(call, currentPermissions(pi), ctx);
     return reason === undefined ? undefined : { block: true, reason };
   });
@@ -35,7 +35,7 @@ export function permissions(pi: ExtensionAPI): void {
 
 /** What to tell the model, or `undefined` when the call may run. */
 async function whyBlocked(
-  call: Call,
+  call: Call & { id: string },
   settings: Permissions,
   ctx: ExtensionContext,
 ): Promise<string | undefined> {

@@ -2,39 +2,41 @@ import { createRequire } from "node:module";
 import type { HLJSApi } from "highlight.js";
 import { theme } from "../theme.ts";
 
-const ALIASES: Record<string, string> = {
-  js: "javascript",
-  jsx: "javascript",
-  mjs: "javascript",
-  cjs: "javascript",
-  ts: "typescript",
-  tsx: "typescript",
-  sh: "bash",
-  zsh: "bash",
-  shell: "bash",
-  py: "python",
-  rb: "ruby",
-  rs: "rust",
-  kt: "kotlin",
-  cs: "csharp",
-  "c#": "csharp",
-  "c++": "cpp",
-  cc: "cpp",
-  h: "c",
-  hpp: "cpp",
-  yml: "yaml",
-  md: "markdown",
-  html: "xml",
-  svg: "xml",
-  toml: "ini",
-  jsonc: "json",
-  jsonl: "json",
-  golang: "go",
-  ex: "elixir",
-  hs: "haskell",
-  ps1: "powershell",
-  patch: "diff",
-};
+const ALIASES = new Map(
+  Object.entries({
+    js: "javascript",
+    jsx: "javascript",
+    mjs: "javascript",
+    cjs: "javascript",
+    ts: "typescript",
+    tsx: "typescript",
+    sh: "bash",
+    zsh: "bash",
+    shell: "bash",
+    py: "python",
+    rb: "ruby",
+    rs: "rust",
+    kt: "kotlin",
+    cs: "csharp",
+    "c#": "csharp",
+    "c++": "cpp",
+    cc: "cpp",
+    h: "c",
+    hpp: "cpp",
+    yml: "yaml",
+    md: "markdown",
+    html: "xml",
+    svg: "xml",
+    toml: "ini",
+    jsonc: "json",
+    jsonl: "json",
+    golang: "go",
+    ex: "elixir",
+    hs: "haskell",
+    ps1: "powershell",
+    patch: "diff",
+  }),
+);
 
 /** The scopes of highlight.js that each of the theme's tokens colours. */
 const SCOPES = {
@@ -84,7 +86,7 @@ const load = createRequire(import.meta.url);
 /** Only the grammar that is asked for is loaded, and a language is never guessed. */
 function grammarOf(name: string): Grammar | undefined {
   const lowerCase = name.toLowerCase();
-  const language = ALIASES[lowerCase] ?? lowerCase;
+  const language = ALIASES.get(lowerCase) ?? lowerCase;
   if (!/^[\w-]+$/.test(language)) return undefined;
 
   const hljs: HLJSApi = load("highlight.js/lib/core");

@@ -4,17 +4,19 @@ import { inert } from "../../support/text.ts";
 import { unstyled } from "../../terminal/text.ts";
 import { theme } from "../theme.ts";
 
-const ENTITIES: Record<string, string> = {
-  amp: "&",
-  lt: "<",
-  gt: ">",
-  quot: '"',
-  "#39": "'",
-  nbsp: "\u00a0",
-};
+const ENTITIES = new Map(
+  Object.entries({
+    amp: "&",
+    lt: "<",
+    gt: ">",
+    quot: '"',
+    "#39": "'",
+    nbsp: "\u00a0",
+  }),
+);
 
 function plainText(source: string): string {
-  const decoded = source.replace(/&(#?\w+);/g, (entity, name) => ENTITIES[name] ?? entity);
+  const decoded = source.replace(/&(#?\w+);/g, (entity, name) => ENTITIES.get(name) ?? entity);
   return inert(decoded);
 }
 

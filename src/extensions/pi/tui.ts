@@ -28,19 +28,21 @@ export {
 } from "./layout.ts";
 export { SelectList, SettingsList } from "./lists.ts";
 
-const PUNCTUATION: Record<string, string> = {
-  slash: "/",
-  backslash: "\\",
-  comma: ",",
-  period: ".",
-  hyphen: "-",
-  equals: "=",
-  question: "?",
-};
+const PUNCTUATION = new Map(
+  Object.entries({
+    slash: "/",
+    backslash: "\\",
+    comma: ",",
+    period: ".",
+    hyphen: "-",
+    equals: "=",
+    question: "?",
+  }),
+);
 
 function memberOfKey(name: string): string | ((key: string) => string) {
   const namesModifiers = /^(ctrl|shift|alt|super)/.test(name);
-  if (!namesModifiers) return PUNCTUATION[name] ?? name;
+  if (!namesModifiers) return PUNCTUATION.get(name) ?? name;
 
   const modifiers = name.replace(/[A-Z]/g, "+$&").toLowerCase();
   return (key) => `${modifiers}+${key}`;

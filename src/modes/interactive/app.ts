@@ -2,10 +2,10 @@ import type { ResolvedSettings } from "../../config/settings.ts";
 import { runnerOf } from "../../extensions/runner.ts";
 import type { ExtensionUIContext } from "../../extensions/ui-types.ts";
 import type { AgentSessionEvent } from "../../protocol/events.ts";
+import { onTermination } from "../../runtime/signals.ts";
 import type { AgentSession } from "../../session/agent-session.ts";
 import type { AgentSessionRuntime } from "../../session/host.ts";
 import type { SessionPlace } from "../../session/log/open.ts";
-import { onTermination } from "../signals.ts";
 import { leaveScreen } from "./closing.ts";
 import { accountCommands, setUp } from "./commands/accounts.ts";
 import { helpCommands } from "./commands/help.ts";
@@ -78,12 +78,12 @@ export class App {
     this.questions.onAsk = () => this.alerts.callUser("pink has a question");
 
     this.composer = this.makeComposer();
-    const { composer, dock, feedback, themes } = this;
+    const { composer, feedback, themes } = this;
     this.preferences = new Preferences({ connection, display, themes, composer }, options.useTheme);
     this.extensionUi = this.makeExtensionUi();
     const commands = this.makeCommands();
     this.commands = commands;
-    this.sender = new Sender({ connection, display, dock, feedback, composer, commands });
+    this.sender = new Sender({ connection, display, feedback, composer, commands });
     this.keys = this.makeKeys();
 
     this.releasePrints = catchPrints(() => display.terminal.isActive, this.dialogs.notify);
@@ -187,7 +187,7 @@ export class App {
       dialogs: this.dialogs,
       takeUp: (session) => this.takeUp(session),
       hear: (event) => this.hear(event),
-      quit: this.quit,
+      quit: () => void connection.session.waitForIdle().then(this.quit),
     });
 
     display.attach({

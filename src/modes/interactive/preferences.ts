@@ -39,7 +39,7 @@ export class Preferences {
 
   /** The change shows at once. Resolves when it is saved. */
   async change(key: string, value: unknown): Promise<void> {
-    const saving = this.parts.connection.session.settingsManager.set(key, value);
+    const saving = this.parts.connection.operate("set_setting", { key, value });
     if (key === "theme") this.themeOverride = undefined;
     this.apply();
     await saving;

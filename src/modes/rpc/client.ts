@@ -4,7 +4,7 @@ import path from "node:path";
 import type { DataOf, InputOf, OperationName } from "../../commands/table.ts";
 import type { ImageContent } from "../../protocol/messages.ts";
 import type { ThinkingLevel } from "../../protocol/model.ts";
-import type { QueueMode } from "../../session/queue.ts";
+import type { QueueMode } from "../../session/inbox.ts";
 import { getPackageDir } from "../../support/paths.ts";
 import { readLines, toJsonLine } from "../json-lines.ts";
 import type { RpcEvent, RpcExtensionUIResponse, RpcResponse } from "./types.ts";
@@ -19,6 +19,15 @@ export interface RpcClientOptions {
   args?: string[];
 }
 
+const STDERR_KEPT = 100_000;
+
+function commandLine({ cliPath, provider, model, args = [] }: RpcClientOptions): string[] {
+  const words = [cliPath ?? path.join(getPackageDir(), "bin", "pink.js"), "--mode", "rpc"];
+  if (provider) words.push("--provider", provider);
+  if (model) words.push("--model", model);
+  return [...words, ...args];
+}
+
 /** Starts pink in RPC mode, and speaks to it. A refused command rejects with the reason. */
 export class RpcClient {
   private child: ChildProcessWithoutNullStreams | undefined;
@@ -31,27 +40,16 @@ export class RpcClient {
   constructor(private readonly options: RpcClientOptions = {}) {}
 
   async start(): Promise<void> {
-    const {
-      cliPath = path.join(getPackageDir(), "bin", "pink.js"),
-      cwd,
-      env,
-      provider,
-      model,
-      args = [],
-    } = this.options;
-    const flags = [
-      ...(provider ? ["--provider", provider] : []),
-      ...(model ? ["--model", model] : []),
-      ...args,
-    ];
-    const child = spawn(process.execPath, [cliPath, "--mode", "rpc", ...flags], {
+    const { cwd, env } = this.options;
+    const child = spawn(process.execPath, commandLine(this.options), {
       cwd,
       env: { ...process.env, ...env },
     });
     this.child = child;
+
     child.stdin.on("error", () => {});
     child.stderr.setEncoding("utf8").on("data", (text) => {
-      this.stderr = (this.stderr + text).slice(-100_000);
+      this.stderr = (this.stderr + text).slice(-STDERR_KEPT);
     });
     this.ended = Promise.all([once(child, "close"), this.read(child)]).then(([[code, signal]]) => {
       throw new Error(`pink ended with ${signal ?? `status ${code}`}. ${this.stderr}`.trim());
@@ -84,9 +82,11 @@ export class RpcClient {
   call<Name extends string>(type: Exclude<Name, OperationName>, input?: object): Promise<unknown>;
   async call(type: string, input?: object): Promise<unknown> {
     if (!this.child || !this.ended) throw new Error("Call start() first.");
+
     const id = `rpc-${++this.count}`;
     const answered = new Promise<RpcResponse>((resolve) => this.waiting.set(id, resolve));
     this.child.stdin.write(toJsonLine({ ...input, id, type }));
+
     const response = await Promise.race([answered, this.ended]).finally(() =>
       this.waiting.delete(id),
     );
@@ -117,7 +117,8 @@ export class RpcClient {
 
   async promptAndWait(message: string, images?: ImageContent[]): Promise<RpcEvent[]> {
     const events = this.collectEvents();
-    return (await this.prompt(message, images)).disposition === "handled" ? [] : events;
+    const { disposition } = await this.prompt(message, images);
+    return disposition === "handled" ? [] : events;
   }
 
   prompt = (message: string, images?: ImageContent[]) => this.call("prompt", { message, images });

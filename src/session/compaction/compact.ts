@@ -1,123 +1,145 @@
 import type { CompactionReason, CompactionResult } from "../../protocol/events.ts";
 import type { Model } from "../../protocol/model.ts";
 import { errorText } from "../../support/errors.ts";
-import type { SessionCore } from "../core.ts";
+import type { HookEvent, Hooks } from "../hooks.ts";
+import type { Parts } from "../parts.ts";
 import { systemPatch } from "../system-prompt.ts";
 import { contextTokens } from "../tokens.ts";
 import { type CompactionPreparation, compactionSettings, prepareCompaction } from "./prepare.ts";
-import { summarize } from "./summarize.ts";
+import { type SummaryParts, summarize } from "./summarize.ts";
 
-export function isContextFull({ model, settingsManager, sessionManager }: SessionCore): boolean {
+export type CompactionParts = SummaryParts & Parts<"hooks">;
+type MeasuringParts = Parts<"log" | "settings" | "choice">;
+type Proposal = HookEvent<"session_before_compact">;
+
+class Cancelled extends Error {}
+
+export function isContextFull({ log, settings, choice: { model } }: MeasuringParts): boolean {
   if (!model) return false;
-  const { reserveTokens } = compactionSettings(settingsManager.current, model);
-  return contextTokens(sessionManager.getContext()).tokens > model.contextWindow - reserveTokens;
+
+  const { reserveTokens } = compactionSettings(settings.current, model);
+  return contextTokens(log.getContext()).tokens > model.contextWindow - reserveTokens;
 }
 
 /** Whether automatic compaction is on and would remove anything. */
 export function canCompact(
-  core: SessionCore,
+  parts: MeasuringParts,
   reason: CompactionReason,
   omittedId?: string,
 ): boolean {
-  return (
-    core.settingsManager.current.compaction.enabled &&
-    prepare(core, reason, omittedId) !== undefined
-  );
+  if (!parts.settings.current.compaction.enabled) return false;
+  return prepare(parts, reason, omittedId) !== undefined;
 }
 
 function prepare(
-  core: SessionCore,
+  { log, settings, choice }: MeasuringParts,
   reason: CompactionReason,
   omittedId?: string,
 ): CompactionPreparation | undefined {
-  const context = core.sessionManager.getContext();
-  const settings = compactionSettings(core.settingsManager.current, core.model as Model);
-  const usual = prepareCompaction(context, settings, omittedId);
+  const context = log.getContext();
+  const limits = compactionSettings(settings.current, choice.model as Model);
+  const usual = prepareCompaction(context, limits, omittedId);
+  if (usual || reason !== "overflow") return usual;
+
   // After a refusal the provider's word counts for more than our estimate that everything fits.
-  return (
-    usual ??
-    (reason === "overflow"
-      ? prepareCompaction(context, { ...settings, keepRecentTokens: 0 }, omittedId)
-      : undefined)
-  );
+  return prepareCompaction(context, { ...limits, keepRecentTokens: 0 }, omittedId);
 }
 
-/** Replaces the older part of the context with a summary, between `compaction_start` and `compaction_end`. */
+/** Replaces the older part of the context with a summary. */
 export async function compact(
-  core: SessionCore,
+  parts: CompactionParts,
   reason: CompactionReason,
   signal: AbortSignal,
   customInstructions?: string,
 ): Promise<CompactionResult> {
-  const { sessionManager: log, extensionRunner: hooks } = core;
+  const { log, hooks, events } = parts;
   const cause = { reason, willRetry: reason === "overflow" };
-  let isCancelled = false;
-  core.emit({ type: "compaction_start", reason });
+  let fromExtension = false;
+
+  events.emit({ type: "compaction_start", reason });
   try {
-    const preparation =
-      log.getLeafEntry()?.type === "compaction" ? undefined : prepare(core, reason);
-    if (!preparation)
-      throw new Error("There is nothing to compact: the whole context is recent enough to keep.");
-    let supplied: CompactionResult | undefined;
-    const before = {
-      type: "session_before_compact" as const,
+    const proposal: Proposal = {
+      type: "session_before_compact",
       ...cause,
-      preparation,
+      preparation: requirePreparation(parts, reason),
       branchEntries: log.getBranch(),
       customInstructions,
       signal,
     };
-    for await (const answer of hooks.results(before)) {
-      isCancelled = answer.cancel === true;
-      if (isCancelled) throw new Error("An extension cancelled the compaction.");
-      if (typeof answer.compaction?.summary === "string") supplied = answer.compaction;
-    }
-    const {
-      messagesToSummarize,
-      turnPrefixMessages,
-      previousSummary,
-      fileOps: files,
-    } = preparation;
-    const messages = [...messagesToSummarize, ...turnPrefixMessages];
-    const request = {
-      purpose: { source: "compaction" as const, reason },
-      messages,
-      files,
-      previousSummary,
-      customInstructions,
-    };
-    const { summary, details, usage } =
-      supplied ?? (await summarize(core, core.model as Model, request, signal));
+    const supplied = await askExtensions(hooks, proposal);
+    fromExtension = supplied !== undefined;
+    const result = supplied ?? (await summarizeOurselves(parts, proposal));
     signal.throwIfAborted();
 
-    const firstKeptEntryId = supplied?.firstKeptEntryId ?? preparation.firstKeptEntryId;
-    const result = {
-      summary,
-      firstKeptEntryId,
-      tokensBefore: supplied?.tokensBefore ?? preparation.tokensBefore,
-      details,
-      usage,
-    };
-    const systemMessage = systemPatch(
-      { sections: new Map(), tools: new Map() },
-      log.getContext().declared,
-    );
-    const fromExtension = supplied !== undefined;
     const compactionEntry = log.append({
       type: "compaction",
       ...result,
       fromHook: fromExtension,
-      systemMessage,
+      systemMessage: systemPatch(
+        { sections: new Map(), tools: new Map() },
+        log.getContext().declared,
+      ),
     });
     await hooks.notify({ type: "session_compact", ...cause, compactionEntry, fromExtension });
+
     const done = { ...result, estimatedTokensAfter: contextTokens(log.getContext()).tokens };
-    core.emit({ type: "compaction_end", ...cause, result: done, aborted: false });
+    events.emit({ type: "compaction_end", ...cause, result: done, aborted: false });
     return done;
   } catch (error) {
-    const aborted = isCancelled || signal.aborted;
-    const outcome = { aborted, ...(!aborted && { errorMessage: errorText(error) }) };
-    await hooks.notify({ type: "session_compact_failed", ...cause, ...outcome });
-    core.emit({ type: "compaction_end", reason, willRetry: false, ...outcome });
-    throw signal.aborted ? new Error("Compaction was aborted.") : error;
+    const aborted = error instanceof Cancelled || signal.aborted;
+    const outcome = aborted ? { aborted } : { aborted, errorMessage: errorText(error) };
+    await hooks.notify({ type: "session_compact_failed", ...cause, ...outcome, fromExtension });
+    events.emit({ type: "compaction_end", reason, willRetry: false, ...outcome });
+
+    if (signal.aborted) throw new Error("Compaction was aborted.");
+    throw error;
   }
+}
+
+function requirePreparation(
+  parts: MeasuringParts,
+  reason: CompactionReason,
+): CompactionPreparation {
+  const wasJustCompacted = parts.log.getLeafEntry()?.type === "compaction";
+  const preparation = !wasJustCompacted && prepare(parts, reason);
+  if (preparation) return preparation;
+  throw new Error("There is nothing to compact: the whole context is recent enough to keep.");
+}
+
+/** An extension may cancel the compaction, or supply its result. */
+async function askExtensions(
+  hooks: Hooks,
+  proposal: Proposal,
+): Promise<CompactionResult | undefined> {
+  let supplied: CompactionResult | undefined;
+  for await (const { cancel, compaction } of hooks.results(proposal)) {
+    if (cancel === true) throw new Cancelled("An extension cancelled the compaction.");
+    if (typeof compaction?.summary === "string") supplied = compaction;
+  }
+  if (!supplied) return undefined;
+
+  return {
+    summary: supplied.summary,
+    firstKeptEntryId: supplied.firstKeptEntryId ?? proposal.preparation.firstKeptEntryId,
+    tokensBefore: supplied.tokensBefore ?? proposal.preparation.tokensBefore,
+    details: supplied.details,
+    usage: supplied.usage,
+  };
+}
+
+async function summarizeOurselves(
+  parts: SummaryParts,
+  { preparation, reason, customInstructions, signal }: Proposal,
+): Promise<CompactionResult> {
+  const { firstKeptEntryId, tokensBefore, previousSummary } = preparation;
+  const request = {
+    purpose: { source: "compaction" as const, reason },
+    messages: [...preparation.messagesToSummarize, ...preparation.turnPrefixMessages],
+    files: preparation.fileOps,
+    previousSummary,
+    customInstructions,
+  };
+
+  const { summary, details, usage } = await summarize(parts, request, signal);
+  return { summary, firstKeptEntryId, tokensBefore, details, usage };
 }

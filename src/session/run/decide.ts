@@ -23,28 +23,37 @@ export type Next =
   | { step: "moveOn" }
   | { step: "settle"; error?: string };
 
+const TOO_LARGE =
+  "The conversation does not fit the model's context window. " +
+  "Compact it, shorten the prompt, or choose a larger model.";
+const CUT_OFF = "The answer was cut off at the model's output limit. Ask it to continue.";
+
 /** What follows a turn. */
 export function decide(now: Situation): Next {
-  const { stopReason, errorMessage = "The request failed." } = now.message;
+  const { stopReason } = now.message;
   if (stopReason === "aborted") return { step: "settle" };
-  if (stopReason === "error") {
-    if (now.aborted) return { step: "settle" };
-    const delayMs = retryDelay(now.failure, now.retriesSoFar, now.retry);
-    if (delayMs !== undefined) return { step: "retry", delayMs };
-    if (now.failure?.kind !== "overflow")
-      return now.hasQueued ? { step: "moveOn" } : { step: "settle", error: errorMessage };
-    if (now.canRecover()) return { step: "compact" };
-    const advice =
-      "The conversation does not fit the model's context window. Compact it, shorten the prompt, or choose a larger model.";
-    return { step: "settle", error: `${errorMessage}\n${advice}` };
-  }
+  if (stopReason === "error") return afterFailure(now);
+
   if (now.needsAnswer) return { step: "continue" };
   if (now.aborted) return { step: "settle" };
   if (stopReason === "length" && now.isFull && now.canRecover()) return { step: "compact" };
   if (now.hasQueued) return { step: "continue" };
-  if (stopReason !== "length") return { step: "settle" };
-  return {
-    step: "settle",
-    error: "The answer was cut off at the model's output limit. Ask it to continue.",
-  };
+  if (stopReason === "length") return { step: "settle", error: CUT_OFF };
+  return { step: "settle" };
+}
+
+function afterFailure(now: Situation): Next {
+  if (now.aborted) return { step: "settle" };
+
+  const delayMs = retryDelay(now.failure, now.retriesSoFar, now.retry);
+  if (delayMs !== undefined) return { step: "retry", delayMs };
+
+  const { errorMessage = "The request failed." } = now.message;
+  if (now.failure?.kind === "overflow") {
+    if (now.canRecover()) return { step: "compact" };
+    return { step: "settle", error: `${errorMessage}\n${TOO_LARGE}` };
+  }
+
+  if (now.hasQueued) return { step: "moveOn" };
+  return { step: "settle", error: errorMessage };
 }

@@ -6,9 +6,14 @@ import type {
   ModelContext,
   StreamOptions,
 } from "../../protocol/model.ts";
-import type { SessionCore } from "../core.ts";
-import { declarationOf, renderSystemPrompt } from "../system-prompt.ts";
+import type { Hooks } from "../hooks.ts";
+import type { Parts } from "../parts.ts";
+import { declarationOf } from "../system-prompt.ts";
 import { convertToLlm, withoutImages } from "../to-llm.ts";
+
+export type RequestParts = Parts<
+  "log" | "settings" | "models" | "hooks" | "events" | "choice" | "toolbox" | "prompt"
+>;
 
 export interface Reply {
   message: AssistantMessage;
@@ -16,103 +21,88 @@ export interface Reply {
 }
 
 export function replyOf(event: Extract<AssistantMessageEvent, { type: "done" | "error" }>): Reply {
-  return event.type === "done"
-    ? { message: event.message }
-    : { message: event.error, failure: event.failure };
+  if (event.type === "done") return { message: event.message };
+  return { message: event.error, failure: event.failure };
 }
 
 /** Sends the conversation to the model, and publishes the reply as it streams. */
 export async function requestReply(
-  core: SessionCore,
+  parts: RequestParts,
   model: Model,
   signal: AbortSignal,
 ): Promise<Reply> {
-  const { thinkingLevel } = core;
-  const context = await modelContext(core);
+  const { models, events, hooks } = parts;
+  const { thinkingLevel } = parts.choice;
+  const context = await modelContext(parts);
   const options = {
-    ...streamOptions(core, signal),
-    ...providerHooks(core, model),
+    ...streamOptions(parts, signal),
+    ...providerHooks(hooks, model),
     reasoning: thinkingLevel,
   };
+
   const startedAt = performance.now();
   let hasStarted = false;
-  for await (const event of core.modelRuntime.stream(model, context, options)) {
-    switch (event.type) {
-      case "start":
-        hasStarted = true;
-        await core.publish({ type: "message_start", message: { ...event.partial, content: [] } });
-        break;
-      case "done":
-      case "error": {
-        const { message: bare, failure } = replyOf(event);
-        const message = {
-          ...bare,
-          thinkingLevel,
-          durationMs: Math.round(performance.now() - startedAt),
-        };
-        if (!hasStarted) await core.publish({ type: "message_start", message });
-        return { message, failure };
-      }
-      default: {
-        const waiting = core.publish({
-          type: "message_update",
-          message: event.partial,
-          assistantMessageEvent: event,
-        });
-        if (waiting) await waiting;
-      }
+  for await (const event of models.stream(model, context, options)) {
+    if (event.type === "start") {
+      hasStarted = true;
+      await events.publish({ type: "message_start", message: { ...event.partial, content: [] } });
+    } else if (event.type === "done" || event.type === "error") {
+      const reply = replyOf(event);
+      const durationMs = Math.round(performance.now() - startedAt);
+      const message = { ...reply.message, thinkingLevel, durationMs };
+      if (!hasStarted) await events.publish({ type: "message_start", message });
+      return { ...reply, message };
+    } else {
+      const message = event.partial;
+      const wait = events.publish({
+        type: "message_update",
+        message,
+        assistantMessageEvent: event,
+      });
+      if (wait) await wait;
     }
   }
   throw new Error(`The stream from ${model.provider} ended without a reply.`);
 }
 
-export function streamOptions(core: SessionCore, signal: AbortSignal): StreamOptions {
-  const { httpIdleTimeoutMs, retry, thinkingBudgets } = core.settingsManager.current;
-  const idleTimeoutMs =
-    retry.provider.timeoutMs ?? (httpIdleTimeoutMs === "disabled" ? 0 : httpIdleTimeoutMs);
-  return { signal, thinkingBudgets, idleTimeoutMs, sessionId: core.sessionManager.getSessionId() };
+export function streamOptions(
+  { settings, log }: Parts<"settings" | "log">,
+  signal: AbortSignal,
+): StreamOptions {
+  const { httpIdleTimeoutMs, retry, thinkingBudgets } = settings.current;
+  const usualTimeoutMs = httpIdleTimeoutMs === "disabled" ? 0 : httpIdleTimeoutMs;
+  const idleTimeoutMs = retry.provider.timeoutMs ?? usualTimeoutMs;
+  return { signal, thinkingBudgets, idleTimeoutMs, sessionId: log.getSessionId() };
 }
 
-async function modelContext(core: SessionCore): Promise<ModelContext> {
-  const messages = convertToLlm(await visibleMessages(core));
-  return {
-    systemPrompt: renderSystemPrompt(core.promptOptions()),
-    messages: core.settingsManager.current.images.blockImages
-      ? messages.map(withoutImages)
-      : messages,
-    tools: core.toolbox.activeTools().map(declarationOf),
-  };
+async function modelContext(parts: RequestParts): Promise<ModelContext> {
+  let messages = convertToLlm(await visibleMessages(parts));
+  if (parts.settings.current.images.blockImages) messages = messages.map(withoutImages);
+
+  const tools = parts.toolbox.activeTools().map(declarationOf);
+  return { systemPrompt: parts.prompt.render(), messages, tools };
 }
 
-async function visibleMessages(core: SessionCore): Promise<AgentMessage[]> {
-  const { messages } = core.sessionManager.getContext();
-  if (!core.extensionRunner.has("context")) return messages;
-  const event = {
-    type: "context" as const,
-    messages: structuredClone(messages.filter(({ role }) => role !== "system")),
-  };
-  for await (const result of core.extensionRunner.results(event)) {
+async function visibleMessages({ log, hooks }: Parts<"log" | "hooks">): Promise<AgentMessage[]> {
+  const { messages } = log.getContext();
+  if (!hooks.has("context")) return messages;
+
+  const copies = structuredClone(messages.filter(({ role }) => role !== "system"));
+  const event = { type: "context" as const, messages: copies };
+  for await (const result of hooks.results(event)) {
     if (Array.isArray(result.messages)) event.messages = result.messages;
   }
   return event.messages;
 }
 
-/** Only the hooks that some extension handles, as each costs an await on the path of the stream. */
-function providerHooks(
-  { extensionRunner: hooks }: SessionCore,
-  { provider, api, id }: Model,
-): StreamOptions {
+/** Only the hooks that some extension handles, as each costs an await on the stream's path. */
+function providerHooks(hooks: Hooks, { provider, api, id }: Model): StreamOptions {
   const options: StreamOptions = {};
   if (hooks.has("before_provider_headers")) {
     options.onHeaders = (headers) => hooks.notify({ type: "before_provider_headers", headers });
   }
   if (hooks.has("before_provider_request")) {
-    options.onPayload = async (payload) => {
-      // A payload shares objects with the log, so handlers get a copy.
-      const event = { type: "before_provider_request" as const, payload: structuredClone(payload) };
-      for await (const replacement of hooks.results(event)) event.payload = replacement;
-      return event.payload;
-    };
+    options.onPayload = (payload) => revisePayload(hooks, payload);
   }
   if (hooks.has("after_provider_response")) {
     options.onResponse = (response) =>
@@ -123,4 +113,11 @@ function providerHooks(
       hooks.notify({ type: "provider_stream_event", provider, api, model: id, data });
   }
   return options;
+}
+
+async function revisePayload(hooks: Hooks, payload: unknown): Promise<unknown> {
+  // A payload shares objects with the log, so handlers get a copy.
+  const event = { type: "before_provider_request" as const, payload: structuredClone(payload) };
+  for await (const replacement of hooks.results(event)) event.payload = replacement;
+  return event.payload;
 }

@@ -1,19 +1,17 @@
 import type { ToolCall, ToolResultMessage } from "../../protocol/messages.ts";
-import { blocksOf } from "../../protocol/messages.ts";
 import type { ToolResult } from "../../protocol/tool.ts";
 import { unlessAborted } from "../../support/abort.ts";
 import { errorText } from "../../support/errors.ts";
-import { describeProblem, findProblems, isRecord } from "../../support/schema.ts";
-import type { SessionCore } from "../core.ts";
-import { isContent } from "../log/read.ts";
-import type { SessionTool } from "../toolbox.ts";
-import { coerce } from "./coerce.ts";
+import type { Hooks } from "../hooks.ts";
+import type { Parts } from "../parts.ts";
+import { type Admission, type AdmissionParts, type Admitted, admit } from "./admit.ts";
+import { failure, NOT_RUN_FOR_ABORT, wellFormed } from "./results.ts";
+
+export type ToolCallParts = AdmissionParts & Parts<"events" | "frontEnd">;
 
 /** How long a tool gets to stop by itself after an abort, before the run goes on without it. */
 const ABORT_GRACE_MS = 3000;
-
-type Input = Record<string, unknown>;
-type Admission = { tool: SessionTool; input: Input } | { refusal: ToolResult };
+const REVISABLE = ["content", "details", "structuredContent", "isError", "usage"] as const;
 
 interface Outcome {
   call: ToolCall;
@@ -21,40 +19,32 @@ interface Outcome {
   durationMs?: number;
 }
 
-const failure = (text: string): ToolResult => ({
-  content: [{ type: "text", text }],
-  details: {},
-  isError: true,
-});
+function namesOf(call: ToolCall): { toolCallId: string; toolName: string } {
+  return { toolCallId: call.id, toolName: call.name };
+}
 
-/** Admits a turn's calls one by one, so that questions come in order, and then runs them together. */
+/** Admits a turn's calls one by one, so that questions come in order, then runs them together. */
 export async function runToolCalls(
-  core: SessionCore,
+  parts: ToolCallParts,
   calls: ToolCall[],
   signal: AbortSignal,
 ): Promise<{ messages: ToolResultMessage[]; terminate: boolean }> {
-  const inSequence = calls.some(
-    (call) => core.toolbox.find(call.name)?.executionMode === "sequential",
-  );
-  const jobs: (() => Promise<Outcome>)[] = [];
+  const { toolbox, events } = parts;
+  const inSequence = calls.some(({ name }) => toolbox.find(name)?.executionMode === "sequential");
+
+  const jobs: (() => Outcome | Promise<Outcome>)[] = [];
   for (const call of calls) {
-    await core.publish({
-      type: "tool_execution_start",
-      toolCallId: call.id,
-      toolName: call.name,
-      args: call.arguments,
-    });
-    const admission = await unlessAborted(admit(core, call, signal), signal).catch(
-      (error: unknown) => ({
-        refusal: failure(
-          `This call was not run. ${signal.aborted ? "The user aborted the turn." : errorText(error)}`,
-        ),
-      }),
-    );
-    const job = (): Promise<Outcome> => carryOut(core, call, admission, signal);
-    const outcome = inSequence || "refusal" in admission ? await job() : undefined;
-    jobs.push(outcome ? async () => outcome : job);
+    await events.publish({ type: "tool_execution_start", ...namesOf(call), args: call.arguments });
+    const admission = await admit(parts, call, signal);
+
+    if (inSequence || "refusal" in admission) {
+      const outcome = await carryOut(parts, call, admission, signal);
+      jobs.push(() => outcome);
+    } else {
+      jobs.push(() => carryOut(parts, call, admission, signal));
+    }
   }
+
   const outcomes = await Promise.all(jobs.map((job) => job()));
   return {
     messages: outcomes.map(toMessage),
@@ -62,110 +52,63 @@ export async function runToolCalls(
   };
 }
 
-/** Transform, validate, gate. Throws the reason when the call must not run. */
-async function admit(core: SessionCore, call: ToolCall, signal: AbortSignal): Promise<Admission> {
-  signal.throwIfAborted();
-  const offered = core.toolbox.activeNames();
-  const tool = offered.includes(call.name) ? core.toolbox.find(call.name) : undefined;
-  if (!tool)
-    throw new Error(
-      `There is no tool named "${call.name}". The tools are: ${offered.join(", ") || "none"}.`,
-    );
-  if (call.argumentsError)
-    throw new Error(`${call.argumentsError} Send it again, in smaller parts if it was long.`);
-  const prepared = tool.prepareArguments
-    ? tool.prepareArguments(structuredClone(call.arguments))
-    : call.arguments;
-  let input = validate(tool, prepared, "Its arguments are invalid");
-  const isReadOnly = tool.annotations?.readOnlyHint === true;
-  for (const type of ["tool_call", "tool_gate"] as const) {
-    if (!core.extensionRunner.has(type)) continue;
-    const event = {
-      type,
-      toolCallId: call.id,
-      toolName: call.name,
-      input: structuredClone(input),
-      isReadOnly,
-      effects: tool.effects?.(input, core.cwd),
-    };
-    for await (const { block, reason, terminate } of core.extensionRunner.results(event)) {
-      if (block)
-        return {
-          refusal: { ...failure(String(reason || "An extension blocked this call.")), terminate },
-        };
-    }
-    if (type === "tool_call")
-      input = validate(tool, event.input, "An extension made its arguments invalid");
-  }
-  return { tool, input };
-}
-
-function validate(tool: SessionTool, args: unknown, verdict: string): Input {
-  const input = coerce(tool.parameters, args);
-  const problems = findProblems(tool.parameters, input).map(
-    (problem) => `\n- ${describeProblem(problem)}`,
-  );
-  if (problems.length > 0 || !isRecord(input))
-    throw new Error(`${verdict}:${problems.join("") || " not an object"}`);
-  return input;
-}
-
 async function carryOut(
-  core: SessionCore,
+  parts: ToolCallParts,
   call: ToolCall,
   admission: Admission,
   signal: AbortSignal,
 ): Promise<Outcome> {
-  const outcome: Outcome = {
-    call,
-    result: failure("This call was not run. The user aborted the turn."),
-  };
-  if ("refusal" in admission) outcome.result = admission.refusal;
-  else if (!signal.aborted) {
-    const startedAt = performance.now();
-    const raw = await execute(core, call, admission.tool, admission.input, signal);
-    outcome.durationMs = Math.round(performance.now() - startedAt);
-    outcome.result = await review(core, call, admission.input, wellFormed(raw));
-  }
+  const outcome = await outcomeOf(parts, call, admission, signal);
+
   const { isError = false, ...result } = outcome.result;
-  await core.publish({
+  const { durationMs } = outcome;
+  await parts.events.publish({
     type: "tool_execution_end",
-    toolCallId: call.id,
-    toolName: call.name,
+    ...namesOf(call),
     result,
     isError,
-    durationMs: outcome.durationMs,
+    durationMs,
   });
   return outcome;
 }
 
-async function execute(
-  core: SessionCore,
+async function outcomeOf(
+  parts: ToolCallParts,
   call: ToolCall,
-  tool: SessionTool,
-  input: Input,
+  admission: Admission,
+  signal: AbortSignal,
+): Promise<Outcome> {
+  if ("refusal" in admission) return { call, result: admission.refusal };
+  if (signal.aborted) return { call, result: failure(NOT_RUN_FOR_ABORT) };
+
+  const startedAt = performance.now();
+  const raw = await execute(parts, call, admission, signal);
+  const durationMs = Math.round(performance.now() - startedAt);
+
+  const result = await review(parts.hooks, call, admission, wellFormed(raw));
+  return { call, result, durationMs };
+}
+
+async function execute(
+  { hooks, events, frontEnd }: ToolCallParts,
+  call: ToolCall,
+  { tool, input }: Admitted,
   signal: AbortSignal,
 ): Promise<unknown> {
   let isRunning = true;
   const onUpdate = (partial: ToolResult): void => {
     // Each update replaces the last, so one can be skipped while the reader is behind.
-    if (!isRunning || core.backpressure()) return;
-    void core.publish({
+    if (!isRunning || frontEnd.backpressure()) return;
+    void events.publish({
       type: "tool_execution_update",
-      toolCallId: call.id,
-      toolName: call.name,
+      ...namesOf(call),
       args: call.arguments,
       partialResult: wellFormed(partial),
     });
   };
+
   try {
-    const running = tool.execute(
-      call.id,
-      input,
-      signal,
-      onUpdate,
-      core.extensionRunner.toolContext(),
-    );
+    const running = tool.execute(call.id, input, signal, onUpdate, hooks.extensions.toolContext());
     return await unlessAborted(Promise.resolve(running), signal, ABORT_GRACE_MS);
   } catch (error) {
     return failure(errorText(error));
@@ -174,57 +117,31 @@ async function execute(
   }
 }
 
+/** Lets extensions revise a result. */
 async function review(
-  core: SessionCore,
+  hooks: Hooks,
   call: ToolCall,
-  input: Input,
+  { input }: Admitted,
   original: ToolResult,
 ): Promise<ToolResult> {
-  if (!core.extensionRunner.has("tool_result")) return original;
-  const event = {
-    ...original,
-    type: "tool_result" as const,
-    toolCallId: call.id,
-    toolName: call.name,
-    input,
-    isError: original.isError ?? false,
-  };
-  for await (const patch of core.extensionRunner.results(event)) {
+  if (!hooks.has("tool_result")) return original;
+
+  const isError = original.isError ?? false;
+  const event = { ...original, type: "tool_result" as const, ...namesOf(call), input, isError };
+  for await (const patch of hooks.results(event)) {
     if (patch.content) event.structuredContent = undefined;
-    for (const field of ["content", "details", "structuredContent", "isError", "usage"] as const) {
+    for (const field of REVISABLE) {
       if (patch[field] !== undefined) Object.assign(event, { [field]: patch[field] });
     }
   }
   return wellFormed(event);
 }
 
-/** Whatever an extension returns, the log and the provider must be able to take it. */
-function wellFormed(raw: unknown): ToolResult {
-  const {
-    content = [],
-    details,
-    structuredContent,
-    usage,
-    isError,
-    terminate,
-  } = (isRecord(raw) ? raw : { content: raw }) as Partial<ToolResult>;
-  if (!isContent(content))
-    return failure("The tool returned content that is neither text nor images.");
-  const result = { content: blocksOf(content), usage, isError: isError === true, terminate };
-  try {
-    JSON.stringify([details, structuredContent]);
-    return { ...result, details, structuredContent };
-  } catch {
-    return result;
-  }
-}
-
 function toMessage({ call, result, durationMs }: Outcome): ToolResultMessage {
   const { content, details, usage, isError = false } = result;
   return {
     role: "toolResult",
-    toolCallId: call.id,
-    toolName: call.name,
+    ...namesOf(call),
     content,
     details,
     usage,

@@ -81,7 +81,7 @@ async function chooseLevel(parts: ModelParts, typed: string): Promise<void> {
 }
 
 function chooseCycle({ connection, display, questions, preferences }: ModelParts): Promise<void> {
-  return editCycle(questions, connection.session, async (patterns) => {
+  return editCycle(questions, connection, async (patterns) => {
     await preferences.change("enabledModels", patterns);
     display.note(`Saved the cycle: ${patterns.join(", ") || "all models"}`);
   });

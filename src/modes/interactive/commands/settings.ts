@@ -47,7 +47,7 @@ async function decideTrust(parts: SettingsParts): Promise<void> {
   if (isTrusted === undefined) return;
 
   display.note(`This folder is ${trustWord(isTrusted)}.`);
-  settingsManager.setProjectTrusted(isTrusted);
+  await connection.operate("set_project_trust", { trusted: isTrusted });
   if (isTrusted !== wasTrusted) await reload(parts);
 }
 

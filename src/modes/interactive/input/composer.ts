@@ -156,7 +156,7 @@ export class Composer {
     const { session } = this.connection;
     const { steering, followUp } = session.queue.texts();
     if (steering.length === 0 && followUp.length === 0) return;
-    session.clearQueue();
+    void this.connection.operate("clear_queue", {});
 
     const hasBothKinds = steering.length > 0 && followUp.length > 0;
     if (hasBothKinds) this.restore(...steering, DIVIDER, ...followUp);

@@ -65,17 +65,16 @@ export class Interrupts {
   /** False when nothing is going on. */
   private stopInnermost(): boolean {
     const { connection, display, feedback, composer } = this.parts;
-    const { session } = connection;
     if (feedback.stopTask()) return true;
 
     if (display.isShellRunning) {
-      session.abortBash();
+      void connection.operate("abort_bash", {});
       return true;
     }
 
-    if (session.isIdle) return false;
+    if (connection.session.isIdle) return false;
     composer.takeQueueBack();
-    void session.abort();
+    void connection.operate("abort", {});
     return true;
   }
 

@@ -5,14 +5,12 @@ import { nearest } from "../../../support/text.ts";
 import type { CommandTable } from "../commands/table.ts";
 import type { Connection } from "../connection.ts";
 import type { Display } from "../screen/display.ts";
-import type { Dock } from "../screen/dock.tsx";
 import type { Feedback } from "../screen/feedback.ts";
 import { type Composer, messagesIn } from "./composer.ts";
 
 interface SenderParts {
   connection: Connection;
   display: Display;
-  dock: Pick<Dock, "held">;
   feedback: Feedback;
   composer: Composer;
   commands: CommandTable;
@@ -92,14 +90,14 @@ export class Sender {
   }
 
   private async prompt(message: string, delivery: Delivery, given: ImageContent[]): Promise<void> {
-    const { composer } = this.parts;
+    const { connection, composer } = this.parts;
     try {
       const images = [...given];
       for (const file of composer.imagesIn(message)) {
         const image = await this.readImage(file);
         if (image) images.push(image);
       }
-      await this.send(message, delivery, images);
+      await connection.operate("prompt", { message, images, streamingBehavior: delivery });
     } catch (error) {
       composer.restore(message);
       throw error;
@@ -111,17 +109,5 @@ export class Sender {
     const { attachFile } = await import("../../../tools/attachments.ts");
     const { image } = await attachFile(session.cwd, file, settings.images.autoResize);
     return image;
-  }
-
-  /** A prompt that has to wait for a compaction is shown with the queue meanwhile. */
-  private async send(message: string, delivery: Delivery, images: ImageContent[]): Promise<void> {
-    const { connection, dock } = this.parts;
-    const isHeld = connection.session.phase === "compacting";
-    if (isHeld) dock.held.push(message);
-    try {
-      await connection.operate("prompt", { message, images, streamingBehavior: delivery });
-    } finally {
-      if (isHeld) dock.held.shift();
-    }
   }
 }

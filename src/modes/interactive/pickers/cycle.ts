@@ -1,7 +1,7 @@
 import type { Choice, Selector } from "../../../components/selector.tsx";
-import { resolveScope } from "../../../models/select.ts";
 import { type Model, modelKey, type ThinkingLevel } from "../../../protocol/model.ts";
 import type { AgentSession } from "../../../session/agent-session.ts";
+import type { Connection } from "../connection.ts";
 import type { Questions } from "../screen/questions.ts";
 import { modelChoice, NO_MODELS } from "./models.ts";
 
@@ -74,16 +74,17 @@ class Cycle {
 /** Changes apply to this session at once, and to later ones once they are given to `save`. */
 export async function editCycle(
   questions: Questions,
-  session: AgentSession,
+  connection: Connection,
   save: (patterns: string[]) => Promise<void>,
 ): Promise<void> {
+  const { session } = connection;
   const cycle = new Cycle(session.modelRuntime.getAvailable(), session.scopedModels);
 
   function changing(change: (model: Model) => void): Handler {
     return (model, selector) => {
       if (model) change(model);
-      session.setScopedModels(resolveScope(session.modelRuntime, cycle.patterns(), () => {}));
       selector.refresh();
+      return connection.operate("set_scoped_models", { patterns: cycle.patterns() });
     };
   }
 

@@ -18,8 +18,6 @@ interface Widget {
 export class Dock {
   readonly widgets = new Map<string, Widget>();
   readonly statuses = new Map<string, string>();
-  /** Prompts that wait for a compaction to end. */
-  readonly held: string[] = [];
   /** An extension's, in place of our own. */
   footer: Component | undefined;
   branch: string | undefined;
@@ -59,9 +57,8 @@ export class Dock {
 
   private queueRows(session: AgentSession, width: number): string[] {
     const { steering, followUp } = session.queue.texts();
-    const later = [...followUp, ...this.held];
-    if (steering.length === 0 && later.length === 0) return [];
-    return this.drawQueue(<Queue steering={steering} followUp={later} />, width);
+    if (steering.length === 0 && followUp.length === 0) return [];
+    return this.drawQueue(<Queue steering={steering} followUp={followUp} />, width);
   }
 
   private footerRows(session: AgentSession, width: number): string[] {

@@ -1,5 +1,5 @@
 import { theme } from "../../../components/theme.ts";
-import { describeFailure } from "../../../extensions/link.ts";
+import { describeFailure } from "../../../extensions/failures.ts";
 import type { Component } from "../../../extensions/ui-types.ts";
 import { oneLine, styledOnly, truncateToWidth } from "../../../terminal/text.ts";
 

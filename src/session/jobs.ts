@@ -1,0 +1,108 @@
+import type { SettingsManager } from "../config/settings.ts";
+import type { BashResult } from "../protocol/messages.ts";
+import type { Scope } from "../support/scope.ts";
+import { type BashOperations, createLocalBashOperations, runCommand } from "../tools/shell.ts";
+import type { Events } from "./events.ts";
+import type { FrontEnd } from "./front-end.ts";
+import type { HookResult, Hooks } from "./hooks.ts";
+import type { Inbox } from "./inbox.ts";
+
+export interface UserBashOptions {
+  /** Keeps the command and its output from the model. */
+  excludeFromContext?: boolean;
+  /** Repeated in this command's `bash_execution_update` events. */
+  id?: string;
+  operations?: BashOperations;
+}
+
+interface UserCommand extends UserBashOptions {
+  command: string;
+  onChunk?(text: string): void;
+}
+
+interface JobParts {
+  cwd: string;
+  scope: Scope;
+  settings: SettingsManager;
+  hooks: Hooks;
+  events: Events;
+  frontEnd: Pick<FrontEnd, "backpressure">;
+  inbox: Inbox;
+}
+
+/** Owns the session's shell processes. None of them outlives it. */
+export class Jobs {
+  private readonly userCommands = new Set<AbortController>();
+
+  constructor(private readonly parts: JobParts) {}
+
+  /** Where this session's commands run. */
+  shell(): BashOperations {
+    const { settings, scope } = this.parts;
+    return createLocalBashOperations({ shellPath: settings.current.shellPath, owner: scope });
+  }
+
+  /** Runs a command for the user rather than the model, and adds it to the conversation. */
+  async runForUser(wanted: UserCommand): Promise<BashResult> {
+    const controller = new AbortController();
+    this.userCommands.add(controller);
+    try {
+      return await this.runAndRecord(wanted, controller.signal);
+    } finally {
+      this.userCommands.delete(controller);
+    }
+  }
+
+  abortUserCommands(): void {
+    for (const controller of this.userCommands) controller.abort();
+  }
+
+  private async runAndRecord(wanted: UserCommand, signal: AbortSignal): Promise<BashResult> {
+    const { events, inbox } = this.parts;
+    const { command, excludeFromContext = false } = wanted;
+    const taken = await this.offerToExtensions(command, excludeFromContext);
+    const operations = taken.operations ?? wanted.operations;
+
+    events.emit({ type: "bash_execution_start", command, excludeFromContext });
+    try {
+      const result = taken.result ?? (await this.run({ ...wanted, operations }, signal));
+      const timestamp = Date.now();
+      inbox.addAside({ role: "bashExecution", command, ...result, excludeFromContext, timestamp });
+      return result;
+    } finally {
+      events.emit({ type: "bash_execution_end" });
+    }
+  }
+
+  /** An extension may run the command itself, or say where it runs. */
+  private async offerToExtensions(
+    command: string,
+    excludeFromContext: boolean,
+  ): Promise<HookResult<"user_bash">> {
+    const { hooks, cwd } = this.parts;
+    const event = { type: "user_bash" as const, command, excludeFromContext, cwd };
+
+    for await (const { result, operations } of hooks.results(event)) {
+      if (result) return { result: { ...result, output: String(result.output ?? "") } };
+      if (operations) return { operations };
+    }
+    return {};
+  }
+
+  private async run(wanted: UserCommand, signal: AbortSignal): Promise<BashResult> {
+    const { cwd, settings, events, frontEnd } = this.parts;
+    const onChunk = (delta: string): Promise<void> | undefined => {
+      wanted.onChunk?.(delta);
+      events.emit({ type: "bash_execution_update", id: wanted.id, delta });
+      return frontEnd.backpressure();
+    };
+
+    const { result } = await runCommand(wanted.command, cwd, {
+      signal,
+      onChunk,
+      operations: wanted.operations ?? this.shell(),
+      commandPrefix: settings.current.shellCommandPrefix,
+    });
+    return result;
+  }
+}

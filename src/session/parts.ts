@@ -1,0 +1,82 @@
+import type { SettingsManager } from "../config/settings.ts";
+import type { ModelRuntime } from "../models/runtime.ts";
+import { Scope } from "../support/scope.ts";
+import { Events } from "./events.ts";
+import { FrontEnd } from "./front-end.ts";
+import { HookSlot } from "./hook-slot.ts";
+import { Inbox } from "./inbox.ts";
+import { Jobs } from "./jobs.ts";
+import type { SessionManager } from "./log/manager.ts";
+import { ModelChoice, type Selection } from "./model-choice.ts";
+import { PromptBuilder } from "./prompt-builder.ts";
+import { Recorder } from "./recorder.ts";
+import type { SessionResources } from "./resources.ts";
+import { RunState } from "./run-state.ts";
+import { ToolPolicy, type ToolSelection } from "./tool-selection.ts";
+import { Toolbox } from "./toolbox.ts";
+
+export interface PartsConfig extends Selection, ToolSelection {
+  sessionManager: SessionManager;
+  settingsManager: SettingsManager;
+  modelRuntime: ModelRuntime;
+  resourceLoader: SessionResources;
+}
+
+/** The state of one session, each piece with its owner. */
+export interface SessionParts {
+  cwd: string;
+  scope: Scope;
+  log: SessionManager;
+  settings: SettingsManager;
+  models: ModelRuntime;
+  resources: SessionResources;
+  state: RunState;
+  hooks: HookSlot;
+  frontEnd: FrontEnd;
+  events: Events;
+  recorder: Recorder;
+  inbox: Inbox;
+  choice: ModelChoice;
+  toolbox: Toolbox;
+  prompt: PromptBuilder;
+  jobs: Jobs;
+}
+
+/** Code that works on a session names the parts that it uses. */
+export type Parts<Name extends keyof SessionParts> = Pick<SessionParts, Name>;
+
+export function createParts(config: PartsConfig): SessionParts {
+  const { sessionManager: log, settingsManager: settings } = config;
+  const { modelRuntime: models, resourceLoader: resources } = config;
+  const cwd = log.getCwd();
+  const scope = new Scope();
+
+  const state = new RunState(() => inbox.flushAsides());
+  const hooks = new HookSlot();
+  const frontEnd = new FrontEnd(hooks);
+  const events = new Events(hooks, state, frontEnd);
+  log.onNotice = (level, message) => events.notice(level, message);
+
+  const recorder = new Recorder(log, hooks, events);
+  const inbox: Inbox = new Inbox(state, events, recorder);
+  const toolbox = new Toolbox(new ToolPolicy(config, () => settings.current.defaultTools));
+
+  return {
+    cwd,
+    scope,
+    log,
+    settings,
+    models,
+    resources,
+    state,
+    hooks,
+    frontEnd,
+    events,
+    recorder,
+    inbox,
+    toolbox,
+    choice: new ModelChoice({ log, settings, models, hooks, events }, config),
+    prompt: new PromptBuilder(cwd, resources, toolbox),
+    jobs: new Jobs({ cwd, scope, settings, hooks, events, frontEnd, inbox }),
+  };
+}

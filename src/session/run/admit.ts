@@ -1,0 +1,106 @@
+import type { ToolCall } from "../../protocol/messages.ts";
+import type { ToolResult } from "../../protocol/tool.ts";
+import { unlessAborted } from "../../support/abort.ts";
+import { errorText } from "../../support/errors.ts";
+import { describeProblem, findProblems, isRecord } from "../../support/schema.ts";
+import type { HookEvent, Hooks } from "../hooks.ts";
+import type { Parts } from "../parts.ts";
+import type { SessionTool, Toolbox } from "../toolbox.ts";
+import { coerce } from "./coerce.ts";
+import { failure, NOT_RUN_FOR_ABORT } from "./results.ts";
+
+export type AdmissionParts = Parts<"cwd" | "hooks" | "toolbox">;
+
+type Input = Record<string, unknown>;
+
+/** A call that may run, with the arguments that it runs with. */
+export interface Admitted {
+  tool: SessionTool;
+  input: Input;
+}
+
+export type Admission = Admitted | { refusal: ToolResult };
+
+/** Decides whether a call runs. Never rejects: a refusal tells the model why not. */
+export async function admit(
+  parts: AdmissionParts,
+  call: ToolCall,
+  signal: AbortSignal,
+): Promise<Admission> {
+  try {
+    signal.throwIfAborted();
+    return await unlessAborted(examine(parts, call), signal);
+  } catch (error) {
+    if (signal.aborted) return { refusal: failure(NOT_RUN_FOR_ABORT) };
+    return { refusal: failure(`This call was not run. ${errorText(error)}`) };
+  }
+}
+
+/** Extensions may change the arguments first. The gate then sees exactly what would run. */
+async function examine(
+  { cwd, hooks, toolbox }: AdmissionParts,
+  call: ToolCall,
+): Promise<Admission> {
+  const tool = offeredTool(toolbox, call.name);
+  let input = argumentsFor(tool, call);
+  const use = {
+    toolCallId: call.id,
+    toolName: call.name,
+    isReadOnly: tool.annotations?.readOnlyHint === true,
+  };
+
+  if (hooks.has("tool_call")) {
+    const event = { ...use, type: "tool_call" as const, input: structuredClone(input) };
+    const refusal = await findBlock(hooks, event);
+    if (refusal) return { refusal };
+    input = validate(tool, event.input, "An extension made its arguments invalid");
+  }
+
+  const effects = toolbox.effectsOf(tool, input, cwd);
+  const refusal = await findBlock(hooks, {
+    ...use,
+    isReadOnly: use.isReadOnly && !effects?.writes?.length && effects?.runs === undefined,
+    type: "tool_gate",
+    input: structuredClone(input),
+    effects,
+  });
+  return refusal ? { refusal } : { tool, input };
+}
+
+function offeredTool(toolbox: Toolbox, name: string): SessionTool {
+  const tool = toolbox.activeTools().find((one) => one.name === name);
+  if (tool) return tool;
+
+  const offered = toolbox.activeNames().join(", ") || "none";
+  throw new Error(`There is no tool named "${name}". The tools are: ${offered}.`);
+}
+
+function argumentsFor(tool: SessionTool, call: ToolCall): Input {
+  if (call.argumentsError) {
+    throw new Error(`${call.argumentsError} Send it again, in smaller parts if it was long.`);
+  }
+
+  let prepared: unknown = call.arguments;
+  if (tool.prepareArguments) prepared = tool.prepareArguments(structuredClone(prepared));
+  return validate(tool, prepared, "Its arguments are invalid");
+}
+
+function validate(tool: SessionTool, args: unknown, verdict: string): Input {
+  const input = coerce(tool.parameters, args);
+  const problems = findProblems(tool.parameters, input);
+  if (problems.length === 0 && isRecord(input)) return input;
+
+  const lines = problems.map((problem) => `\n- ${describeProblem(problem)}`);
+  throw new Error(`${verdict}:${lines.join("") || " not an object"}`);
+}
+
+async function findBlock(
+  hooks: Hooks,
+  event: HookEvent<"tool_call" | "tool_gate">,
+): Promise<ToolResult | undefined> {
+  for await (const { block, reason, terminate } of hooks.results(event)) {
+    if (block)
+      return { ...failure(String(reason || "An extension blocked this call.")), terminate };
+  }
+  return undefined;
+}
