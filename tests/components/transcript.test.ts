@@ -119,3 +119,9 @@ test("a stored session replays to the transcript that was seen live", async () =
     numRuns: 40,
   });
 });
+
+test("a name that every object has is plain text, as an entity and as a language", () => {
+  const rows = markdownRows("a &constructor; b &amp; c\n\n```constructor\ncode\n```", 40);
+  expect(rows.join("\n")).toContain("a &constructor; b & c");
+  expect(rows.join("\n")).toContain("code");
+});
