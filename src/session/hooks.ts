@@ -49,6 +49,17 @@ interface ToolUse {
   input: Record<string, unknown>;
 }
 
+interface GatedUse extends ToolUse {
+  isReadOnly: boolean;
+  effects?: ToolEffects;
+  /** The name of the sub-agent that makes the call. */
+  agent?: string;
+  /** The folder that the caller works in, if it is not this session's. */
+  cwd?: string;
+  /** The command will run inside the operating system's sandbox. */
+  isSandboxed?: boolean;
+}
+
 interface Block {
   block?: boolean;
   reason?: string;
@@ -159,7 +170,7 @@ export interface HookTable extends MirroredHooks {
   /** Handlers may change `input` in place. */
   tool_call: Hook<ToolUse, Block>;
   /** pink's own: after `tool_call` and validation, with a copy of the arguments that will run. */
-  tool_gate: Hook<ToolUse & { isReadOnly: boolean; effects?: ToolEffects }, Block>;
+  tool_gate: Hook<GatedUse, Block>;
   tool_result: Hook<ToolUse & ToolResult & { isError: boolean }, Partial<ToolResult>>;
   user_bash: Hook<
     { command: string; excludeFromContext: boolean; cwd: string },

@@ -13,7 +13,8 @@ export async function askUser(
   if (areGranted(question.grants, ctx)) return undefined;
   if (!ctx.hasUI) return `This call was blocked: ${reason}, and nobody is here to approve it.`;
 
-  const { title, preview } = question;
+  const { preview } = question;
+  const title = call.agent ? `${call.agent}: ${question.title}` : question.title;
   const offers = [`Always allow ${question.always} here`];
   const request = { kind: "permission" as const, title, toolCallId: call.id, preview, offers };
   const answer = await ctx.ask(request, { signal: ctx.signal });

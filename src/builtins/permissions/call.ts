@@ -9,6 +9,8 @@ export interface Call {
   cwd: string;
   isReadOnly: boolean;
   effects?: ToolEffects;
+  agent?: string;
+  isSandboxed?: boolean;
 }
 
 type Effects = ToolEffects & { reads: string[]; writes: string[]; runsIn: string };

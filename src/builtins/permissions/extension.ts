@@ -16,8 +16,8 @@ export function permissions(pi: ExtensionAPI): void {
   pi.registerFlag(MODE_FLAG, { type: "string" });
   pi.on("session_start", (_, ctx) => announcePermissions(pi, ctx));
 
-  pi.on("tool_gate", async ({ toolCallId, toolName, input, isReadOnly, effects }, ctx) => {
-    const call = { id: toolCallId, toolName, input, isReadOnly, effects, cwd: ctx.cwd };
+  pi.on("tool_gate", async (event, ctx) => {
+    const call = { ...event, id: event.toolCallId, cwd: event.cwd ?? ctx.cwd };
     const reason = await whyBlocked(call, currentPermissions(pi), ctx);
     return reason === undefined ? undefined : { block: true, reason };
   });

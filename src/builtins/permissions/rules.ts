@@ -26,7 +26,9 @@ export function judge(call: Call, permissions: Permissions): Verdict {
   if (mayEscapeRules(permissions, call, conduct)) {
     return { action: "ask", reason: "the command cannot be checked against the rules" };
   }
-  if (mode === "ask" && !isAllowed) return { action: "ask", reason: "the permission mode is ask" };
+  if (mode === "ask" && !isAllowed && !call.isSandboxed) {
+    return { action: "ask", reason: "the permission mode is ask" };
+  }
   return { action: "allow" };
 }
 
