@@ -10,6 +10,8 @@ export interface Compat {
   supportsMaxOutputTokens?: boolean;
   supportsLongCacheRetention?: boolean;
   supportsEagerToolInputStreaming?: boolean;
+  /** Tools can join a conversation without a change to its cached start. */
+  supportsToolSearch?: boolean;
   maxTokensField?: "max_completion_tokens" | "max_tokens";
   requiresToolResultName?: boolean;
   requiresAssistantAfterToolResult?: boolean;
@@ -21,11 +23,18 @@ export interface Compat {
   requiresMistralToolIds?: boolean;
   thinkingFormat?: string;
   chatTemplateKwargs?: Record<string, unknown>;
+  chatTemplateArgs?: Record<string, unknown>;
+  /** The request field that limits thinking to a number of tokens. */
+  thinkingTokenBudgetField?: string;
   openRouterRouting?: Record<string, unknown>;
+  vercelGatewayRouting?: Record<string, unknown>;
+  zaiToolStream?: boolean;
   cacheControlFormat?: "anthropic";
   promptCacheKeyMode?: "auto" | "enabled" | "disabled";
   forceAdaptiveThinking?: boolean;
   allowEmptySignature?: boolean;
+  /** Copilot's headers, which say who began a request and whether it has images. */
+  sendCopilotHeaders?: boolean;
   /** The request is paid for by a ChatGPT plan, which accepts fewer fields. */
   chatgptPlan?: boolean;
 }
@@ -56,25 +65,60 @@ const MISTRAL: Compat = {
   requiresMistralToolIds: true,
 };
 
-const BY_HOST = new Map<string, Compat>([
-  ["api.openai.com", { supportsDeveloperRole: true, promptCacheKeyMode: "enabled" }],
-  ["openrouter.ai", { ...PLAIN_SERVER, thinkingFormat: "openrouter" }],
-  ["api.deepseek.com", DEEPSEEK],
-  ["api.together.ai", TOGETHER],
-  ["api.together.xyz", TOGETHER],
-  ["api.cerebras.ai", { supportsStore: false }],
-  ["api.groq.com", { supportsStore: false }],
-  ["api.x.ai", XAI],
-  ["api.mistral.ai", MISTRAL],
+const ZAI: Compat = { ...PLAIN_SERVER, thinkingFormat: "zai", zaiToolStream: true };
+const MOONSHOT: Compat = { ...DEEPSEEK, supportsReasoningEffort: false };
+
+/** A provider keeps its dialect at any address, such as a company's gateway. */
+const BY_PROVIDER = new Map<string, Compat>([
+  ["anthropic", { supportsToolSearch: true }],
+  ["openai", { supportsDeveloperRole: true, promptCacheKeyMode: "enabled" }],
+  ["openrouter", { ...PLAIN_SERVER, thinkingFormat: "openrouter" }],
+  ["github-copilot", { supportsStore: false, sendCopilotHeaders: true }],
+  ["deepseek", DEEPSEEK],
+  ["together", TOGETHER],
+  ["cerebras", { supportsStore: false }],
+  ["groq", { supportsStore: false }],
+  ["xai", XAI],
+  ["mistral", MISTRAL],
+  ["zai", ZAI],
+  ["zai-coding-cn", ZAI],
+  ["moonshotai", MOONSHOT],
+  ["moonshotai-cn", MOONSHOT],
 ]);
 
-/** What we know of the model's host, under what the model says of itself. */
+/** Tells whose service it is when models.json has it under a name of the user's own. */
+const PROVIDER_AT_HOST = new Map([
+  ["api.anthropic.com", "anthropic"],
+  ["api.openai.com", "openai"],
+  ["openrouter.ai", "openrouter"],
+  ["api.githubcopilot.com", "github-copilot"],
+  ["api.deepseek.com", "deepseek"],
+  ["api.together.ai", "together"],
+  ["api.together.xyz", "together"],
+  ["api.cerebras.ai", "cerebras"],
+  ["api.groq.com", "groq"],
+  ["api.x.ai", "xai"],
+  ["api.mistral.ai", "mistral"],
+  ["api.z.ai", "zai"],
+  ["open.bigmodel.cn", "zai"],
+  ["api.moonshot.ai", "moonshotai"],
+  ["api.moonshot.cn", "moonshotai"],
+]);
+
+/** Claude caches only what is marked, whoever sells it. */
+const CLAUDE: Compat = { cacheControlFormat: "anthropic" };
+
+/** The provider's dialect, then the model family's, then what the model's own entry says. */
 export function compatOf(model: Model): Compat {
-  const host = URL.parse(model.baseUrl)?.hostname ?? "";
-  const known: Compat = { ...BY_HOST.get(host) };
+  const family = isClaude(model) ? CLAUDE : {};
+  return { ...dialectOf(model), ...family, ...model.compat };
+}
 
-  const isResoldClaude = host === "openrouter.ai" && model.id.startsWith("anthropic/");
-  if (isResoldClaude) known.cacheControlFormat = "anthropic";
+export function isClaude({ id }: Pick<Model, "id">): boolean {
+  return /(^|[/.])claude-/i.test(id);
+}
 
-  return { ...known, ...model.compat };
+function dialectOf({ provider, baseUrl }: Model): Compat | undefined {
+  const host = URL.parse(baseUrl)?.hostname ?? "";
+  return BY_PROVIDER.get(PROVIDER_AT_HOST.get(host) ?? provider);
 }

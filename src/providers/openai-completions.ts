@@ -48,7 +48,14 @@ function payloadOf(request: Request): Payload {
 
   if (tools.length > 0 || compat.requiresToolsWithToolHistory) payload.tools = tools.map(toolOf);
   if (compat.openRouterRouting) payload.provider = compat.openRouterRouting;
+  if (compat.vercelGatewayRouting) {
+    payload.providerOptions = { gateway: compat.vercelGatewayRouting };
+  }
+  if (compat.zaiToolStream && tools.length > 0) payload.tool_stream = true;
+
   if (model.reasoning) Object.assign(payload, thinkingFields(request));
+  const budgetField = request.level === "off" ? undefined : compat.thinkingTokenBudgetField;
+  if (budgetField) payload[budgetField] = request.budget;
 
   return { ...payload, ...model.samplingParams };
 }
@@ -67,6 +74,7 @@ function thinkingFields(request: Request): Fields {
     case "openrouter":
       return { reasoning: { effort: effort ?? "none" } };
     case "deepseek":
+    case "ant-ling":
       return { thinking: { type: switchType }, ...standard };
     case "zai":
       return { thinking: { type: switchType } };
@@ -77,7 +85,12 @@ function thinkingFields(request: Request): Fields {
     case "qwen-chat-template":
       return { chat_template_kwargs: { enable_thinking: isOn, preserve_thinking: true } };
     case "chat-template":
-      return { chat_template_kwargs: templateArguments(request) };
+      return { chat_template_kwargs: templateArguments(compat.chatTemplateKwargs, request) };
+    case "baseten":
+      return {
+        chat_template_args: templateArguments(compat.chatTemplateArgs, request),
+        ...standard,
+      };
     case "string-thinking":
       return { thinking: effort ?? "none" };
     default:
@@ -86,16 +99,19 @@ function thinkingFields(request: Request): Fields {
 }
 
 /** The user's own arguments for the chat template, with each `{ "$var": name }` filled in. */
-function templateArguments({ compat, level, effort, budget }: Request): Fields {
+function templateArguments(given: Fields | undefined, { level, effort, budget }: Request): Fields {
   const variables = new Map<string, unknown>([
     ["thinking.enabled", level !== "off"],
     ["thinking.effort", effort],
     ["thinking.budget", budget],
   ]);
 
-  const filled = { ...compat.chatTemplateKwargs };
+  const filled = { ...given };
   for (const [name, value] of Object.entries(filled)) {
-    if (isRecord(value) && "$var" in value) filled[name] = variables.get(String(value.$var));
+    if (!isRecord(value) || !("$var" in value)) continue;
+
+    const isOmitted = value.omitWhenOff && level === "off";
+    filled[name] = isOmitted ? undefined : variables.get(String(value.$var));
   }
   return filled;
 }
