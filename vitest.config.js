@@ -8,8 +8,12 @@ const ISOLATED = ["tests/tools/deadlines.test.ts"];
 export default defineConfig({
   test: {
     setupFiles: ["tests/support/environment.js"],
+    // Files share a worker, so no test may leave anything behind.
     unstubEnvs: true,
-    testTimeout: 60_000,
+    unstubGlobals: true,
+    restoreMocks: true,
+    // Each wait has its own, shorter limit. This one must hold for ten programs on a busy machine.
+    testTimeout: 120_000,
     hookTimeout: 60_000,
     // Tests often wait for a program or a timer, so one worker for each core leaves cores idle.
     maxWorkers: availableParallelism() + 1,

@@ -171,17 +171,18 @@ describe("in a session", () => {
   });
 
   test("always covers each file of a call, and a call with one more is asked about", async () => {
-    const shown = [];
-    async function select(_title, options, { preview }) {
-      shown.push(preview.text.split("\n{")[0]);
-      return options[shown.length === 1 ? 1 : 2];
-    }
     const tools = [toolNamed("touch", { effects: ({ files }) => ({ writes: files }) })];
     const calls = [["a", "b"], ["b"], ["a", "c"]].map((files) => ["touch", { files }]);
-    const bindings = { mode: "rpc", uiContext: { select, setStatus() {} } };
+    const { box, session, questions } = await startHost({
+      script: [{ calls }, "done"],
+      settings: { permissions: { mode: "ask" }, undo: { enabled: false } },
+      tools,
+      answers: [/^Always/, /^No$/],
+    });
+    await session.prompt("go");
 
-    const results = await resultsOf(calls, { mode: "ask" }, { tools, bindings });
-    expect(results).toEqual(["ran", "ran", expect.stringContaining("declined")]);
+    const shown = questions.map(({ preview }) => preview.text.split("\n{")[0]);
+    expect(saidBy("tool", box.sent())).toEqual(["ran", "ran", expect.stringContaining("declined")]);
     expect(shown).toEqual(["Changes a\nChanges b", "Changes a\nChanges c"]);
   });
 });

@@ -3,6 +3,7 @@ import { expect, test } from "vitest";
 import { judge } from "../../src/builtins/permissions/rules.ts";
 import { createBuiltinTools } from "../../src/tools/builtin.ts";
 import { bash, saidBy } from "../session/helpers.js";
+import { promptIn } from "../support/host.js";
 import { sandbox } from "../support/index.ts";
 
 function verdict(toolName, input, rules, cwd = "/project") {
@@ -106,7 +107,7 @@ test("the gate sees what an extension made of a call, and neither a project nor 
 
 test("when nobody can answer, the call is blocked and the model is told why", async () => {
   const box = await sandbox({ script: [bash("touch made"), "ok"] });
-  await box.run(["-p", "--permission-mode", "ask", "go"]);
+  await promptIn(box, "go", { flags: { "permission-mode": "ask" } });
   expect([box.exists("made"), saidBy("tool", box.sent())]).toEqual([
     false,
     [expect.stringContaining("nobody is here")],

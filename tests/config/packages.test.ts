@@ -23,9 +23,9 @@ const fromPack = (all) =>
 
 /** The package's commands in a new session. */
 async function commands(box) {
-  const { host, session } = await sessionIn(box, ONLINE);
+  const { session, end } = await sessionIn(box, ONLINE);
   const found = fromPack(session.getCommands());
-  await host.dispose();
+  await end();
   return found;
 }
 

@@ -47,7 +47,7 @@ test("the wanted thinking level outlasts a model that cannot think, and a restar
   expect((await rpc.call("get_state")).data.thinkingLevel).toBe("off");
   await rpc.prompt("hi");
   await rpc.close();
-  await box.run(["-c", "-p", "--model", "one", "again"]);
+  await promptIn(box, "again", { resume: true, model: "local/one" });
   expect(box.model.requests.map(({ body }) => body.reasoning_effort)).toEqual([undefined, "high"]);
 });
 

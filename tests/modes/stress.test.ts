@@ -57,7 +57,7 @@ function picker(seed) {
 }
 
 test(`${TURNS} turns of random commands and faults`, {
-  timeout: 60_000 + TURNS * 300,
+  timeout: 120_000 + TURNS * 300,
 }, async () => {
   const [modelPick, pick] = [picker(SEED), picker(SEED + 1)];
   const box = await sandbox({

@@ -1,5 +1,6 @@
 // Real sessions in this process, in a sandbox and against its scripted model. They are made only
 // from what the SDK exports. Start the built program only to test what needs a process.
+// The process stays in the repository's folder, so a test's extension must use absolute paths.
 import { onTestFinished, vi } from "vitest";
 import {
   createAgentSessionFromServices,
@@ -29,6 +30,7 @@ export async function startSession(setUp, options) {
  *   bindings    more for `bindExtensions`
  * Any other is one of `createAgentSession`'s. In the result, `session` is the first session, while
  * `events`, `questions`, `notices()` and `lastError()` come from every session of the host.
+ * `end()` ends the host early.
  */
 export async function sessionIn(box, { env, resume, answers, bindings, ...options } = {}) {
   for (const [name, value] of Object.entries({ ...box.env, ...env })) vi.stubEnv(name, value);
@@ -41,9 +43,15 @@ export async function sessionIn(box, { env, resume, answers, bindings, ...option
     agentDir,
     sessionManager,
   });
+
+  let ending;
+  function end() {
+    ending ??= host.dispose();
+    return ending;
+  }
   onTestFinished(() => {
     openGates();
-    return host.dispose();
+    return end();
   });
 
   const events = [];
@@ -64,6 +72,7 @@ export async function sessionIn(box, { env, resume, answers, bindings, ...option
     session: host.session,
     events,
     questions,
+    end,
     notices: () => [...notices],
     /** Why the latest run failed, if it did. A failed run does not make `prompt` reject. */
     lastError: () => events.findLast(({ type }) => type === "agent_settled")?.error,
@@ -76,7 +85,7 @@ export async function promptIn(box, text, options) {
   await started.session.prompt(text);
 
   const answer = started.session.getLastAssistantText();
-  await started.host.dispose();
+  await started.end();
   return { ...started, answer, error: started.lastError() };
 }
 
