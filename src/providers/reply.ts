@@ -8,6 +8,8 @@ import {
   toolCallsOf,
 } from "../protocol/messages.ts";
 import type { ContentEvent, Model } from "../protocol/model.ts";
+import { errorText } from "../support/errors.ts";
+import { parseModelJson } from "../support/json-repair.ts";
 import { isRecord } from "../support/schema.ts";
 import { type TokenCounts, usageOf } from "./usage.ts";
 
@@ -102,7 +104,7 @@ export class ReplyBuilder {
     this.events.push({ type: "toolcall_delta", contentIndex, delta, partial: this.message });
   }
 
-  /** Ends every open block. Arguments are parsed here, once, and never repaired. */
+  /** Ends every open block. Arguments are parsed here, once, and never completed. */
   closeAll(): void {
     const partial = this.message;
     for (const { block, contentIndex, json } of this.openCalls) {
@@ -149,10 +151,10 @@ export class ReplyBuilder {
 
 function readArguments(call: ToolCall, json: string): void {
   try {
-    const value: unknown = JSON.parse(json.trim() || "{}") ?? {};
+    const value: unknown = parseModelJson(json.trim() || "{}") ?? {};
     if (isRecord(value)) call.arguments = value;
     else call.argumentsError = "Its arguments are not a JSON object.";
-  } catch {
-    call.argumentsError = "Its arguments were cut off, or are not valid JSON.";
+  } catch (error) {
+    call.argumentsError = `Its arguments were cut off, or are not valid JSON: ${errorText(error)}.`;
   }
 }

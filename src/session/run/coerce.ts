@@ -1,4 +1,5 @@
-import { conforms, isRecord, parseJson } from "../../support/schema.ts";
+import { parseModelJson } from "../../support/json-repair.ts";
+import { conforms, isRecord } from "../../support/schema.ts";
 
 type Schema = Record<string, unknown>;
 
@@ -98,5 +99,10 @@ function isNullSpare(schema: Schema, name: string): boolean {
 /** The value in a string of JSON that starts with `opening`. Anything else stays as it is. */
 function decoded(value: unknown, opening: "[" | "{"): unknown {
   if (typeof value !== "string" || !value.trimStart().startsWith(opening)) return value;
-  return parseJson(value) ?? value;
+
+  try {
+    return parseModelJson(value);
+  } catch {
+    return value;
+  }
 }
