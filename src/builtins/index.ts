@@ -1,5 +1,6 @@
 import type { InlineExtension } from "../extensions/types.ts";
 import { budgets } from "./budgets.ts";
+import { jobs } from "./jobs.ts";
 import { mcp } from "./mcp/extension.ts";
 import { permissions } from "./permissions/extension.ts";
 import { toolSearch } from "./tool-search.ts";
@@ -10,6 +11,7 @@ export const SAFEGUARDS: InlineExtension[] = [
   { name: "permissions", factory: permissions, builtin: true, essential: true },
   { name: "budgets", factory: budgets, builtin: true, essential: true },
   { name: "undo", factory: undo, builtin: true, replaceable: true },
+  { name: "jobs", factory: jobs, builtin: true, essential: true, replaceable: true },
 ];
 
 export function createMcpExtension(): InlineExtension {

@@ -1,5 +1,6 @@
 import type { Static } from "typebox";
 import { accountOperations } from "./accounts.ts";
+import { jobOperations } from "./jobs.ts";
 import { modelOperations } from "./models.ts";
 import type { Operation } from "./operation.ts";
 import { promptingOperations } from "./prompting.ts";
@@ -8,6 +9,7 @@ import { settingsOperations } from "./settings.ts";
 
 export const operations = {
   ...promptingOperations,
+  ...jobOperations,
   ...modelOperations,
   ...sessionOperations,
   ...accountOperations,

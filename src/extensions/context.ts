@@ -70,6 +70,12 @@ export function createContext(session: AgentSession, link: ExtensionLink) {
     shutdown: () => frontEnd.bindings.shutdownHandler?.(),
     getContextUsage: () => session.getContextUsage(),
     getSystemPrompt: () => session.systemPrompt,
+    /** pink's own: where the model's commands run, which is the sandbox when that is on. */
+    modelShell: () => session.modelShell(),
+    /** pink's own: every background job of the session, the ended ones too. */
+    getJobs: () => session.backgroundJobs.list(),
+    getJob: (id: number) => session.backgroundJobs.show(id),
+    stopJob: (id: number) => session.backgroundJobs.stop(id),
     compact({ customInstructions, onComplete, onError }: CompactOptions = {}): void {
       const compacting = link.requireSession().compact(customInstructions);
       void link.guard({ path: "(a caller of ctx.compact)" }, "compact", () =>

@@ -6,6 +6,8 @@ import type { AgentMessage, BashResult, ImageContent, UserContent } from "../pro
 import type { Model, ScopedModel, ThinkingLevel } from "../protocol/model.ts";
 import type { SlashCommandInfo } from "../protocol/resources.ts";
 import type { NoticeLevel } from "../protocol/ui.ts";
+import type { BashOperations } from "../tools/shell.ts";
+import type { BackgroundJobs } from "./background-jobs.ts";
 import type {
   ExtensionBindings,
   FlagValues,
@@ -188,6 +190,15 @@ export class AgentSession {
 
   abortBash(): void {
     this.parts.jobs.abortUserCommands();
+  }
+
+  get backgroundJobs(): BackgroundJobs {
+    return this.parts.jobs.background;
+  }
+
+  /** Where the model's commands run. */
+  modelShell(): BashOperations {
+    return this.parts.jobs.modelShell();
   }
 
   // The log.

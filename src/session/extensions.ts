@@ -44,7 +44,7 @@ export class Extensions {
   /** Fills the toolbox, and connects the instances that have been loaded. */
   connect(): void {
     const { cwd, settings, models, resources, events, hooks, toolbox, jobs } = this.parts;
-    const shared = { seen: toolbox.seen, shell: jobs.shell() };
+    const shared = { seen: toolbox.seen, shell: jobs.shell(), jobs: jobs.background };
     toolbox.equip(createBuiltinTools(cwd, settings.current, shared), this.supply.customTools);
 
     events.report(settings.diagnostics);
@@ -90,6 +90,7 @@ export class Extensions {
     this.areRunning = true;
     // Handlers run a tick later, so that they find `starting` set.
     await Promise.resolve();
+    this.parts.jobs.background.showCount();
     await this.parts.hooks.notify(event);
     await this.discoverResources(event.reason === "reload" ? "reload" : "startup");
   }

@@ -1,11 +1,15 @@
-import type { SettingsManager } from "../config/settings.ts";
 import type { BashResult } from "../protocol/messages.ts";
-import type { Scope } from "../support/scope.ts";
-import { type BashOperations, createLocalBashOperations, runCommand } from "../tools/shell.ts";
+import {
+  type BashOperations,
+  createLocalBashOperations,
+  runCommand,
+  shellEnvironment,
+} from "../tools/shell.ts";
+import { unattended } from "../tools/unattended.ts";
+import { BackgroundJobs, type BackgroundParts } from "./background-jobs.ts";
 import type { Events } from "./events.ts";
 import type { FrontEnd } from "./front-end.ts";
 import type { HookResult, Hooks } from "./hooks.ts";
-import type { Inbox } from "./inbox.ts";
 
 export interface UserBashOptions {
   /** Keeps the command and its output from the model. */
@@ -20,21 +24,31 @@ interface UserCommand extends UserBashOptions {
   onChunk?(text: string): void;
 }
 
-interface JobParts {
+interface JobParts extends BackgroundParts {
   cwd: string;
-  scope: Scope;
-  settings: SettingsManager;
   hooks: Hooks;
   events: Events;
-  frontEnd: Pick<FrontEnd, "backpressure">;
-  inbox: Inbox;
+  frontEnd: Pick<FrontEnd, "backpressure" | "dialogs">;
 }
 
 /** Owns the session's shell processes. None of them outlives it. */
 export class Jobs {
+  readonly background: BackgroundJobs;
   private readonly userCommands = new Set<AbortController>();
 
-  constructor(private readonly parts: JobParts) {}
+  constructor(private readonly parts: JobParts) {
+    this.background = new BackgroundJobs(parts);
+  }
+
+  /** Runs a command as the model's are run, for an extension that acts on its behalf. */
+  modelShell(): BashOperations {
+    return {
+      exec: (command, cwd, request) => {
+        const env = unattended(request.env ?? shellEnvironment());
+        return this.shell().exec(command, cwd, { ...request, env });
+      },
+    };
+  }
 
   /** Where this session's commands run. */
   shell(): BashOperations {

@@ -1,69 +1,77 @@
 import { resolve } from "node:path";
 import * as Type from "typebox/type";
-import type { Tool, ToolContext, ToolResult } from "../protocol/tool.ts";
-import type { CommandOutput } from "./output.ts";
+import type { Job } from "../protocol/jobs.ts";
+import type { Tool, ToolContext } from "../protocol/tool.ts";
+import { withDeadline } from "../support/abort.ts";
+import {
+  type BashToolDetails,
+  type BashToolResult,
+  endedResult,
+  jobResult,
+} from "./bash-result.ts";
 import { textResult } from "./result.ts";
-import { type CommandOutcome, runCommand, type ShellOptions, shellEnvironment } from "./shell.ts";
-import type { TruncationResult } from "./truncate.ts";
+import { RunningCommand, type Spawn } from "./running-command.ts";
+import { type CommandOutcome, type ShellOptions, shellEnvironment } from "./shell.ts";
+import { unattended } from "./unattended.ts";
 
 const parameters = Type.Object({
   command: Type.String({ minLength: 1 }),
-  timeout: Type.Optional(Type.Number({ description: "Seconds; no limit by default" })),
+  timeout: Type.Optional(Type.Number({ description: "Seconds until it is killed" })),
+  background: Type.Optional(Type.Boolean({ description: "For servers and watchers" })),
 });
 
-interface Spawn {
-  command: string;
-  cwd: string;
-  env: NodeJS.ProcessEnv;
+/** Takes over the commands that go on after their call has returned. */
+export interface JobKeeper {
+  /** How long a command with no timeout is waited for. 0 is for ever. */
+  readonly waitSeconds: number;
+  adopt(running: RunningCommand): Job;
 }
 
 export interface BashToolOptions
   extends Pick<ShellOptions, "operations" | "shellPath" | "commandPrefix"> {
   exposeSessionEnvironment?: boolean;
   spawnHook?(spawn: Spawn): Spawn;
+  /** Without it, every command is waited for. */
+  jobs?: JobKeeper;
 }
 
-export interface BashToolDetails {
-  truncation?: TruncationResult;
-  fullOutputPath?: string;
-  fullOutputError?: string;
+interface Call {
+  background?: boolean;
+  onUpdate?(partial: BashToolResult): void;
 }
-
-type BashToolResult = ToolResult<BashToolDetails>;
 
 const UPDATE_MS = 100;
 /** A command's first output is shown sooner than the rest. */
 const EARLY_UPDATE_MS = UPDATE_MS / 4;
+/** Long enough to see most servers start, or fail to. */
+const BACKGROUND_WAIT_MS = 1000;
 
 export function createBashTool(
   cwd: string,
   options: BashToolOptions = {},
 ): Tool<typeof parameters, BashToolDetails> {
+  const { jobs } = options;
+
   return {
     name: "bash",
     label: "bash",
     description:
       "Run a bash command in the working directory, in a fresh shell with no input. " +
-      "Returns the last 2000 lines or 50KB of its output. Start a server with &.",
+      "Output over 2000 lines or 50KB loses its middle.",
     promptSnippet: "run commands, and search with rg, find or ls",
     parameters,
     effects: ({ command }) => ({ runs: command, runsIn: resolve(cwd) }),
-    async execute(_id, { command, timeout }, signal, onUpdate, context) {
-      const wanted = { command, cwd, env: environmentFor(options, context) };
-      const spawn = options.spawnHook?.(wanted) ?? wanted;
+    async execute(_id, { command, timeout, background }, signal, onUpdate, context) {
+      if (background && !jobs) {
+        throw new Error("This shell has no background jobs. End the command with & instead.");
+      }
 
-      const startedAt = performance.now();
-      const progress = throttledProgress(startedAt, onUpdate);
+      const wanted = { command, cwd, env: unattended(environmentFor(options, context)) };
+      const spawn = options.spawnHook?.(wanted) ?? wanted;
       onUpdate?.({ content: [] });
 
-      const outcome = await runCommand(spawn.command, spawn.cwd, {
-        ...options,
-        env: spawn.env,
-        signal,
-        timeout,
-        onChunk: progress.onChunk,
-      }).finally(progress.stop);
-      return toToolResult(outcome, timeout, performance.now() - startedAt);
+      const running = new RunningCommand(spawn, { ...options, timeout, signal });
+      return resultOf(running, jobs, { background, onUpdate });
     },
   };
 }
@@ -85,66 +93,52 @@ function environmentFor(
   };
 }
 
-/** Reports the output so far, with one update for all the chunks that arrive close together. */
-function throttledProgress(startedAt: number, onUpdate?: (partial: BashToolResult) => void) {
+async function resultOf(
+  running: RunningCommand,
+  jobs: JobKeeper | undefined,
+  { background, onUpdate }: Call,
+): Promise<BashToolResult> {
+  const stopReporting = reportProgress(running, onUpdate);
+  try {
+    if (!jobs) return endedResult(running, await running.ended);
+
+    const outcome = await endWithin(running, waitMsFor(running, jobs, background));
+    return outcome ? endedResult(running, outcome) : jobResult(running, jobs.adopt(running));
+  } finally {
+    stopReporting();
+  }
+}
+
+/** 0 is for ever: a command with a timeout of its own is waited for until then. */
+function waitMsFor({ timeout }: RunningCommand, jobs: JobKeeper, background = false): number {
+  if (background) return BACKGROUND_WAIT_MS;
+  return timeout && timeout > 0 ? 0 : jobs.waitSeconds * 1000;
+}
+
+/** `undefined` if the command is still running by then. */
+function endWithin(running: RunningCommand, ms: number): Promise<CommandOutcome | undefined> {
+  const deadline = withDeadline(undefined, ms);
+  return new Promise((resolve, reject) => {
+    deadline.addEventListener("abort", () => resolve(undefined));
+    running.ended.then(resolve, reject).finally(deadline.release);
+  });
+}
+
+/** Sends one update for all the chunks that arrive close together. Returns a way to stop. */
+function reportProgress(running: RunningCommand, onUpdate: Call["onUpdate"]): () => void {
   let timer: NodeJS.Timeout | undefined;
 
-  function send(output: CommandOutput): void {
+  function send(): void {
     timer = undefined;
-    onUpdate?.(textResult(output.snapshot().content, {}));
+    onUpdate?.(textResult(running.digest.read().text, {}));
   }
 
-  return {
-    onChunk(_text: string, output: CommandOutput): undefined {
-      if (timer) return;
-      const isEarly = performance.now() - startedAt < UPDATE_MS;
-      timer = setTimeout(() => send(output), isEarly ? EARLY_UPDATE_MS : UPDATE_MS);
-    },
-    stop: (): void => clearTimeout(timer),
+  running.onOutput = () => {
+    const isEarly = Date.now() - running.startedAt < UPDATE_MS;
+    timer ??= setTimeout(send, isEarly ? EARLY_UPDATE_MS : UPDATE_MS);
   };
-}
-
-function toToolResult(
-  outcome: CommandOutcome,
-  timeout: number | undefined,
-  elapsedMs: number,
-): BashToolResult {
-  const { output, exitCode, truncated, fullOutputPath, fullOutputError } = outcome.result;
-  const failure = describeFailure(outcome, timeout);
-
-  let details: BashToolDetails = {};
-  const notes: string[] = [];
-  if (truncated) {
-    details = { truncation: outcome.truncation, fullOutputPath, fullOutputError };
-    notes.push(describeTruncation(outcome));
-  }
-  if (failure) notes.push(failure);
-
-  const text = output || failure ? output : "(no output)";
-  return {
-    ...textResult(text, details, notes),
-    structuredContent: {
-      output,
-      truncated,
-      exit_code: exitCode,
-      wall_time_seconds: Math.round(elapsedMs) / 1000,
-    },
-    isError: failure !== undefined,
+  return () => {
+    running.onOutput = undefined;
+    clearTimeout(timer);
   };
-}
-
-function describeFailure(
-  { result, timedOut }: CommandOutcome,
-  timeout: number | undefined,
-): string | undefined {
-  if (timedOut) return `Timed out after ${timeout} s.`;
-  if (result.cancelled) return "Aborted.";
-  if (result.exitCode) return `Exit status ${result.exitCode}.`;
-  return undefined;
-}
-
-function describeTruncation({ result, truncation }: CommandOutcome): string {
-  const shown = `This is the end of ${truncation.totalLines} lines of output.`;
-  if (result.fullOutputPath) return `${shown} All of it is in ${result.fullOutputPath}.`;
-  return `${shown} The rest was not saved: ${result.fullOutputError}.`;
 }

@@ -1,5 +1,5 @@
 import type { Tool } from "../protocol/tool.ts";
-import { createBashTool } from "./bash.ts";
+import { createBashTool, type JobKeeper } from "./bash.ts";
 import { createEditTool } from "./edit.ts";
 import { createReadTool } from "./read.ts";
 import { createFindTool, createGrepTool, createLsTool } from "./search.ts";
@@ -16,16 +16,17 @@ interface ToolSettings {
 interface Shared {
   seen: SeenFiles;
   shell: BashOperations;
+  jobs: JobKeeper;
 }
 
 export function createBuiltinTools(
   cwd: string,
   settings: ToolSettings,
-  { seen = new SeenFiles(), shell }: Partial<Shared> = {},
+  { seen = new SeenFiles(), shell, jobs }: Partial<Shared> = {},
 ): Tool[] {
   return [
     createReadTool(cwd, { seen, autoResizeImages: settings.images.autoResize }),
-    createBashTool(cwd, { operations: shell, commandPrefix: settings.shellCommandPrefix }),
+    createBashTool(cwd, { operations: shell, jobs, commandPrefix: settings.shellCommandPrefix }),
     createEditTool(cwd, { seen }),
     createWriteTool(cwd, { seen }),
     createGrepTool(cwd),

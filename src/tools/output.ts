@@ -28,6 +28,7 @@ export class CommandOutput {
   private totalBytes = 0;
   private newlines = 0;
   private descriptor: number | undefined;
+  private isClosed = false;
 
   add(chunk: Buffer): void {
     this.tail.push(chunk);
@@ -36,7 +37,7 @@ export class CommandOutput {
     this.newlines += countNewlines(chunk);
 
     const isTooMuch = this.totalBytes > DEFAULT_MAX_BYTES || this.newlines >= DEFAULT_MAX_LINES;
-    if (isTooMuch) this.save(chunk);
+    if (isTooMuch || this.fullOutputPath) this.save(chunk);
     if (this.tailBytes >= 2 * KEPT_BYTES) this.shortenTail();
   }
 
@@ -53,7 +54,14 @@ export class CommandOutput {
     };
   }
 
+  /** Makes sure that there is a file, however little has been printed. */
+  keepLog(): void {
+    if (!this.fullOutputPath) this.save(Buffer.alloc(0));
+    if (this.isClosed) this.close();
+  }
+
   close(): void {
+    this.isClosed = true;
     if (this.descriptor !== undefined) fs.closeSync(this.descriptor);
     this.descriptor = undefined;
   }

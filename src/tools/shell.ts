@@ -15,6 +15,8 @@ import type { TruncationResult } from "./truncate.ts";
 interface ExecRequest {
   /** May return a promise, to hold the output back until it resolves. */
   onData(data: Buffer): unknown;
+  /** Gets the id of the command's process, which leads a group of its own. */
+  onStart?(pid: number): void;
   signal?: AbortSignal;
   /** Seconds. */
   timeout?: number;
@@ -34,7 +36,9 @@ export interface ShellOptions extends Omit<ExecRequest, "onData"> {
   operations?: BashOperations;
   shellPath?: string;
   commandPrefix?: string;
-  onChunk?(text: string, output: CommandOutput): Promise<void> | undefined;
+  /** For a caller that wants to look at the output while the command runs. */
+  output?: CommandOutput;
+  onChunk?(text: string): Promise<void> | undefined;
 }
 
 export interface CommandOutcome {
@@ -61,20 +65,20 @@ export async function runCommand(
   cwd: string,
   options: ShellOptions,
 ): Promise<CommandOutcome> {
-  const { commandPrefix, onChunk, timeout, env = shellEnvironment() } = options;
+  const { commandPrefix, onChunk, onStart, timeout, env = shellEnvironment() } = options;
   const operations = options.operations ?? createLocalBashOperations(options);
   const script = commandPrefix ? `${commandPrefix}\n${command}` : command;
 
-  const output = new CommandOutput();
+  const output = options.output ?? new CommandOutput();
   const decoder = new StringDecoder();
   function onData(data: Buffer): unknown {
     output.add(Buffer.from(data));
-    return onChunk?.(decoder.write(data), output);
+    return onChunk?.(decoder.write(data));
   }
 
   const signal = withDeadline(options.signal, (timeout ?? 0) * 1000);
   const { exitCode } = await operations
-    .exec(script, cwd, { onData, signal, timeout, env })
+    .exec(script, cwd, { onData, onStart, signal, timeout, env })
     .catch((error: unknown) => {
       if (!signal.aborted) throw error;
       return { exitCode: null };
@@ -120,6 +124,8 @@ export function createLocalBashOperations(options: LocalShellOptions = {}): Bash
         stdio: ["ignore", "pipe", "pipe"],
         owner: options.owner,
       });
+      if (child.pid) request.onStart?.(child.pid);
+
       try {
         return await followToEnd(child, request);
       } catch (error) {

@@ -1,5 +1,5 @@
 import fs from "node:fs";
-import { expect, onTestFinished, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { bash, isRunning, saidBy } from "../session/helpers.js";
 import { sandbox, waitFor } from "../support/index.ts";
 import { numbered, peakMemory, workshop } from "./helpers.js";
@@ -23,11 +23,12 @@ test("a command too long for the system is refused with a way out", async () => 
   await expect((await workshop()).use("bash", { command })).rejects.toThrow(/Write it to a file/);
 });
 
-test("long output keeps its tail, and names a private file with all of it", async () => {
+test("long output keeps its start and its end, and names a private file with all of it", async () => {
   const { text, details } = await (await workshop()).use("bash", { command: "seq 100000" });
   onTestFinished(() => fs.rmSync(details.fullOutputPath));
-  const note = `[This is the end of 100000 lines of output. All of it is in ${details.fullOutputPath}.]`;
-  expect(text).toBe(`${numbered(98_001, 100_000)}\n${note}`);
+  const note = `[This is the start and the end of 100000 lines. The full output is in ${details.fullOutputPath}.]`;
+  const gap = "[… The middle of the output is left out …]\n";
+  expect(text).toBe(`${numbered(1, 500)}${gap}${numbered(98_501, 100_000)}\n${note}`);
   expect(details.truncation).toMatchObject({
     truncatedBy: "lines",
     totalLines: 100_000,
@@ -38,7 +39,7 @@ test("long output keeps its tail, and names a private file with all of it", asyn
 });
 
 test("200 MB of output takes bounded memory", async () => {
-  const command = `yes ${"x".repeat(999)} | head -n 200000`;
+  const command = "seq -f %0999g 200000";
   const { megabytes, text } = await peakMemory(["bash", { command }]);
   expect(text).toContain("the end of 200000 lines");
   expect(megabytes).toBeLessThan(200);
@@ -96,4 +97,34 @@ test("the model's commands see the session as it is now, and the user's do not",
   const start = `pi true ${sessionId} ${sessionFile} local`;
   expect(saidBy("tool", box.sent())).toEqual([`${start} one medium\n`, `${start} two off\n`]);
   expect((await rpc.call("bash", { command })).data.output).toBe("pi true\n");
+});
+
+test("folded output names its log, and programs get it as it was printed", async () => {
+  const command = "yes warning | head -n 50";
+  const { text, details, structuredContent } = await (await workshop()).use("bash", { command });
+  onTestFinished(() => fs.rmSync(details.fullOutputPath));
+
+  const note = `[The full output is in ${details.fullOutputPath}.]`;
+  expect(text).toBe(`warning\n[That line came 50 times in a row.]\n\n${note}`);
+  expect(fs.readFileSync(details.fullOutputPath, "utf8")).toBe("warning\n".repeat(50));
+  expect(structuredContent.output).toBe("warning\n".repeat(50));
+});
+
+test("git opens none of the user's editors, but does obey the command's own", async () => {
+  for (const name of ["EDITOR", "VISUAL", "GIT_EDITOR", "GIT_SEQUENCE_EDITOR", "PAGER"]) {
+    vi.stubEnv(name, "touch opened; :");
+  }
+  const command = `set -e; git init -q; git config user.name a; git config user.email a@example.com
+    git config core.editor 'touch opened; :'; git config sequence.editor 'touch opened; :'
+    git commit -q --allow-empty -m one; git commit -q --allow-empty --amend; git rebase -qi --root
+    git -c core.editor='echo two >' commit -q --allow-empty --amend
+    $EDITOR file; git log --format=%s | $PAGER`;
+  const box = await workshop();
+  expect((await box.use("bash", { command })).text).toBe("two\n");
+  expect(box.exists("opened")).toBe(false);
+});
+
+test("a bash tool outside a session refuses to run in the background", async () => {
+  const input = { command: "true", background: true };
+  await expect((await workshop()).use("bash", input)).rejects.toThrow(/no background jobs/);
 });

@@ -17,10 +17,12 @@ import {
   timeFact,
 } from "./call.tsx";
 
-const TRUNCATION = /This is the end of \d+ lines of output\. .*?\./.source;
+const TRUNCATION = /(?:This is the (?:start and the )?end of \d+ lines|The full output is in).*?\./
+  .source;
 const ENDING = /Exit status \d+|Aborted|Timed out after \S+ s/.source;
 /** The bash tool ends its text with notes for the model. The heading says them in fewer words. */
 const BASH_NOTES = new RegExp(String.raw`(?:^|\n\n)\[(?:${TRUNCATION})? ?(${ENDING})?\.?\]$`);
+const JOB_NOTES = /(?:^|\n\n)\[Still running in the background as job (\d+),.*\]$/;
 const LONGEST_NOTES = 1000;
 
 const LONGEST_FOLDED_COMMAND = 2000;
@@ -56,10 +58,11 @@ function troubleOf({ cancelled, exitCode }: ShellBlock): string {
 /** A command that the model ran. */
 export function BashCall({ block, layout }: { block: ToolBlock; layout: Layout }): ReactNode {
   const { args, draft, result, stage, durationMs } = block;
-  const { output, ending } = splitNotes(textOf(result?.content ?? "", "\n"));
+  const { output, ending, jobId } = splitNotes(textOf(result?.content ?? "", "\n"));
 
   const facts = [timeFact(durationMs ?? layout.elapsedMs, SHORTEST_TIMED_MS)];
   if (ending) facts.push(theme.fg("error", ending.replace("status ", "").toLowerCase()));
+  if (jobId) facts.push(muted(`goes on as job ${jobId}`));
   if (isRecord(result?.details) && result.details.fullOutputPath) {
     facts.push(muted(`all output in ${oneLine(String(result.details.fullOutputPath))}`));
   }
@@ -77,7 +80,10 @@ export function BashCall({ block, layout }: { block: ToolBlock; layout: Layout }
 }
 
 /** What the command printed, and how it ended if that was badly. */
-function splitNotes(text: string): { output: string; ending?: string } {
+function splitNotes(text: string): { output: string; ending?: string; jobId?: string } {
+  const [jobNotes, jobId] = JOB_NOTES.exec(text.slice(-LONGEST_NOTES)) ?? [];
+  if (jobNotes) return { output: text.slice(0, -jobNotes.length), jobId };
+
   const [notes = "", ending] = BASH_NOTES.exec(text.slice(-LONGEST_NOTES)) ?? [];
   return { output: text.slice(0, text.length - notes.length), ending };
 }
