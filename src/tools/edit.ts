@@ -4,13 +4,18 @@ import type { Tool } from "../protocol/tool.ts";
 import { isRecord } from "../support/schema.ts";
 import { plural } from "../support/text.ts";
 import type { FileDiff } from "./diff.ts";
-import { onFile, replaceFile, requireRegularFile, requireText, touchedPaths } from "./files.ts";
-import { applyEdits } from "./replace.ts";
+import { onFile, requireRegularFile, requireText, touchedPaths } from "./files.ts";
+import { applyEdits } from "./replace/apply.ts";
 import { textResult } from "./result.ts";
 import type { SeenFiles, Sighting } from "./seen.ts";
+import { replaceFile } from "./store.ts";
 import { formatSize } from "./truncate.ts";
 
-const editParameter = Type.Object({ oldText: Type.String(), newText: Type.String() });
+const editParameter = Type.Object({
+  oldText: Type.String(),
+  newText: Type.String(),
+  replaceAll: Type.Optional(Type.Boolean()),
+});
 
 const parameters = Type.Object({
   path: Type.String({ minLength: 1 }),
@@ -32,6 +37,8 @@ export interface EditToolOptions {
 export type EditToolDetails = FileDiff & { seen?: Sighting };
 
 const SIZE_LIMIT = 64 * 2 ** 20;
+const REINDENTED =
+  "The file is indented differently from your text, and keeps its own indentation.";
 
 export function createEditTool(
   cwd: string,
@@ -42,7 +49,7 @@ export function createEditTool(
     label: "edit",
     description:
       "Replace text in a file. Each oldText must match exactly one place in the file as it is " +
-      "now, and none may overlap. All edits apply, or none.",
+      "now, unless replaceAll is set, and none may overlap. All edits apply, or none.",
     promptSnippet: "change parts of a file",
     promptGuidelines: [
       "Put all changes to one file in one edit call, with each oldText as short as is unique.",
@@ -51,7 +58,7 @@ export function createEditTool(
     prepareArguments: wrapSingleEdit,
     effects: (request) => ({
       writes: touchedPaths(cwd, request),
-      contentAfter: (before) => applyEdits(before, request.edits),
+      contentAfter: (before) => applyEdits(before, request.edits).bytes,
     }),
     execute: (_id, { path, edits }, signal, _onUpdate, context) =>
       onFile("edit", cwd, path, async (file) => {
@@ -60,7 +67,7 @@ export function createEditTool(
 
         await operations?.access(file);
         const before = operations ? await operations.readFile(file) : readEditable(file);
-        const after = applyEdits(before, edits);
+        const { bytes: after, count, isReindented } = applyEdits(before, edits);
 
         // An edit shows the model nothing of what others have changed in the file.
         const wasKnown = seen?.state(file, context) === "current";
@@ -71,7 +78,8 @@ export function createEditTool(
           ...diffTexts(path, String(before), String(after)),
           seen: wasKnown ? seen.note(file) : undefined,
         };
-        return textResult(`Made ${plural(edits.length, "edit")} in ${path}.`, details);
+        const notes = isReindented ? [REINDENTED] : [];
+        return textResult(`Made ${plural(count, "edit")} in ${path}.`, details, notes);
       }),
   };
 }
@@ -79,7 +87,9 @@ export function createEditTool(
 /** Models often send a single edit without the list around it. */
 function wrapSingleEdit(args: unknown): unknown {
   if (!isRecord(args) || args.edits !== undefined || args.oldText === undefined) return args;
-  return { path: args.path, edits: [{ oldText: args.oldText, newText: args.newText }] };
+
+  const { path, ...edit } = args;
+  return { path, edits: [edit] };
 }
 
 export function readEditable(file: string): Buffer {

@@ -1,7 +1,8 @@
 import fs from "node:fs";
 import { errorCode, errorText } from "../support/errors.ts";
-import { realTarget, writeFileAtomic } from "../support/files.ts";
+import { realTarget } from "../support/files.ts";
 import { resolvePath } from "../support/paths.ts";
+import { namesLike, spelledAsOnDisk } from "./names.ts";
 import { formatSize } from "./truncate.ts";
 
 /** How much of a file's start decides what kind of file it is. */
@@ -17,16 +18,21 @@ const CAUSES = new Map([
   ["EROFS", "the file system is read-only"],
 ]);
 
+/** The file that a model means by a path. */
+export function toolPath(cwd: string, typed: string): string {
+  return spelledAsOnDisk(resolvePath(cwd, withoutMention(cwd, typed)));
+}
+
 /**
  * Models copy the `@` of a mention into paths, so it is dropped unless the name really starts
  * with one.
  */
-export function toolPath(cwd: string, typed: string): string {
-  if (!typed.startsWith("@")) return resolvePath(cwd, typed);
+function withoutMention(cwd: string, typed: string): string {
+  if (!typed.startsWith("@")) return typed;
 
   const [firstName = ""] = typed.split("/");
   const isLiteral = fs.existsSync(resolvePath(cwd, firstName));
-  return resolvePath(cwd, isLiteral ? typed : typed.slice(1));
+  return isLiteral ? typed : typed.slice(1);
 }
 
 /**
@@ -87,29 +93,13 @@ export function onFile<T>(
 ): Promise<T> {
   const file = toolPath(cwd, typed);
   return withFileMutationQueue(file, () => work(file)).catch((error: unknown) => {
-    const cause = CAUSES.get(errorCode(error) ?? "") ?? errorText(error);
-    throw new Error(`Cannot ${verb} ${typed}: ${cause}.`);
+    throw new Error(`Cannot ${verb} ${typed}: ${causeOf(error, file)}.`);
   });
 }
 
-/** Replaces a file's content, or leaves it as it was. */
-export function replaceFile(file: string, content: Uint8Array): void {
-  if (!fs.existsSync(file)) return writeFileAtomic(file, content);
-
-  const hasOtherNames = requireRegularFile(file).nlink > 1;
-  fs.accessSync(file, fs.constants.W_OK);
-
-  // A rename would part the file from its other names.
-  if (hasOtherNames) overwriteInPlace(file, content);
-  else writeFileAtomic(file, content);
-}
-
-function overwriteInPlace(file: string, content: Uint8Array): void {
-  const original = fs.readFileSync(file);
-  try {
-    fs.writeFileSync(file, content, { flush: true });
-  } catch (error) {
-    fs.writeFileSync(file, original);
-    throw error;
-  }
+function causeOf(error: unknown, file: string): string {
+  const code = errorCode(error) ?? "";
+  const similar = code === "ENOENT" ? namesLike(file) : [];
+  if (similar.length > 0) return `there is no such file. Similar names: ${similar.join(", ")}`;
+  return CAUSES.get(code) ?? errorText(error);
 }

@@ -3,9 +3,10 @@ import { dirname } from "node:path";
 import * as Type from "typebox/type";
 import type { Tool } from "../protocol/tool.ts";
 import type { FileDiff } from "./diff.ts";
-import { onFile, replaceFile, requireRegularFile, touchedPaths } from "./files.ts";
+import { onFile, requireRegularFile, touchedPaths } from "./files.ts";
 import { textResult } from "./result.ts";
 import type { SeenFiles, Sighting } from "./seen.ts";
+import { replaceFile } from "./store.ts";
 
 const parameters = Type.Object({ path: Type.String({ minLength: 1 }), content: Type.String() });
 

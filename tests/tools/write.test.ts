@@ -1,3 +1,4 @@
+import { spawnSync } from "node:child_process";
 import fs from "node:fs";
 import { expect, test } from "vitest";
 import { saidBy } from "../session/helpers.js";
@@ -77,4 +78,54 @@ test("a write that runs out of room leaves the original, and nothing beside it",
     "whole",
     "whole",
   ]);
+});
+
+test("names that only look the same are found, and an exact name wins", async () => {
+  const [composed, decomposed] = ["caf\u00e9", "cafe\u0301"];
+  const shot = `${decomposed}/9.41\u202fAM`;
+  const { use, read } = await workshop({ [shot]: "a", "x y": "plain", "x\u00a0y": "hard" });
+  await use("edit", { path: `${composed}/9.41 AM`, edits: [{ oldText: "a", newText: "b" }] });
+  await use("write", { path: `${composed}/new`, content: "c" });
+  expect([read(shot), read(`${decomposed}/new`)]).toEqual(["b", "c"]);
+
+  expect((await use("read", { path: "x y" })).text).toBe("plain");
+  await expect(use("read", { path: "x\u2009y" })).rejects.toThrow(/no such file. Similar names: x/);
+});
+
+const hasNamespaces = spawnSync("unshare", ["-rm", "true"]).status === 0;
+
+/** Makes some writes after `setUp`, a shell command, has run in a mount namespace. */
+async function writeAfter(setUp, writes, check) {
+  const calls = writes.map(([path, content]) => ["write", { path, content }]);
+  const script = [{ calls, size: 50_000 }, { calls: [["bash", { command: check }]] }, "ok"];
+  const box = await sandbox({ script, files: { source: "old", mounted: "", "sealed/f": "" } });
+  const wrapper = ["unshare", "-rm", "sh", "-c", `${setUp} && exec "$@"`, "sh"];
+  await box.run(["--no-session", "-p", "go"], { wrapper });
+  return saidBy("tool", box.sent());
+}
+
+test.runIf(hasNamespaces)("a mounted file is written, also in a read-only folder", async () => {
+  const setUp = `mount --bind source mounted && mount --bind -o ro sealed sealed &&
+    touch other && mount --bind other sealed/f`;
+  const writes = [
+    ["mounted", "a"],
+    ["sealed/f", "longer"],
+  ];
+  expect((await writeAfter(setUp, writes, "cat source other")).at(-1)).toBe("alonger");
+});
+
+test.runIf(hasNamespaces)("a full disk never costs the content of a mounted file", async () => {
+  const setUp = `mount -t tmpfs -o size=16k none sealed && cp source sealed/f &&
+    mount --bind sealed/f mounted`;
+  const said = await writeAfter(setUp, [["mounted", "x".repeat(100_000)]], "cat mounted");
+  expect(said).toEqual(["Cannot write mounted: the disk is full.", "old"]);
+});
+
+test("a writable file is written in a folder that is not", async () => {
+  const { use, read, locate } = await workshop({ "locked/f": "a long text" });
+  fs.chmodSync(locate("locked"), 0o555);
+  await use("write", { path: "locked/f", content: "short" }).finally(() =>
+    fs.chmodSync(locate("locked"), 0o755),
+  );
+  expect(read("locked/f")).toBe("short");
 });
