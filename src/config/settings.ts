@@ -56,6 +56,18 @@ export class SettingsManager {
     this.read();
   }
 
+  getTheme(): string | undefined {
+    return this.current.theme;
+  }
+
+  getShellPath(): string | undefined {
+    return this.current.shellPath;
+  }
+
+  getShellCommandPrefix(): string | undefined {
+    return this.current.shellCommandPrefix;
+  }
+
   /** One file's own settings. */
   layer(scope: SettingsScope): Settings {
     return this.layers[scope];

@@ -1,5 +1,5 @@
 import type { TObject, TSchema } from "typebox";
-import type { ProviderConfig } from "../models/config.ts";
+import type { AddedConfig, Provider, RouteRequest } from "../models/added/types.ts";
 import type { EntryOf } from "../protocol/entries.ts";
 import type { CustomMessage, Usage } from "../protocol/messages.ts";
 import type { Model, ThinkingLevel } from "../protocol/model.ts";
@@ -9,9 +9,11 @@ import type { SessionTool } from "../session/toolbox.ts";
 import { type ExecOptions, type ExecResult, execCommand } from "../support/processes.ts";
 import { isRecord } from "../support/schema.ts";
 import type { EventBus } from "./bus.ts";
-import { lacking } from "./failures.ts";
+import type { ExtensionContext } from "./context.ts";
 import type { ExtensionLink } from "./link.ts";
 import type * as T from "./types.ts";
+
+const USUALLY_TRANSFORMED = ["user", "assistant", "assistant-thinking"];
 
 /** The `pi` object that an extension's factory gets. */
 export interface ExtensionAPI
@@ -37,6 +39,10 @@ function requireUsable({ name, parameters, execute }: T.ToolDefinition): void {
   throw new Error(
     `The tool "${name}" needs parameters, execute, and a name of up to 64 letters, digits, _ or -.`,
   );
+}
+
+function contextOf(link: ExtensionLink): ExtensionContext {
+  return link.requireSession().extensionRunner.toolContext() as ExtensionContext;
 }
 
 /** The shared bus, with listeners that leave it when their extension ends. */
@@ -99,13 +105,34 @@ function registrations(extension: T.Extension, link: ExtensionLink) {
       void extension.entryRenderers.set(customType, renderer),
     registerToolRenderer: (resolver: T.ToolRendererResolver) =>
       void extension.toolRenderers.push(resolver),
-    registerProvider: (id: string, config: ProviderConfig) =>
-      link.providers.add(id, config, extension.scope),
-    unregisterProvider: (id: string) => link.providers.remove(id),
-    registerVirtualModel(): never {
-      throw lacking("virtual models (registerVirtualModel)");
+    /** An extension has one. */
+    registerMarkdownTransformer(
+      transform: T.MarkdownTransformer,
+      { messageTypes = USUALLY_TRANSFORMED }: { messageTypes?: readonly string[] } = {},
+    ): void {
+      extension.markdown = { transform, messageTypes };
     },
+    registerProvider: (idOrWhole: string | Provider, config?: AddedConfig) =>
+      link.providers.add(idOrWhole, config, extension.scope),
+    unregisterProvider: (id: string) => link.providers.remove(id),
+    registerVirtualModel<State>(model: T.VirtualModelDefinition<State>): void {
+      const route = (request: RouteRequest) =>
+        model.route(request as RouteRequest<State>, contextOf(link));
+      link.providers.addVirtual({ ...model, route }, extension.scope);
+    },
+    unregisterVirtualModel: (provider: string, id: string) => link.providers.remove(provider, id),
+    registerMcpServer: (name: string, config: Record<string, unknown>) =>
+      link.mcpServers.add(name, config, extension),
+    unregisterMcpServer: (name: string) => link.mcpServers.remove(name, extension),
+    getMcpServers: () => link.mcpServers.list(),
   };
+}
+
+type UsageFields = [kind: string, provider: string, model: string, usage: Usage, note?: string];
+type UsageRecord = Pick<EntryOf<"usage">, "kind" | "provider" | "model" | "usage" | "note">;
+
+function named([kind, provider, model, usage, note]: UsageFields): UsageRecord {
+  return { kind, provider, model, usage, note };
 }
 
 function actions(extension: T.Extension, link: ExtensionLink, cwd: string) {
@@ -120,8 +147,10 @@ function actions(extension: T.Extension, link: ExtensionLink, cwd: string) {
       inBackground("sendUserMessage", session().sendUserMessage(...args)),
     appendEntry: (customType: string, data?: unknown) =>
       session().appendEntry({ type: "custom", customType, data }),
-    appendUsage: (kind: string, provider: string, model: string, usage: Usage, note?: string) =>
-      session().appendEntry({ type: "usage", kind, provider, model, usage, note }),
+    appendUsage(...given: [record: UsageRecord] | UsageFields): void {
+      const { kind, provider, model, usage, note } = given.length === 1 ? given[0] : named(given);
+      session().appendEntry({ type: "usage", kind, provider, model, usage, note });
+    },
     setSessionName: (name: string) => session().setSessionName(name),
     getSessionName: () => session().sessionName,
     setLabel: (entryId: string, label?: string) => session().setLabel(entryId, label),

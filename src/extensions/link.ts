@@ -1,9 +1,11 @@
 import type { Theme } from "../components/theme.ts";
 import type { AgentSession } from "../session/agent-session.ts";
 import type { FlagValues } from "../session/bindings.ts";
+import type { RegisteredMcpServer } from "../session/hooks.ts";
 import { Scope } from "../support/scope.ts";
 import { createEventBus, type EventBus } from "./bus.ts";
 import { describeFailure } from "./failures.ts";
+import { RegisteredServers } from "./mcp-servers.ts";
 import { OfferedProviders } from "./providers.ts";
 import type { Extension } from "./types.ts";
 
@@ -22,6 +24,10 @@ export interface LinkOptions {
 export class ExtensionLink {
   readonly scope = new Scope();
   readonly providers = new OfferedProviders();
+  readonly mcpServers = new RegisteredServers((servers) => {
+    if (!this.isStale) this.onServersChange?.(servers);
+  });
+  onServersChange: ((servers: RegisteredMcpServer[]) => void) | undefined;
   readonly flagValues: FlagValues;
   readonly events: EventBus;
   /** For `ctx.ui.theme` outside the terminal. Set when an extension that is not ours loads. */

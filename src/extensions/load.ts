@@ -43,9 +43,10 @@ export class ExtensionSet {
   /** `others`, then those that are given in code, less the ones that something earlier replaces. */
   async loadInline(inline: InlineExtension[], others: Extension[]): Promise<Extension[]> {
     const extensions = [...others];
-    for (const { name, factory, builtin, replaceable } of inline) {
+    for (const given of inline) {
+      const { factory, builtin, replaceable } = given;
       const source = builtin ? "builtin" : "inline";
-      const sourceInfo = createSyntheticSourceInfo(`${source}:${name}`, { source });
+      const sourceInfo = createSyntheticSourceInfo(pathOf(given), { source });
       const extension = await this.load(sourceInfo, factory);
       if (!extension) continue;
 
@@ -60,6 +61,10 @@ export class ExtensionSet {
     for (const extension of this.loaded.values()) {
       if (extension && !extensions.includes(extension)) extension.scope.close();
     }
+    return this.describe(extensions);
+  }
+
+  describe(extensions: Extension[]): LoadExtensionsResult {
     return { extensions, errors: this.errors, runtime: this.link };
   }
 
@@ -120,6 +125,11 @@ function fileFactory(source: SourceInfo, options: LoadOptions): ExtensionFactory
     const factory = await importExtension(source.path, options.agentDir, modules);
     return factory(pi);
   };
+}
+
+/** What stands for the path of an extension that is given in code. */
+export function pathOf({ name, builtin }: InlineExtension): string {
+  return builtin ? `builtin:${name}` : `<inline:${name}>`;
 }
 
 function namesOf({ commands, tools }: Extension): string[] {

@@ -1,70 +1,65 @@
-import type { ProviderConfig } from "../models/config.ts";
+import type { AddedConfig, Provider, VirtualModel } from "../models/added/types.ts";
 import type { ModelRuntime } from "../models/runtime.ts";
-import type { AssistantMessage } from "../protocol/messages.ts";
-import type {
-  AssistantMessageEvent,
-  Model,
-  ModelContext,
-  StreamOptions,
-} from "../protocol/model.ts";
+import type { Model } from "../protocol/model.ts";
 import { errorText } from "../support/errors.ts";
 import { lacking } from "./failures.ts";
 import type { ExtensionLink } from "./link.ts";
 
-export type ReplyStream = AsyncIterable<AssistantMessageEvent> & {
-  result(): Promise<AssistantMessage>;
-};
-
-function finalMessage(event: AssistantMessageEvent): AssistantMessage | undefined {
-  if (event.type === "done") return event.message;
-  return event.type === "error" ? event.error : undefined;
-}
-
-/** Can be read event by event, asked for its result, or both. */
-export function replyStream(events: AsyncGenerator<AssistantMessageEvent>): ReplyStream {
-  const seen: AssistantMessageEvent[] = [];
-  let wake = (): void => {};
-
-  async function readToEnd(): Promise<AssistantMessage> {
-    for await (const event of events) {
-      seen.push(event);
-      wake();
-    }
-    return finalMessage(seen.at(-1) as AssistantMessageEvent) as AssistantMessage;
-  }
-
-  async function eventAt(index: number): Promise<AssistantMessageEvent> {
-    if (index === seen.length) {
-      await new Promise<void>((resolve) => {
-        wake = resolve;
-      });
-    }
-    return seen[index] as AssistantMessageEvent;
-  }
-
-  const outcome = readToEnd();
+/** `ctx.modelRegistry`: the model runtime under the names that pi's extensions use. */
+export function modelRegistryOf(
+  runtime: ModelRuntime,
+  link: Pick<ExtensionLink, "providers" | "scope">,
+) {
   return {
-    result: () => outcome,
-    async *[Symbol.asyncIterator]() {
-      for (let index = 0; ; index++) {
-        const event = await eventAt(index);
-        yield event;
-        if (finalMessage(event)) return;
-      }
-    },
+    /** Packages give it to their child sessions, which then have the same providers. */
+    runtime,
+    ...lookUps(runtime),
+    ...credentials(runtime),
+    ...requests(runtime),
+    refresh: runtime.refresh.bind(runtime),
+    registerProvider: (idOrWhole: string | Provider, config?: AddedConfig) =>
+      link.providers.add(idOrWhole, config, link.scope),
+    unregisterProvider: (id: string) => link.providers.remove(id),
+    registerVirtualModel: (model: VirtualModel) => link.providers.addVirtual(model, link.scope),
+    unregisterVirtualModel: (provider: string, id: string) => link.providers.remove(provider, id),
   };
 }
 
-/** `ctx.modelRegistry`: the model runtime under the names that pi's extensions use. */
-export function modelRegistryOf(runtime: ModelRuntime, link: ExtensionLink) {
-  const stream = (model: Model, context: ModelContext, options?: StreamOptions): ReplyStream =>
-    replyStream(runtime.stream(model, context, options));
-  const complete = runtime.complete.bind(runtime);
+function lookUps(runtime: ModelRuntime) {
+  const given = (id: string) => runtime.added.of(id).map((layer) => layer.given);
+  const listed = (id: string) => runtime.getProviders().find((provider) => provider.id === id);
+  // pink has no image or decision models.
+  const ofType = (type: string, provider?: string): Model[] =>
+    type === "chat" ? runtime.getModels(provider) : [];
+  const findOfType = (type: string, provider: string, id: string) =>
+    ofType(type, provider).find((model) => model.id === id);
 
   return {
     getAll: () => runtime.getModels(),
     getAvailable: () => runtime.getAvailable(),
     find: (provider: string, id: string) => runtime.getModel(provider, id),
+    findOfType,
+    getModelOfType: findOfType,
+    getModelsOfType: ofType,
+    getAvailableOfType: async (type: string, provider?: string) =>
+      ofType(type, provider).filter((model) => runtime.hasConfiguredAuth(model.provider)),
+    getError: () => runtime.diagnostics.map(({ message }) => message).join("\n") || undefined,
+    getProviderDisplayName: (id: string) => listed(id)?.name ?? id,
+    getProvider(id: string) {
+      const { stream, streamSimple } = requests(runtime);
+      const found = listed(id);
+      return found && { ...found, getModels: () => runtime.getModels(id), stream, streamSimple };
+    },
+    getRegisteredProviderIds: () => runtime.getRegisteredProviderIds(),
+    getRegisteredProviderConfig: (id: string) => given(id).find(({ config }) => config)?.config,
+    getRegisteredNativeProvider: (id: string) => given(id).find((one) => one.provider)?.provider,
+  };
+}
+
+function credentials(runtime: ModelRuntime) {
+  const authOf = (provider: string) => runtime.getAuth({ provider }).catch(() => undefined);
+
+  return {
     hasConfiguredAuth: (model: Model) => runtime.hasConfiguredAuth(model.provider),
     isUsingOAuth: (model: Model) => runtime.isUsingOAuth(model.provider),
     getApiKeyAndHeaders: (model: Model) =>
@@ -72,20 +67,32 @@ export function modelRegistryOf(runtime: ModelRuntime, link: ExtensionLink) {
         (auth) => ({ ok: true as const, ...auth }),
         (error: unknown) => ({ ok: false as const, error: errorText(error) }),
       ),
-    getApiKeyForProvider: (provider: string) =>
-      runtime.getAuth({ provider }).then(
-        ({ apiKey }) => apiKey,
-        () => undefined,
-      ),
-    refresh: async () => runtime.reload(),
-    registerProvider: (id: string, config: ProviderConfig) =>
-      link.providers.add(id, config, link.scope),
+    getApiKeyForProvider: async (provider: string) => (await authOf(provider))?.apiKey,
+    async getProviderAuth(provider: string) {
+      const auth = await authOf(provider);
+      return auth && { auth, source: runtime.authSource(provider) };
+    },
+    getProviderAuthStatus: (provider: string) => ({
+      configured: runtime.hasConfiguredAuth(provider),
+      label: runtime.authSource(provider),
+    }),
+  };
+}
+
+function requests(runtime: ModelRuntime) {
+  const stream = runtime.streamSimple.bind(runtime);
+  const complete = runtime.complete.bind(runtime);
+
+  return {
     stream,
     streamSimple: stream,
     complete,
     completeSimple: complete,
     classify(): never {
       throw lacking("decision models (classify)");
+    },
+    generateImages(): never {
+      throw lacking("image models (generateImages)");
     },
   };
 }

@@ -10,10 +10,16 @@ import type { HookResult } from "../session/hooks.ts";
 import type { SessionResources } from "../session/resources.ts";
 import { CONFIG_DIR_NAME, getAgentDir } from "../support/paths.ts";
 import type { EventBus } from "./bus.ts";
-import { ExtensionSet, isEnabled, type LoadExtensionsResult, type LoadOptions } from "./load.ts";
+import {
+  ExtensionSet,
+  isEnabled,
+  type LoadExtensionsResult,
+  type LoadOptions,
+  pathOf,
+} from "./load.ts";
 import { InstanceSupply } from "./supply.ts";
 import { decideTrust } from "./trust.ts";
-import type { ExtensionFactory, InlineExtension } from "./types.ts";
+import type { Extension, ExtensionFactory, InlineExtension } from "./types.ts";
 import { unheardEvents } from "./unheard.ts";
 
 export interface ResourceLoader extends SessionResources {
@@ -48,6 +54,8 @@ export interface ResourceLoaderOptions {
   /** Text, or the path of a file. */
   systemPrompt?: string;
   appendSystemPrompt?: string[];
+  /** May leave extensions out, or put them in another order. The safeguards stay. */
+  extensionsOverride?: Override<LoadExtensionsResult>;
   skillsOverride?: Override<Loaded<"getSkills">>;
   promptsOverride?: Override<Loaded<"getPrompts">>;
   agentsFilesOverride?: Override<Loaded<"getAgentsFiles">>;
@@ -60,6 +68,8 @@ const same = <Value>(value: Value): Value => value;
 /** Loads what the user's and the project's folders hold. Call `reload` before the first use. */
 export class FolderResourceLoader implements ResourceLoader {
   readonly settingsManager: SettingsManager;
+  /** Packages set this in pi to get instances of their own, which every load has here. */
+  loaded = true;
   private readonly cwd: string;
   private readonly agentDir: string;
   private discovery: Discovery | undefined;
@@ -120,7 +130,9 @@ export class FolderResourceLoader implements ResourceLoader {
 
     this.discovery = await this.discover();
     const fromFiles = await set.loadFiles(this.discovery.sources("extensions"));
-    this.extensions = set.finish(await set.loadInline(this.inlineExtensions(), fromFiles));
+    const inline = this.inlineExtensions();
+    const all = await set.loadInline(inline, fromFiles);
+    this.extensions = set.finish(this.overridden(set.describe(all), inline));
     this.supply = new InstanceSupply(set);
 
     this.readSkillsAndPrompts();
@@ -150,6 +162,15 @@ export class FolderResourceLoader implements ResourceLoader {
       eventBus,
       onImport,
     });
+  }
+
+  private overridden(found: LoadExtensionsResult, inline: InlineExtension[]): Extension[] {
+    const { extensionsOverride = same } = this.options;
+    const chosen = extensionsOverride({ ...found, extensions: [...found.extensions] }).extensions;
+
+    const safeguards = inline.filter(({ essential }) => essential).map(pathOf);
+    const left = found.extensions.filter((extension) => !chosen.includes(extension));
+    return [...chosen, ...left.filter(({ path }) => safeguards.includes(path))];
   }
 
   private inlineExtensions(): InlineExtension[] {

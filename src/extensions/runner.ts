@@ -11,6 +11,7 @@ import {
 } from "./context.ts";
 import { describeFailure } from "./failures.ts";
 import type { ExtensionLink } from "./link.ts";
+import { addPreview } from "./preview.ts";
 import type { CommandDefinition, Extension } from "./types.ts";
 
 /** When a handler of one of these fails, what it guards does not happen. */
@@ -28,13 +29,28 @@ export class ExtensionRunner implements SessionExtensions {
     link.connect(session);
     this.context = createContext(session, link);
     this.offerTools();
+    link.onServersChange = (servers) => void this.notify({ type: "mcp_servers_change", servers });
   }
 
   has(type: HookType): boolean {
+    if (this.session.agent.handles(type)) return true;
     return this.extensions.some(({ handlers }) => handlers.get(type)?.length);
   }
 
+  /** pi's names for `has` and `notify`. Packages end their child sessions with them. */
+  readonly hasHandlers = this.has;
+  readonly emit = this.notify;
+
   async *results<Event extends HookEvent>(event: Event): AsyncIterable<HookResult<Event["type"]>> {
+    const known: HookEvent = event;
+    if (known.type === "turn_end" || known.type === "agent_before_settle") {
+      addPreview(known, this.session);
+    }
+
+    const { agent } = this.session;
+    const first = agent.handles(event.type) && (await agent.handle(event));
+    if (first) yield first as HookResult<Event["type"]>;
+
     for (const extension of this.extensions) {
       for (const handler of extension.handlers.get(event.type) ?? []) {
         let result: unknown;

@@ -1,5 +1,6 @@
 import type { Static, TObject, TSchema } from "typebox";
 import type { Theme } from "../components/theme.ts";
+import type { RouteRequest, VirtualModel } from "../models/added/types.ts";
 import type { ArgumentCompleter } from "../protocol/completion.ts";
 import type { EntryOf } from "../protocol/entries.ts";
 import type { CustomMessage } from "../protocol/messages.ts";
@@ -78,6 +79,18 @@ export type ToolRendererResolver = (
   next: () => ToolRenderers | undefined,
 ) => ToolRenderers | undefined;
 
+export type MarkdownTransformer = (
+  markdown: string,
+  context: { messageType: string; isStreaming: boolean; availableWidth: number },
+) => string;
+
+export interface VirtualModelDefinition<State = unknown> extends Omit<VirtualModel, "route"> {
+  route(
+    request: RouteRequest<State>,
+    ctx: ExtensionContext,
+  ): ReturnType<VirtualModel<State>["route"]>;
+}
+
 export interface CommandDefinition {
   description?: string;
   argumentHint?: string;
@@ -114,6 +127,7 @@ export class Extension {
   readonly messageRenderers = new Map<string, Renderer<CustomMessage>>();
   readonly entryRenderers = new Map<string, Renderer<EntryOf<"custom">>>();
   readonly toolRenderers: ToolRendererResolver[] = [];
+  markdown: { transform: MarkdownTransformer; messageTypes: readonly string[] } | undefined;
   /** Holds its providers, listeners and processes. It closes early if the factory fails. */
   readonly scope = new Scope();
 
@@ -121,5 +135,9 @@ export class Extension {
 
   get path(): string {
     return this.sourceInfo.path;
+  }
+
+  get resolvedPath(): string {
+    return this.path;
   }
 }

@@ -18,6 +18,8 @@ const SENT = Object.keys({
   message_update: true,
   message_end: true,
   context: true,
+  context_with_system: true,
+  mcp_servers_change: true,
   tool_call: true,
   tool_gate: true,
   tool_result: true,
@@ -48,7 +50,7 @@ const SENT = Object.keys({
 } satisfies Record<HookType, true>);
 
 /** pi sends these, and pink does not. */
-const MISSING = ["context_with_system", "cache_warming_decision", "mcp_servers_change"];
+const MISSING = ["cache_warming_decision"];
 
 /** Warns of handlers that will never be called. */
 export function unheardEvents({ path, handlers }: Extension): Diagnostic[] {

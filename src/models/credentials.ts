@@ -37,6 +37,8 @@ const Credential = Type.Union([KeyCredential, TokenCredential]);
 export type TokenCredential = Static<typeof TokenCredential>;
 export type Credential = Static<typeof Credential>;
 
+type Renew = (provider: string, expiring: TokenCredential) => Promise<Partial<TokenCredential>>;
+
 const RENEW_EARLY_MS = 60_000;
 
 function isFresh({ expires }: TokenCredential): boolean {
@@ -71,10 +73,14 @@ export class CredentialStore {
    * A refresh token works once, so it is spent under the lock, and only if no other process has got
    * there first.
    */
-  async accessToken(provider: string, credential: TokenCredential): Promise<string> {
+  async accessToken(
+    provider: string,
+    credential: TokenCredential,
+    ownRenew?: Renew,
+  ): Promise<string> {
     if (isFresh(credential)) return credential.access;
 
-    const { renew } = await import("./sign-in/oauth.ts");
+    const renew: Renew = ownRenew ?? (await import("./sign-in/oauth.ts")).renew;
     let current = credential;
     await this.update(async (entries) => {
       const stored = entries[provider];

@@ -5,7 +5,14 @@ import { apiAddress, isLocalProvider, PROVIDERS } from "./providers.ts";
 
 /** Where a provider's credential comes from, and how to get it. */
 export interface KeySource {
-  name: "--api-key" | "sign-in" | "auth.json" | "models.json" | "environment" | "local server";
+  name:
+    | "--api-key"
+    | "sign-in"
+    | "auth.json"
+    | "models.json"
+    | "environment"
+    | "local server"
+    | "extension";
   key(): Promise<string | undefined>;
 }
 

@@ -7,20 +7,28 @@ import type {
   StreamOptions,
 } from "../protocol/model.ts";
 import type { Diagnostic } from "../protocol/resources.ts";
+import { type AnyContext, toModelContext } from "../protocol/transcript.ts";
+import { failureEvent, streamForeign } from "../providers/foreign.ts";
+import { type ReplyStream, replyStream } from "../providers/reply-stream.ts";
 import { SUPPORTED_APIS, streamReply } from "../providers/stream.ts";
-import { readChecked, withoutFaults } from "../support/checked.ts";
+import { readChecked } from "../support/checked.ts";
 import { errorText } from "../support/errors.ts";
 import { readTextFile } from "../support/files.ts";
 import { getAgentDir } from "../support/paths.ts";
 import { parseJson } from "../support/schema.ts";
 import { resolveValues, unsetVariables } from "../support/values.ts";
+import type { AddedSource } from "./added/auth.ts";
+import { layerOfConfig, layerOfProvider, layerOfVirtual } from "./added/layer.ts";
+import { AddedProviders, type RefreshOptions } from "./added/providers.ts";
+import { isVirtual, route } from "./added/route.ts";
+import type { AddedConfig, Provider, VirtualModel } from "./added/types.ts";
 import { CATALOGUE } from "./catalogue.ts";
 import {
   buildModel,
   type ModelEntry,
   ModelsFile,
   mergeProviders,
-  ProviderConfig,
+  type ProviderConfig,
 } from "./config.ts";
 import type { CredentialStore } from "./credentials.ts";
 import { Keyring, type KeySource } from "./keyring.ts";
@@ -35,15 +43,11 @@ export interface ModelRuntimeOptions {
 export interface RequestAuth {
   apiKey?: string;
   headers: Record<string, string>;
+  /** Set when the address depends on the credential. */
+  baseUrl?: string;
 }
 
 export type ModelCache = Record<string, ModelEntry[]>;
-
-/** What one caller has said of a provider. */
-interface Layer {
-  id: string;
-  config: ProviderConfig;
-}
 
 const UNFIT_FOR_A_HEADER = /[^\t\x20-\x7e\xa0-\xff]/;
 
@@ -51,12 +55,12 @@ const UNFIT_FOR_A_HEADER = /[^\t\x20-\x7e\xa0-\xff]/;
 export class ModelRuntime {
   readonly credentials: CredentialStore;
   readonly cachePath: string;
+  readonly added: AddedProviders;
   diagnostics: Diagnostic[] = [];
   private providers = new Map<string, ProviderConfig>();
   private models: Model[] = [];
   /** The providers that models.json or an extension speaks of. */
   private configured = new Set<string>();
-  private layers: Layer[] = [];
 
   private constructor(
     readonly agentDir: string,
@@ -65,6 +69,8 @@ export class ModelRuntime {
   ) {
     this.credentials = keyring.stored;
     this.cachePath = path.join(agentDir, "pink", "models.json");
+    const keptPath = path.join(agentDir, "pink", "added-models.json");
+    this.added = new AddedProviders(this.credentials, keptPath, () => this.reload());
     this.reload();
   }
 
@@ -86,12 +92,14 @@ export class ModelRuntime {
     this.credentials.load(this.diagnostics);
     const own = readChecked(this.modelsPath, ModelsFile, this.diagnostics).providers ?? {};
     const cache = this.readCache();
-    this.configured = new Set([...Object.keys(own), ...this.layers.map(({ id }) => id)]);
+    this.configured = new Set([...Object.keys(own), ...this.added.layers.map(({ id }) => id)]);
 
     this.providers = new Map();
     for (const id of new Set([...Object.keys(PROVIDERS), ...this.configured])) {
       const fetched = { models: withShippedTraits(id, cache[id]) };
-      const added = this.layers.filter((layer) => layer.id === id).map(({ config }) => config);
+      const added = this.added.layers
+        .filter((layer) => layer.id === id)
+        .map(({ config }) => config);
       this.providers.set(id, mergeProviders([this.builtIn(id), fetched, ...added, own[id]]));
     }
     this.models = [...this.providers].flatMap(([id, config]) => this.usableModels(id, config));
@@ -175,8 +183,10 @@ export class ModelRuntime {
     const config = this.providers.get(provider) ?? {};
     const own = config.models?.find((entry) => entry.id === id)?.headers;
     const wanted = { ...config.headers, ...own, ...config.modelOverrides?.[id]?.headers };
-    const apiKey = (await this.keySource(provider)?.key())?.trim();
-    const headers = await resolveValues(wanted, provider);
+    const source = this.keySource(provider);
+    const granted = (await source?.grant?.()) ?? { apiKey: await source?.key() };
+    const apiKey = granted.apiKey?.trim();
+    const headers = { ...(await resolveValues(wanted, provider)), ...granted.headers };
     if (config.authHeader && apiKey) headers.Authorization = `Bearer ${apiKey}`;
 
     const values = [apiKey ?? "", ...Object.values(headers)];
@@ -185,7 +195,7 @@ export class ModelRuntime {
         `A key or header for ${provider} holds a line break or a stray character. Enter it again.`,
       );
     }
-    return { apiKey, headers };
+    return { ...granted, apiKey, headers };
   }
 
   /** For this process only. */
@@ -194,31 +204,56 @@ export class ModelRuntime {
   }
 
   /** Adds a provider, or adds to one. Returns a function that takes back just this call. */
-  registerProvider(id: string, config: ProviderConfig): () => void {
-    const faults: Diagnostic[] = [];
-    const plain = JSON.parse(JSON.stringify(config));
-    const layer = { id, config: withoutFaults(plain, ProviderConfig, `Provider ${id}`, faults) };
-    if (faults[0]) throw new Error(faults[0].message);
-
-    this.layers.push(layer);
-    this.reload();
-    return () => this.removeLayers((other) => other === layer);
+  registerProvider(id: string, config: AddedConfig): () => void {
+    return this.added.add(layerOfConfig(id, config));
   }
 
-  /** Takes back whatever anyone has registered under this id. */
+  registerNativeProvider(provider: Provider): () => void {
+    return this.added.add(layerOfProvider(provider));
+  }
+
+  registerVirtualModel(model: VirtualModel): () => void {
+    return this.added.add(layerOfVirtual(model));
+  }
+
+  /** Takes back whatever anyone has registered under this id, but for virtual models. */
   unregisterProvider(id: string): void {
-    this.removeLayers((layer) => layer.id === id);
+    this.added.remove((layer) => layer.id === id && !layer.given.virtual);
+  }
+
+  unregisterVirtualModel(provider: string, id: string): void {
+    this.added.remove((layer) => layer.id === provider && layer.given.virtual?.id === id);
+  }
+
+  getRegisteredProviderIds(): string[] {
+    const real = this.added.layers.filter(({ given }) => !given.virtual);
+    return [...new Set(real.map(({ id }) => id))];
+  }
+
+  /** Reads the files again, and has the providers that were added look up their models. */
+  async refresh(
+    options?: RefreshOptions,
+  ): Promise<{ aborted: boolean; errors: Map<string, Error> }> {
+    this.reload();
+    const errors = await this.added.refresh(options);
+    return { aborted: options?.signal?.aborted ?? false, errors };
   }
 
   /** Never throws: a failure is the last event. */
   stream(
     model: Model,
-    context: ModelContext,
+    given: AnyContext,
     options: StreamOptions = {},
   ): AsyncGenerator<AssistantMessageEvent> {
-    return streamReply(model, context, options, async () => {
+    const context = toModelContext(given);
+    if (isVirtual(model)) return this.streamRouted(model, context, options);
+
+    const sender = this.added.senderFor(model);
+    const send = sender ? streamForeign.bind(undefined, sender) : streamReply;
+    return send(model, context, options, async () => {
       let auth: RequestAuth = { apiKey: options.apiKey, headers: {} };
       if (!auth.apiKey) auth = await this.getAuth(model);
+      if (auth.baseUrl) model = { ...model, baseUrl: auth.baseUrl };
 
       const isPlan = model.provider === "openai" && this.isUsingOAuth("openai");
       return {
@@ -229,9 +264,15 @@ export class ModelRuntime {
     });
   }
 
+  streamSimple(model: Model, context: AnyContext, options?: StreamOptions): ReplyStream {
+    return replyStream(this.stream(model, context, options));
+  }
+
+  readonly completeSimple = this.complete;
+
   async complete(
     model: Model,
-    context: ModelContext,
+    context: AnyContext,
     options?: StreamOptions,
   ): Promise<AssistantMessage> {
     for await (const event of this.stream(model, context, options)) {
@@ -241,15 +282,25 @@ export class ModelRuntime {
     throw new Error(`The stream from ${model.provider} ended without a reply.`);
   }
 
-  private keySource(id: string): KeySource | undefined {
+  private keySource(id: string): AddedSource | undefined {
     const config = this.providers.get(id);
-    return this.keyring.sourceFor({ id, config, isConfigured: this.configured.has(id) });
+    const usual = this.keyring.sourceFor({ id, config, isConfigured: this.configured.has(id) });
+    return this.added.keySource(id, usual, () => !this.getModels(id).every(isVirtual));
   }
 
-  private removeLayers(isUnwanted: (layer: Layer) => boolean): void {
-    if (!this.layers.some(isUnwanted)) return;
-    this.layers = this.layers.filter((layer) => !isUnwanted(layer));
-    this.reload();
+  private async *streamRouted(
+    model: Model,
+    context: ModelContext,
+    options: StreamOptions,
+  ): AsyncGenerator<AssistantMessageEvent> {
+    const { reasoning: thinkingLevel = "off", signal } = options;
+    const { messages } = context;
+    try {
+      const real = await route(this, { model, thinkingLevel, reason: "direct", messages, signal });
+      yield* this.stream(real.model, context, { ...options, reasoning: real.thinkingLevel });
+    } catch (error) {
+      yield failureEvent(model, error, signal);
+    }
   }
 
   private builtIn(id: string): ProviderConfig {
@@ -269,12 +320,12 @@ export class ModelRuntime {
     const faults = new Set<string>();
     for (const entry of config.models ?? []) {
       const model = buildModel(provider, config, entry);
-      const fault = faultOf(model);
+      const fault = this.added.serves(model) ? undefined : faultOf(model);
       if (fault) faults.add(fault);
       else models.push(model);
     }
 
-    const isAdded = this.layers.some(({ id }) => id === provider);
+    const isAdded = this.added.layers.some(({ id }) => id === provider);
     const origin = isAdded ? "An extension" : this.modelsPath;
     for (const fault of faults) {
       const message = `${origin}: models of "${provider}" are left out: ${fault}.`;

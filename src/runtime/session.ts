@@ -105,6 +105,7 @@ export async function createAgentSessionServices(
   // The caller may want to choose among the extensions' models before there is a session.
   const { runtime } = await InstanceSupply.next(resourceLoader.getExtensions());
   const diagnostics = runtime.providers.attachTo(modelRuntime);
+  diagnostics.push(...(await runtime.providers.lookUp()));
   diagnostics.push(...(await askLocalServers(modelRuntime)));
   return { cwd, agentDir, modelRuntime, settingsManager, resourceLoader, diagnostics };
 }
@@ -186,6 +187,7 @@ function openSession(
       await resourceLoader.reload({ changedFlags: own.changedFlags });
       instances = await takeInstances(resourceLoader);
       const refusals = instances.runtime.providers.attachTo(models);
+      refusals.push(...(await instances.runtime.providers.lookUp()));
       for (const { type, message } of refusals) own.notice(type, message);
     },
   });

@@ -7,6 +7,7 @@ import type { Model, ScopedModel, ThinkingLevel } from "../protocol/model.ts";
 import type { SlashCommandInfo } from "../protocol/resources.ts";
 import type { NoticeLevel } from "../protocol/ui.ts";
 import type { BashOperations } from "../tools/shell.ts";
+import { AgentView } from "./agent-view.ts";
 import type { BackgroundJobs } from "./background-jobs.ts";
 import type {
   ExtensionBindings,
@@ -63,6 +64,7 @@ export class AgentSession {
   readonly toolbox: Toolbox;
   readonly queue: Inbox;
   readonly frontEnd: FrontEnd;
+  readonly agent: AgentView;
   /** What extensions have set with `setFlag`. A host hands it on to the next session. */
   readonly changedFlags: FlagValues = new Map();
   /** Set by the host, if there is one. */
@@ -82,6 +84,7 @@ export class AgentSession {
     this.toolbox = this.parts.toolbox;
     this.queue = this.parts.inbox;
     this.frontEnd = this.parts.frontEnd;
+    this.agent = new AgentView(this.parts);
 
     this.extensions = new Extensions(this.parts, {
       customTools: config.customTools ?? [],

@@ -5,12 +5,15 @@ import type {
   BashResult,
   CustomMessage,
   ImageContent,
+  Message,
+  SystemMessage,
   Usage,
 } from "../protocol/messages.ts";
 import type { Model, ThinkingLevel } from "../protocol/model.ts";
 import type { ToolEffects, ToolResult } from "../protocol/tool.ts";
 import type { BashOperations } from "../tools/shell.ts";
 import type { CompactionPreparation } from "./compaction/prepare.ts";
+import type { ProjectedEntry } from "./log/projection.ts";
 import type { SystemPromptOptions } from "./system-prompt.ts";
 
 export type InputSource = "interactive" | "rpc" | "extension";
@@ -37,10 +40,27 @@ export interface TreePreparation extends TreeOptions {
   userWantsSummary: boolean;
 }
 
+export interface RegisteredMcpServer {
+  name: string;
+  /** As an entry of mcp.json. */
+  config: Record<string, unknown>;
+  extensionPath: string;
+}
+
+export interface ContextPreview {
+  contextEntries: ProjectedEntry[];
+  contextMessages: AgentMessage[];
+  llmMessages: Message[];
+  pendingMessages: AgentMessage[];
+  canContinue: boolean;
+}
+
 /** A point where handlers may add entries and ask for one more request. */
 interface Boundary {
   entries: EntryDraft[];
   continue: boolean;
+  /** Handlers always get it: the context, with the entries proposed so far. */
+  readonly context?: ContextPreview;
 }
 
 interface ToolUse {
@@ -163,6 +183,11 @@ export interface HookTable extends MirroredHooks {
   >;
   message_end: Hook<{ message: AgentMessage }, { message?: AgentMessage }>;
   context: Hook<{ messages: AgentMessage[] }, { messages?: AgentMessage[] }>;
+  context_with_system: Hook<
+    { messages: (Message | SystemMessage)[] },
+    { messages?: (Message | SystemMessage)[] }
+  >;
+  mcp_servers_change: Hook<{ servers: RegisteredMcpServer[] }>;
   before_provider_headers: Hook<{ headers: Record<string, string | null> }>;
   before_provider_request: Hook<{ payload: unknown }, object>;
   after_provider_response: Hook<{ status: number; headers: Record<string, string> }>;

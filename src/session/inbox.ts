@@ -45,6 +45,11 @@ export class Inbox {
     return this.queued[delivery].length > 0;
   }
 
+  /** What is queued, in the order of its delivery. */
+  waiting(): QueuedMessage[] {
+    return [...this.queued.steer, ...this.queued.followUp];
+  }
+
   texts(): QueuedTexts {
     const held = [...this.held].map(({ message }) => message);
     return {

@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import type { SettingsManager } from "../config/settings.ts";
+import { isVirtual, latestDispatch } from "../models/added/route.ts";
 import type { ModelRuntime } from "../models/runtime.ts";
 import { clampThinkingLevel, supportedThinkingLevels } from "../models/thinking.ts";
 import {
@@ -53,8 +54,13 @@ export class ModelChoice {
     if (parts.log.getEntryCount() === 0) this.record();
   }
 
+  /** A virtual model has the limits of the real one that answered last. */
   get model(): Model | undefined {
-    return this.selected;
+    const { selected, parts } = this;
+    if (!selected || !isVirtual(selected)) return selected;
+
+    const real = latestDispatch(parts.models, parts.log.getContext().messages)?.model ?? selected;
+    return { ...selected, contextWindow: real.contextWindow, maxTokens: real.maxTokens };
   }
 
   /** The level in force: the nearest to the wanted one that the model supports. */

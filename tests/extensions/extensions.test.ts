@@ -76,12 +76,13 @@ test("failing and noisy extensions neither stop the run nor corrupt its output",
   const files = {
     ...extension(body),
     "~/extensions/syntax.ts": "export default (",
-    "~/extensions/lacking.ts": "export default (pi) => pi.registerVirtualModel({});",
+    "~/extensions/lacking.ts":
+      "import { main } from '@earendil-works/pi-coding-agent'; export default () => main();",
   };
   const box = await sandbox({ files });
   const { code, stdout, stderr } = await box.run(["--mode", "json", "go"]);
   expect([code, jsonLines(stdout).at(-1).type]).toEqual([0, "agent_settled"]);
-  for (const said of ["noise", "syntax.ts", "registerVirtualModel", "Forgotten promise"])
+  for (const said of ["noise", "syntax.ts", "does not have main", "Forgotten promise"])
     expect(stderr).toContain(said);
   const rpc = box.rpc();
   await rpc.prompt("go");

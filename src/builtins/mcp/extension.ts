@@ -1,4 +1,5 @@
 import { existsSync } from "node:fs";
+import { isDeepStrictEqual } from "node:util";
 import * as Type from "typebox/type";
 import type { ExtensionAPI } from "../../extensions/api.ts";
 import type { ExtensionContext } from "../../extensions/context.ts";
@@ -17,6 +18,7 @@ import {
   toolName,
 } from "./config.ts";
 import type { Connection } from "./connection.ts";
+import { registeredConfigs } from "./registered.ts";
 import type { Servers } from "./servers.ts";
 
 const WAIT_MS = 10_000;
@@ -63,18 +65,29 @@ export function mcp(pi: ExtensionAPI): void {
     });
   }
 
-  pi.on("session_start", (_, ctx) => {
-    const place = { cwd: ctx.cwd, agentDir: ctx.agentDir, isTrusted: ctx.isProjectTrusted() };
-    if (!hasConfigFile(place)) return;
+  /** Connects the servers of the files and of other extensions, or catches up with a change. */
+  async function connectAll(ctx: ExtensionContext, fromFiles: ServerConfig[]): Promise<void> {
+    const diagnostics: Diagnostic[] = [];
+    const registered = registeredConfigs(pi.getMcpServers(), fromFiles, diagnostics);
+    report(diagnostics, ctx);
 
-    configs = readAndReport(place, ctx);
+    const known = (config: ServerConfig) => configs.find((old) => isDeepStrictEqual(old, config));
+    configs = [...fromFiles, ...registered.map((config) => known(config) ?? config)];
+    if (servers) return (await servers).follow(configs);
     if (configs.length === 0) return;
 
     const loadedBefore = new Set(ctx.sessionManager.getContext().declared.tools.keys());
     servers = import("./servers.ts").then(
-      ({ Servers }) => new Servers(pi, ctx, configs, place, loadedBefore),
+      ({ Servers }) => new Servers(pi, ctx, configs, placeOf(ctx), loadedBefore),
     );
     announceServers(loadedBefore);
+  }
+
+  pi.on("session_start", (_, ctx) => {
+    const place = placeOf(ctx);
+    const fromFiles = hasConfigFile(place) ? readAndReport(place, ctx) : [];
+    pi.on("mcp_servers_change", () => connectAll(ctx, fromFiles));
+    return connectAll(ctx, fromFiles);
   });
 
   async function closeServers(): Promise<void> {
@@ -102,14 +115,22 @@ export function mcp(pi: ExtensionAPI): void {
   });
 }
 
+function placeOf(ctx: ExtensionContext): Place {
+  return { cwd: ctx.cwd, agentDir: ctx.agentDir, isTrusted: ctx.isProjectTrusted() };
+}
+
+function report(diagnostics: Diagnostic[], { ui }: ExtensionContext): void {
+  for (const { message, type } of diagnostics) ui.notify(inert(message), type);
+}
+
 function hasConfigFile(place: Place): boolean {
   return existsSync(configFile(place, false)) || existsSync(configFile(place, true));
 }
 
-function readAndReport(place: Place, { ui }: ExtensionContext): ServerConfig[] {
+function readAndReport(place: Place, ctx: ExtensionContext): ServerConfig[] {
   const diagnostics: Diagnostic[] = [];
   const configs = readServers(place, diagnostics);
-  for (const { message, type } of diagnostics) ui.notify(inert(message), type);
+  report(diagnostics, ctx);
   return configs;
 }
 

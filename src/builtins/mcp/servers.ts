@@ -4,6 +4,7 @@ import type { ToolDefinition } from "../../extensions/types.ts";
 import { updateJsonFile } from "../../support/json-file.ts";
 import { exposureOf, type Place, type ServerConfig } from "./config.ts";
 import { Connection } from "./connection.ts";
+import { NO_FILE } from "./registered.ts";
 import { registerResourceTools } from "./resources.ts";
 import { toolsOf } from "./tools.ts";
 
@@ -11,7 +12,7 @@ export type Action = "reconnect" | "login" | "logout" | "enable" | "disable";
 
 /** A session's servers, and the tools that they have brought. */
 export class Servers {
-  readonly all: Connection[];
+  all: Connection[];
   private readonly offered = new Map<Connection, ToolDefinition[]>();
 
   /**
@@ -22,11 +23,23 @@ export class Servers {
     private readonly pi: ExtensionAPI,
     private readonly ctx: ExtensionContext,
     configs: ServerConfig[],
-    place: Place,
+    private readonly place: Place,
     private readonly loadedBefore: Set<string>,
   ) {
     this.all = configs.map((config) => new Connection(config, place));
     for (const server of this.all) void this.start(server);
+  }
+
+  /** Closes the servers that are no longer wanted, and starts the new ones. */
+  async follow(configs: ServerConfig[]): Promise<void> {
+    const before = this.all;
+    const running = (config: ServerConfig) => before.find((one) => one.config === config);
+    this.all = configs.map((config) => running(config) ?? new Connection(config, this.place));
+
+    const gone = before.filter((server) => !this.all.includes(server));
+    for (const server of gone) this.offer(server);
+    for (const server of this.all) if (!before.includes(server)) void this.start(server);
+    await Promise.all(gone.map((server) => server.close()));
   }
 
   /** Every action ends in a fresh connection. Returns the server's summary after that. */
@@ -58,7 +71,8 @@ export class Servers {
 
   /** Brings the session's tools into line with what a server has now. */
   private offer(server: Connection): void {
-    const tools = server.state === "connected" ? toolsOf(server) : [];
+    const isLive = server.state === "connected" && this.all.includes(server);
+    const tools = isLive ? toolsOf(server) : [];
     const names = new Set(tools.map(({ name }) => name));
 
     // A tool cannot be unregistered, so one that is gone is hidden.
@@ -90,7 +104,8 @@ export class Servers {
   }
 }
 
-function saveEnabled(config: ServerConfig, enabled: boolean): Promise<void> {
+async function saveEnabled(config: ServerConfig, enabled: boolean): Promise<void> {
   config.enabled = enabled;
+  if (config.file === NO_FILE) return;
   return updateJsonFile(config.file, () => [[["mcpServers", config.name, "enabled"], enabled]]);
 }

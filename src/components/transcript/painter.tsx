@@ -56,6 +56,8 @@ export class Painter {
   hiddenThinkingLabel = "Thinking…";
   /** Lets an extension draw a block instead. */
   custom: (block: Block, layout: Layout) => readonly string[] | undefined = () => undefined;
+  /** Lets extensions rewrite a block's Markdown. Prose is then drawn whole with each change. */
+  rewrite: ((block: Block, width: number) => Block) | undefined;
   private cache = new WeakMap<Block, { look: string; rows: readonly string[] }>();
   /** When each running call, or the user's command, was first drawn. */
   private readonly startedAt = new Map<string, number>();
@@ -68,7 +70,10 @@ export class Painter {
 
   /** Whether a block's rows come from a `ProsePainter`. */
   streams(block: Block | undefined, isExpanded = false): block is ProseBlock {
-    if (!isProse(block)) return false;
+    return isProse(block) && !this.rewrite && this.shows(block, isExpanded);
+  }
+
+  private shows(block: ProseBlock, isExpanded: boolean): boolean {
     return block.kind === "text" || isExpanded || !this.hidesThinking;
   }
 
@@ -79,7 +84,8 @@ export class Painter {
     if (known?.look === look) return known.rows;
 
     const layout = { width, isExpanded, cwd: this.cwd, elapsedMs };
-    const rows = this.custom(block, layout) ?? this.draw(block, layout);
+    const rows =
+      this.custom(block, layout) ?? this.draw(this.rewrite?.(block, width) ?? block, layout);
     this.cache.set(block, { look, rows });
     return rows;
   }
@@ -134,7 +140,7 @@ export class Painter {
     const { kind, text } = block;
     if (!text.trim()) return [];
 
-    const shown = this.streams(block, isExpanded) ? text : this.hiddenThinkingLabel;
+    const shown = this.shows(block, isExpanded) ? text : this.hiddenThinkingLabel;
     return new ProsePainter().advance({ kind, text: shown }, width);
   }
 }

@@ -7,7 +7,7 @@ import type {
   ModelContext,
   StreamOptions,
 } from "../../protocol/model.ts";
-import { type ReplyStream, replyStream } from "../model-registry.ts";
+import { type ReplyStream, replyStream } from "../../providers/reply-stream.ts";
 
 export {
   clampThinkingLevel,

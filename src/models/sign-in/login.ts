@@ -3,6 +3,7 @@ import { isLocalProvider } from "../providers.ts";
 import type { ModelRuntime } from "../runtime.ts";
 import { requireProvider } from "../select.ts";
 import { hasAccountSignIn, signInWithAccount } from "./accounts.ts";
+import { signInWithAdded } from "./added.ts";
 import { askForKey, keyCredential } from "./key.ts";
 import type { Interaction } from "./redirect.ts";
 import { connectServer } from "./server.ts";
@@ -28,7 +29,7 @@ const MORE_THAN_A_KEY = /[^!-~]|["']|^\w+_(KEY|TOKEN)=/;
 
 export function loginMethods(runtime: ModelRuntime, provider: string): LoginMethod[] {
   if (isLocalProvider(provider)) return ["server"];
-  if (hasAccountSignIn(runtime.agentDir, provider)) return ["account", "key"];
+  if (hasAccount(runtime, provider)) return ["account", "key"];
   return ["key"];
 }
 
@@ -43,22 +44,30 @@ export async function login(
   const { provider } = request;
   const name = requireProvider(runtime, provider);
   let method = impliedMethod(runtime, request);
-  if (provider === "anthropic" && !request.key) {
+  if (provider === "anthropic" && !request.key && !hasAccount(runtime, provider)) {
     interaction.dialogs.notify(CLAUDE_PLANS);
     method = "key";
   }
   method ??= await askForMethod(provider, name, interaction);
   if (!method) return false;
 
-  const credential =
-    method === "account"
-      ? await signInWithAccount(runtime.agentDir, provider, interaction)
-      : await enterKey(request, name, interaction);
+  const own = runtime.added.authOf(provider) ?? {};
+  const hasOwnWay = method === "account" ? own.oauth : !request.key && own.apiKey?.login;
+
+  let credential: Credential | undefined;
+  if (hasOwnWay) credential = await signInWithAdded(own, method, interaction);
+  else if (method === "key") credential = await enterKey(request, name, interaction);
+  else credential = await signInWithAccount(runtime.agentDir, provider, interaction);
   if (!credential) return false;
 
   await runtime.credentials.set(provider, credential);
-  runtime.reload();
+  await runtime.refresh({ providers: [provider], signal: interaction.signal });
   return true;
+}
+
+function hasAccount(runtime: ModelRuntime, provider: string): boolean {
+  if (runtime.added.authOf(provider)?.oauth) return true;
+  return hasAccountSignIn(runtime.agentDir, provider);
 }
 
 function isForServer({ provider, method, key, baseUrl }: LoginRequest): boolean {
@@ -72,7 +81,7 @@ function isForServer({ provider, method, key, baseUrl }: LoginRequest): boolean 
 /** `undefined` when the user has a choice. */
 function impliedMethod(runtime: ModelRuntime, request: LoginRequest): LoginRequest["method"] {
   if (request.method) return request.method;
-  if (request.key || !hasAccountSignIn(runtime.agentDir, request.provider)) return "key";
+  if (request.key || !hasAccount(runtime, request.provider)) return "key";
   return undefined;
 }
 

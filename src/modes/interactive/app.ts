@@ -17,6 +17,7 @@ import { CommandTable } from "./commands/table.ts";
 import { Connection } from "./connection.ts";
 import { createExtensionUi, type ExtensionUi } from "./extensions/extension-ui.ts";
 import { extensionPainter } from "./extensions/renderers.tsx";
+import { markdownRewriter } from "./extensions/transformers.ts";
 import { Composer } from "./input/composer.ts";
 import { Interrupts } from "./input/interrupts.ts";
 import { AppKeys } from "./input/keys.ts";
@@ -227,6 +228,7 @@ export class App {
     this.extensionUi.reset();
     painter.cwd = session.cwd;
     painter.custom = extensionPainter(runnerOf(session).extensions, this.display);
+    painter.rewrite = markdownRewriter(runnerOf(session).extensions);
     this.preferences.load();
     this.composer.reset();
     this.conversation.showTitle(session);

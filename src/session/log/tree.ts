@@ -2,6 +2,7 @@ import type { EntryDraft, EntryOf, SessionEntry, SessionTreeNode } from "../../p
 import type { AgentMessage, CustomMessage, Usage } from "../../protocol/messages.ts";
 import { buildContext, contextEntries, extendContext, type SessionContext } from "./context.ts";
 import { newEntryId } from "./ids.ts";
+import { type ProjectedEntry, projectedEntries } from "./projection.ts";
 
 /** The append-only tree of a session's entries, and the leaf that marks the active branch. */
 export class SessionTree {
@@ -214,6 +215,13 @@ export class SessionTree {
   getContext(): Readonly<SessionContext> {
     this.context ??= buildContext(this.getBranch());
     return this.context;
+  }
+
+  buildSessionProjection(): ReturnType<SessionTree["buildSessionContext"]> & {
+    entries: ProjectedEntry[];
+  } {
+    const entries = projectedEntries(this.getBranch(), this.getContext());
+    return { ...this.buildSessionContext(), entries };
   }
 
   buildSessionContext(): Pick<SessionContext, "messages" | "model"> & { thinkingLevel: string } {

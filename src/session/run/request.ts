@@ -10,6 +10,8 @@ import type { Hooks } from "../hooks.ts";
 import type { Parts } from "../parts.ts";
 import { declarationOf } from "../system-prompt.ts";
 import { convertToLlm, withoutImages } from "../to-llm.ts";
+import { destinationOf } from "./route.ts";
+import { reviseWithSystem } from "./with-system.ts";
 
 export type RequestParts = Parts<
   "log" | "settings" | "models" | "hooks" | "events" | "choice" | "toolbox" | "prompt"
@@ -28,12 +30,12 @@ export function replyOf(event: Extract<AssistantMessageEvent, { type: "done" | "
 /** Sends the conversation to the model, and publishes the reply as it streams. */
 export async function requestReply(
   parts: RequestParts,
-  model: Model,
+  selected: Model,
   signal: AbortSignal,
 ): Promise<Reply> {
   const { models, events, hooks } = parts;
-  const { thinkingLevel } = parts.choice;
-  const context = await modelContext(parts);
+  const { model, thinkingLevel, refusal } = await destinationOf(parts, selected, signal);
+  const context = await reviseWithSystem(parts, await modelContext(parts));
   const options = {
     ...streamOptions(parts, signal),
     ...providerHooks(hooks, model),
@@ -42,7 +44,7 @@ export async function requestReply(
 
   const startedAt = performance.now();
   let hasStarted = false;
-  for await (const event of models.stream(model, context, options)) {
+  for await (const event of refusal ?? models.stream(model, context, options)) {
     if (event.type === "start") {
       hasStarted = true;
       await events.publish({ type: "message_start", message: { ...event.partial, content: [] } });
