@@ -229,3 +229,33 @@ test("a protected server asks for a sign-in, and then gets the token and our hea
   await box.run(["mcp", "logout", "safe"]);
   expect((await box.run(["mcp", "list"])).stdout).toContain("needs sign-in");
 });
+
+test.each([
+  ["stateless", []],
+  ["loose", ['{"type":"chart"}']],
+])("a %s server works, and inherits the network's variables alone", async (kind, more) => {
+  const args = [fileURLToPath(new URL("odd-server.cjs", import.meta.url)), kind];
+  const files = config({ odd: { command: process.execPath, args, exposure: "direct" } });
+  const box = await sandbox({ script: [{ calls: [["mcp__odd__find", {}]] }, "ok"], files });
+  const proxy = await serve(() => {});
+
+  const env = { HTTPS_PROXY: proxy.url, SSL_CERT_FILE: "ca.pem", SECRET: "s" };
+  const { events } = await promptIn(box, "go", { env });
+  const [{ content, isError }] = ofType(events, "turn_end")[0].toolResults;
+  expect([isError, ...content.map(({ text }) => text)]).toEqual([
+    false,
+    `${proxy.url} ca.pem undefined`,
+    ...more,
+  ]);
+});
+
+test("a sign-in looks for the metadata where the server's refusal points", async () => {
+  const { url, requests } = await serve((request, own) => {
+    const headers = { "www-authenticate": `Bearer resource_metadata="${own}/team/about"` };
+    return request.url === "/team/mcp" ? { status: 401, headers } : undefined;
+  });
+  const box = await sandbox({ files: config({ team: { url: `${url}/team/mcp` } }) });
+
+  await box.run(["mcp", "login", "team", "--no-browser"]);
+  expect(requests.map((request) => request.url)).toContain("/team/about");
+});

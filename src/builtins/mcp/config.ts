@@ -10,6 +10,9 @@ import { matchesWildcard } from "../../support/text.ts";
 
 export const EXPOSURES = ["direct", "deferred", "codemode", "codemode-deferred", "hidden"] as const;
 
+/** The revision of the protocol that has no `initialize`. */
+export const STATELESS = "2026-07-28";
+
 const ADJUSTABLE_FIELDS = ["enabled", "exposure", "toolExposure"] as const;
 
 const Text = Type.String({ minLength: 1 });
@@ -34,6 +37,7 @@ const Entry = Type.Partial(
         scope: Text,
       }),
     ),
+    protocol: Type.String(),
     timeout: Type.Number({ exclusiveMinimum: 0 }),
     enabled: Type.Boolean(),
     disabled: Type.Boolean(),

@@ -1,5 +1,7 @@
 import {
   Client,
+  type ClientOptions,
+  ProtocolError,
   SdkHttpError,
   type Tool,
   type Transport,
@@ -10,7 +12,8 @@ import { rootCause } from "../../providers/http.ts";
 import { errorCode } from "../../support/errors.ts";
 import { VERSION } from "../../support/paths.ts";
 import { inert, plural } from "../../support/text.ts";
-import { exposureOf, type Place, type ServerConfig } from "./config.ts";
+import { exposureOf, type Place, type ServerConfig, STATELESS } from "./config.ts";
+import { listTools } from "./lenient.ts";
 import { McpSignIn } from "./oauth.ts";
 import { GroupTransport } from "./stdio.ts";
 import { createTransport } from "./transport.ts";
@@ -88,7 +91,7 @@ export class Connection {
 
   connect(): Promise<void> {
     void this.close();
-    if (this.config.enabled !== false) this.ready = this.open();
+    if (this.config.enabled !== false) this.ready = this.open(this.config.protocol === STATELESS);
     return this.ready;
   }
 
@@ -121,8 +124,15 @@ export class Connection {
     await client?.close().catch(() => {});
   }
 
-  private async open(): Promise<void> {
-    const client = new Client({ name: "pink", version: VERSION });
+  /**
+   * A server is asked for the stateless revision only once it has refused `initialize`, because
+   * older ones hang on a request that they do not know. `refusal` is that first answer.
+   */
+  private async open(isStateless: boolean, refusal?: unknown): Promise<void> {
+    const reload = (): Promise<void> =>
+      this.loadTools(client).catch((error) => this.fail(client, error));
+    const options = isStateless ? statelessOptions(reload) : {};
+    const client = new Client({ name: "pink", version: VERSION }, options);
     this.client = client;
     this.transport = undefined;
     this.state = "connecting";
@@ -132,25 +142,25 @@ export class Connection {
       if (this.client !== client) return;
       this.transport = transport;
 
-      client.setNotificationHandler("notifications/tools/list_changed", () =>
-        this.loadTools(client).catch((error) => this.fail(client, error)),
-      );
+      client.setNotificationHandler("notifications/tools/list_changed", reload);
       await client.connect(transport, { timeout: this.timeout });
-
-      // Any earlier, it would hide why connecting failed.
-      client.onclose = () => this.fail(client, new Error("the connection closed"));
-      await this.loadTools(client);
     } catch (error) {
-      this.fail(client, error);
+      const mayBeStateless = !isStateless && this.client === client && isRefusal(error);
+      if (!mayBeStateless) return this.fail(client, refusal ?? error);
+
+      await client.close().catch(() => {});
+      if (this.client === client) await this.open(true, error);
+      return;
     }
+
+    // Any earlier, it would hide why connecting failed.
+    client.onclose = () => this.fail(client, new Error("the connection closed"));
+    await reload();
   }
 
   private async loadTools(client: Client): Promise<void> {
-    let tools: Tool[] = [];
-    if (client.getServerCapabilities()?.tools) {
-      const listed = await client.listTools(undefined, { timeout: this.timeout });
-      tools = listed.tools;
-    }
+    const hasTools = client.getServerCapabilities()?.tools;
+    const tools = hasTools ? await listTools(client, { timeout: this.timeout }) : [];
     if (this.client !== client) return;
 
     this.tools = tools;
@@ -183,6 +193,20 @@ export class Connection {
   private unavailable(): Error {
     return new Error(`The MCP server ${this.summary}`);
   }
+}
+
+/** Such a server tells of changes to its tools only those who subscribe. */
+function statelessOptions(onChanged: () => void): ClientOptions {
+  return {
+    versionNegotiation: { mode: { pin: STATELESS } },
+    listChanged: { tools: { autoRefresh: false, onChanged } },
+  };
+}
+
+/** The server is there, and has turned the request down. */
+function isRefusal(error: unknown): boolean {
+  if (error instanceof SdkHttpError) return error.status === 400 || error.status === 404;
+  return error instanceof ProtocolError;
 }
 
 /**

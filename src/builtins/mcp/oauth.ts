@@ -35,6 +35,25 @@ interface Attempt extends Stored {
 /** The request that a server turned down. */
 type Rejected = Parameters<NonNullable<AuthProvider["onUnauthorized"]>>[0];
 
+const CHALLENGE_MS = 10_000;
+
+/**
+ * A server's refusal says where its metadata is, and which scope to ask for. Without an answer, the
+ * library looks in the usual places.
+ */
+async function challengeOf(url: string): Promise<ReturnType<typeof extractWWWAuthenticateParams>> {
+  const response = await httpFetch(url, {
+    method: "POST",
+    headers: { "content-type": "application/json", accept: "application/json, text/event-stream" },
+    body: JSON.stringify({ jsonrpc: "2.0", id: 0, method: "ping" }),
+    signal: AbortSignal.timeout(CHALLENGE_MS),
+  }).catch(() => undefined);
+  if (!response) return {};
+
+  await response.body?.cancel();
+  return extractWWWAuthenticateParams(response);
+}
+
 /**
  * pi's mcp-auth.json holds tokens issued to pi, so ours are kept apart. They belong to one name at
  * one address.
@@ -126,8 +145,14 @@ export class McpSignIn implements OAuthClientProvider {
       throw new Error(`${name} runs on this machine, so there is nothing to sign in to.`);
     }
 
+    const { resourceMetadataUrl, scope } = await challengeOf(serverUrl);
     const listener = await listenForRedirect("/callback", oauth?.callbackPort);
-    const options = { serverUrl, scope: oauth?.scope, fetchFn: httpFetch };
+    const options = {
+      serverUrl,
+      resourceMetadataUrl,
+      scope: oauth?.scope ?? scope,
+      fetchFn: httpFetch,
+    };
     const attempt: Attempt = { state: randomUUID(), redirectUrl: listener.url };
     this.attempt = attempt;
 

@@ -78,13 +78,21 @@ export class GroupTransport implements Transport {
   private receive(chunk: Buffer): void {
     try {
       this.incoming.append(chunk);
-      while (true) {
-        const message = this.incoming.readMessage();
-        if (!message) return;
-        this.onmessage?.(message);
-      }
     } catch (error) {
       this.onerror?.(error as Error);
     }
+    while (this.passOnLine());
+  }
+
+  /** Returns whether there may be more. A server's stray log line must not hold up what follows. */
+  private passOnLine(): boolean {
+    try {
+      const message = this.incoming.readMessage();
+      if (!message) return false;
+      this.onmessage?.(message);
+    } catch (error) {
+      this.onerror?.(error as Error);
+    }
+    return true;
   }
 }

@@ -5,6 +5,7 @@ import { digest } from "../../support/digest.ts";
 import { exposureOf, toolName } from "./config.ts";
 import type { Connection } from "./connection.ts";
 import { fromBlock, fromText } from "./content.ts";
+import { callTool } from "./lenient.ts";
 
 const LONGEST_NAME = 64;
 const DIGEST_LENGTH = 8;
@@ -18,14 +19,13 @@ function definitionOf(server: Connection, tool: Tool): ToolDefinition {
   return {
     name: nameOf(server, tool),
     label: `${config.name}: ${tool.name}`,
-    description: tool.description ?? tool.title ?? tool.name,
+    description: tool.description || tool.name,
     parameters: { properties: {}, ...tool.inputSchema },
     exposure: exposureOf(config, tool.name),
     annotations: tool.annotations,
     namespace: { name: config.name, description: server.description },
 
     async execute(_id, input, signal) {
-      const call = { name: tool.name, arguments: input as Record<string, unknown> };
       const options = {
         signal,
         timeout: server.timeout,
@@ -33,7 +33,9 @@ function definitionOf(server: Connection, tool: Tool): ToolDefinition {
         // The library asks a server for progress only when there is a listener.
         onprogress() {},
       };
-      const result = await server.request((client) => client.callTool(call, options));
+      const result = await server.request((client) =>
+        callTool(client, tool, input as Record<string, unknown>, options),
+      );
 
       return {
         content: await contentOf(result, config.name),

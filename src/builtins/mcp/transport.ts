@@ -10,6 +10,14 @@ import { GroupTransport } from "./stdio.ts";
 
 const UNFIT_FOR_HEADER = /[^\t -~\x80-\xff]/;
 
+/** What a server needs to reach the network from behind a company's proxy. */
+const NETWORK_VARIABLE = new RegExp(
+  "^((https?|all|no)_proxy|node_use_(env_proxy|system_ca)|node_extra_ca_certs|" +
+    "ssl_cert_(file|dir)|(requests|curl|aws)_ca_bundle|git_ssl_cainfo|deno_cert|pip_cert|" +
+    "uv_(native_tls|system_certs)|npm_config_(cafile|(https_|no)?proxy))$",
+  "i",
+);
+
 /** The way to a server, not yet started. Runs any `!command` in its `env` or `headers`. */
 export function createTransport(
   config: ServerConfig,
@@ -30,7 +38,8 @@ async function overStdio(
   if (!existsSync(cwd)) throw new Error(`its cwd, ${cwd}, does not exist`);
 
   const args = config.args?.map(expandHome) ?? [];
-  const env = { ...getDefaultEnvironment(), ...ownEnv };
+  const network = Object.entries(process.env).filter(([name]) => NETWORK_VARIABLE.test(name));
+  const env = { ...getDefaultEnvironment(), ...Object.fromEntries(network), ...ownEnv };
   return new GroupTransport(expandHome(command), args, { cwd, env });
 }
 
