@@ -21,6 +21,14 @@ interface Searchable {
 }
 
 export function toolSearch(pi: ExtensionAPI): void {
+  // A resumed conversation keeps the tools that it had found, and so its cached prefix.
+  pi.on("session_start", (_, { sessionManager }) => {
+    const { tools } = sessionManager.getContext().declared;
+    const found = pi.getAllTools().filter((tool) => isSearchable(tool) && tools.has(tool.name));
+    if (found.length > 0)
+      pi.setActiveTools([...pi.getActiveTools(), ...found.map(({ name }) => name)]);
+  });
+
   pi.registerTool({
     name: "tool_search",
     label: "tool_search",
@@ -51,9 +59,11 @@ async function searchableTools(pi: ExtensionAPI, signal?: AbortSignal): Promise<
   pi.events.emit(BEFORE_SEARCH, pending);
   await unlessAborted(Promise.all(pending), signal ?? new AbortController().signal);
 
-  return pi
-    .getAllTools()
-    .filter(({ exposure }) => exposure === "deferred" || exposure === "codemode");
+  return pi.getAllTools().filter(isSearchable);
+}
+
+function isSearchable({ exposure }: { exposure?: string }): boolean {
+  return exposure === "deferred" || exposure === "codemode";
 }
 
 /** A word counts for more the fewer tools have it, and for more in a name than in a description. */

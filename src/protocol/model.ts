@@ -1,4 +1,10 @@
-import type { AssistantMessage, Message, TokenAmounts, ToolCall } from "./messages.ts";
+import type {
+  AssistantMessage,
+  Message,
+  TokenAmounts,
+  ToolCall,
+  ToolResultMessage,
+} from "./messages.ts";
 import type { ToolDeclaration } from "./tool.ts";
 
 export const THINKING_LEVELS = ["off", "minimal", "low", "medium", "high", "xhigh", "max"] as const;
@@ -36,6 +42,8 @@ export interface ModelContext {
   systemPrompt?: string;
   messages: readonly Message[];
   tools?: readonly ToolDeclaration[];
+  /** For each tool that joined in mid-conversation, the result that loaded it. */
+  toolsLoadedBy?: ReadonlyMap<string, ToolResultMessage>;
 }
 
 export interface StreamOptions {
@@ -48,8 +56,10 @@ export interface StreamOptions {
   headers?: Record<string, string>;
   sessionId?: string;
   cacheRetention?: "none" | "short" | "long";
-  /** Longest wait for the next piece of a reply; keep-alives do not count. 0 waits for ever. */
+  /** Longest wait for a sign of life from the service. 0 waits for ever. */
   idleTimeoutMs?: number;
+  /** Told what was left out after a refusal. Without it, no image or tool ever is. */
+  onNotice?(message: string): void;
   /** May change the headers in place; `null` removes one. */
   onHeaders?(headers: Record<string, string | null>): Promise<void>;
   /** Returns the request body to send instead, or `undefined`. */

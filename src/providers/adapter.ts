@@ -4,6 +4,7 @@ import { LONGEST_TIMER_MS } from "../support/abort.ts";
 import type { Compat } from "./compat.ts";
 import type { Turn } from "./history.ts";
 import type { ReplyBuilder } from "./reply.ts";
+import type { ArgumentNames } from "./tool-schema.ts";
 
 /** One request, with everything that does not depend on the wire API worked out. */
 export interface Request {
@@ -12,6 +13,9 @@ export interface Request {
   system: string;
   turns: Turn[];
   tools: readonly ToolDeclaration[];
+  /** Those of the tools that joined the conversation at a call's result, by that call's id. */
+  lateTools: Map<string, ToolDeclaration[]>;
+  argumentNames: ArgumentNames;
   maxTokens: number;
   temperature?: number;
   level: ThinkingLevel;
@@ -32,6 +36,11 @@ export interface Connection {
   fetch: typeof fetch;
 }
 
+export interface CacheMark {
+  type: "ephemeral";
+  ttl?: "1h";
+}
+
 /** A wire API. Any of the three may throw; `streamReply` turns that into a failed reply. */
 export interface Adapter<Payload = unknown, Chunk = unknown> {
   payload(request: Request): Payload;
@@ -42,12 +51,25 @@ export interface Adapter<Payload = unknown, Chunk = unknown> {
 /** The service ended a reply for a reason that another try would not change. */
 export class Refusal extends Error {
   constructor(reason: string) {
-    super(`ended the reply early (${reason}). Reword the request, or choose another model.`);
+    const advice = "Go back with /tree and reword the request, or choose another model.";
+    super(`ended the reply early (${reason}). ${advice}`);
   }
 }
 
 /** Our own idle timer and retries apply, so an SDK's are switched off. */
 export const SDK_OPTIONS = { maxRetries: 0, timeout: LONGEST_TIMER_MS, logLevel: "off" } as const;
+
+/** Google's documented stand-in, for a call that Gemini did not make itself. */
+export const NO_SIGNATURE = "skip_thought_signature_validator";
+
+/** Anthropic's mark for the end of a prefix that is to be cached, if the request is to have any. */
+export function cacheMarkOf({ cache, compat }: Request): CacheMark | undefined {
+  if (cache === "none" || compat.supportsCacheControl === false) return undefined;
+
+  const isLong = cache === "long" && compat.supportsLongCacheRetention !== false;
+  if (isLong) return { type: "ephemeral", ttl: "1h" };
+  return { type: "ephemeral" };
+}
 
 export function dataUrl({ mimeType, data }: { mimeType: string; data: string }): string {
   return `data:${mimeType};base64,${data}`;

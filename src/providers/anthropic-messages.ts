@@ -1,6 +1,5 @@
 import Anthropic, { type ClientOptions } from "@anthropic-ai/sdk";
 import type {
-  CacheControlEphemeral,
   ContentBlockParam,
   ImageBlockParam,
   MessageCreateParamsStreaming,
@@ -15,9 +14,16 @@ import type {
   ToolResultBlockParam,
   Usage,
 } from "@anthropic-ai/sdk/resources/messages";
-import type { UserContent } from "../protocol/messages.ts";
+import { imagesOf, textOf, type UserContent } from "../protocol/messages.ts";
 import type { ToolDeclaration } from "../protocol/tool.ts";
-import { type Adapter, type Connection, Refusal, type Request, SDK_OPTIONS } from "./adapter.ts";
+import {
+  type Adapter,
+  type CacheMark,
+  type Connection,
+  cacheMarkOf,
+  type Request,
+  SDK_OPTIONS,
+} from "./adapter.ts";
 import type { Compat } from "./compat.ts";
 import { type AnsweredCall, callsOf, type TurnBlock } from "./history.ts";
 import type { OpenCall, ReplyBuilder } from "./reply.ts";
@@ -75,7 +81,7 @@ function headersOf({ baseUrl, apiKey, headers }: Connection): ClientOptions["def
 }
 
 function payloadOf(request: Request): Payload {
-  const { model, compat, system, tools, maxTokens } = request;
+  const { model, system, tools, maxTokens } = request;
   const messages = messagesOf(request);
   const payload: Payload = { model: model.id, max_tokens: maxTokens, stream: true, messages };
 
@@ -84,27 +90,16 @@ function payloadOf(request: Request): Payload {
   if (system) payload.system = [{ type: "text", text: system, cache_control: cacheMark }];
   markLatestRequests(messages, cacheMark);
 
-  if (tools.length > 0) payload.tools = tools.map((tool) => toolOf(tool, compat));
+  if (tools.length > 0) payload.tools = tools.map((tool) => toolOf(tool, request));
   if (model.reasoning) Object.assign(payload, thinkingFields(request));
   return payload;
-}
-
-function cacheMarkOf({ cache, compat }: Request): CacheControlEphemeral | undefined {
-  if (cache === "none") return undefined;
-
-  const isLong = cache === "long" && compat.supportsLongCacheRetention !== false;
-  if (isLong) return { type: "ephemeral", ttl: "1h" };
-  return { type: "ephemeral" };
 }
 
 /**
  * Marks where this request ends, and where the previous one did. That keeps the previous one's
  * cache within reach when a turn adds more blocks than the service looks back over.
  */
-function markLatestRequests(
-  messages: WireMessage[],
-  mark: CacheControlEphemeral | undefined,
-): void {
+function markLatestRequests(messages: WireMessage[], mark: CacheMark | undefined): void {
   const userMessages = messages.filter(({ role }) => role === "user");
   for (const { content } of userMessages.slice(-2)) {
     const lastBlock = content.at(-1);
@@ -112,31 +107,42 @@ function markLatestRequests(
   }
 }
 
-function toolOf({ name, description, parameters }: ToolDeclaration, compat: Compat): Tool {
+/** A deferred tool is no part of the cached prefix. It appears where a result refers to it. */
+function deferredTools({ compat, lateTools }: Request): Request["lateTools"] {
+  return compat.supportsToolSearch ? lateTools : new Map();
+}
+
+function toolOf(declared: ToolDeclaration, request: Request): Tool {
+  const { name, description, parameters } = declared;
   const tool: Tool = { name, description, input_schema: { ...parameters, type: "object" } };
-  if (compat.supportsEagerToolInputStreaming !== false) tool.eager_input_streaming = true;
+  if (request.compat.supportsEagerToolInputStreaming !== false) tool.eager_input_streaming = true;
+
+  const isDeferred = [...deferredTools(request).values()].some((late) => late.includes(declared));
+  if (isDeferred) tool.defer_loading = true;
   return tool;
 }
 
 function thinkingFields({ model, compat, level, effort, budget }: Request): Partial<Payload> {
   const isOn = level !== "off";
   if (isOn && compat.forceAdaptiveThinking) {
+    const thinking = { type: "adaptive", display: "summarized" } as const;
+    if (compat.supportsReasoningEffort === false) return { thinking };
+
     const knownEffort = effort === "minimal" ? "low" : effort;
-    return {
-      thinking: { type: "adaptive", display: "summarized" },
-      output_config: { effort: knownEffort as OutputConfig["effort"] },
-    };
+    return { thinking, output_config: { effort: knownEffort as OutputConfig["effort"] } };
   }
   if (isOn && budget >= SMALLEST_BUDGET) {
     return { thinking: { type: "enabled", budget_tokens: budget } };
   }
 
-  const alwaysThinks = model.thinkingLevelMap?.off === null;
+  const alwaysThinks = compat.mustThink || model.thinkingLevelMap?.off === null;
   if (alwaysThinks) return {};
   return { thinking: { type: "disabled" } };
 }
 
-function messagesOf({ turns, compat }: Request): WireMessage[] {
+function messagesOf(request: Request): WireMessage[] {
+  const { turns, compat } = request;
+  const deferred = deferredTools(request);
   const messages: WireMessage[] = [];
   for (const turn of turns) {
     if (turn.role === "user") {
@@ -147,7 +153,18 @@ function messagesOf({ turns, compat }: Request): WireMessage[] {
     const blocks = turn.content.map((block) => blockOf(block, compat));
     const sendable = blocks.filter((block) => block !== undefined);
     addBlocks(messages, "assistant", sendable);
-    addBlocks(messages, "user", callsOf(turn).map(resultOf));
+
+    const results = callsOf(turn).map((call) => resultOf(call, deferred.get(call.id)));
+    addBlocks(
+      messages,
+      "user",
+      results.map(({ block }) => block),
+    );
+    addBlocks(
+      messages,
+      "user",
+      results.flatMap(({ displaced }) => displaced.map(partOf)),
+    );
   }
   return messages;
 }
@@ -183,8 +200,23 @@ function blockOf(block: TurnBlock, compat: Compat): ContentBlockParam | undefine
   return undefined;
 }
 
-function resultOf({ id, result, isError }: AnsweredCall): ToolResultBlockParam {
-  return { type: "tool_result", tool_use_id: id, content: result.map(partOf), is_error: isError };
+/**
+ * A failed result may hold only text, and one that refers to tools nothing else. What is displaced
+ * has to follow all of the turn's results.
+ */
+function resultOf(
+  { id, result, isError }: AnsweredCall,
+  loaded: ToolDeclaration[] = [],
+): { block: ToolResultBlockParam; displaced: UserContent[] } {
+  const block: ToolResultBlockParam = { type: "tool_result", tool_use_id: id, is_error: isError };
+  if (loaded.length > 0) {
+    block.content = loaded.map(({ name }) => ({ type: "tool_reference", tool_name: name }));
+    return { block, displaced: result };
+  }
+  if (!isError) return { block: { ...block, content: result.map(partOf) }, displaced: [] };
+
+  block.content = [{ type: "text", text: textOf(result, "\n") || "(The image follows.)" }];
+  return { block, displaced: imagesOf(result) };
 }
 
 class EventReader {
@@ -219,7 +251,7 @@ class EventReader {
         return reply.write("text", block.text);
       case "thinking":
         reply.open("thinking").thinkingSignature = block.signature;
-        return;
+        return reply.write("thinking", block.thinking);
       case "redacted_thinking": {
         const thinking = reply.open("thinking");
         thinking.redacted = true;
@@ -251,12 +283,8 @@ class EventReader {
   private finish({ delta, usage }: RawMessageDeltaEvent): void {
     this.count(usage);
 
-    const reason = delta.stop_reason;
-    if (!reason) return;
-    if (reason === "refusal") throw new Refusal("the model declined");
-
-    const isCutOff = reason === "max_tokens" || reason === "model_context_window_exceeded";
-    this.reply.end(isCutOff ? "length" : "stop", reason);
+    const { stop_reason: reason, stop_details: details } = delta;
+    if (reason) this.reply.finish(reason, details?.explanation ?? details?.category);
   }
 
   private count(usage: Partial<Usage> | MessageDeltaUsage = {}): void {

@@ -10,8 +10,19 @@ export interface Compat {
   supportsMaxOutputTokens?: boolean;
   supportsLongCacheRetention?: boolean;
   supportsEagerToolInputStreaming?: boolean;
-  /** Tools can join a conversation without a change to its cached start. */
+  supportsTemperature?: boolean;
+  supportsCacheControl?: boolean;
+  supportsReasoningSummary?: boolean;
+  /** Earlier thinking may be sent back. */
+  supportsReasoningReplay?: boolean;
+  /** The request may say anything at all about thinking. */
+  supportsThinkingControl?: boolean;
+  /** Thinking cannot be switched off. */
+  mustThink?: boolean;
+  /** Anthropic's way for a tool to join a conversation without a change to its cached start. */
   supportsToolSearch?: boolean;
+  /** OpenAI's way to the same end. */
+  supportsAdditionalTools?: boolean;
   maxTokensField?: "max_completion_tokens" | "max_tokens";
   requiresToolResultName?: boolean;
   requiresAssistantAfterToolResult?: boolean;
@@ -19,6 +30,8 @@ export interface Compat {
   requiresToolsWithToolHistory?: boolean;
   requiresThinkingAsText?: boolean;
   requiresReasoningContentOnAssistantMessages?: boolean;
+  /** Gemini behind chat completions refuses an unsigned call. */
+  requiresThoughtSignatures?: boolean;
   /** Call ids of exactly nine letters and digits. */
   requiresMistralToolIds?: boolean;
   thinkingFormat?: string;
@@ -33,8 +46,8 @@ export interface Compat {
   promptCacheKeyMode?: "auto" | "enabled" | "disabled";
   forceAdaptiveThinking?: boolean;
   allowEmptySignature?: boolean;
-  /** Copilot's headers, which say who began a request and whether it has images. */
-  sendCopilotHeaders?: boolean;
+  /** Copilot has headers and a cache mark of its own. */
+  isCopilot?: boolean;
   /** The request is paid for by a ChatGPT plan, which accepts fewer fields. */
   chatgptPlan?: boolean;
 }
@@ -73,9 +86,10 @@ const BY_PROVIDER = new Map<string, Compat>([
   ["anthropic", { supportsToolSearch: true }],
   ["openai", { supportsDeveloperRole: true, promptCacheKeyMode: "enabled" }],
   ["openrouter", { ...PLAIN_SERVER, thinkingFormat: "openrouter" }],
-  ["github-copilot", { supportsStore: false, sendCopilotHeaders: true }],
+  ["github-copilot", { supportsStore: false, isCopilot: true }],
   ["deepseek", DEEPSEEK],
   ["together", TOGETHER],
+  ["google", { supportsStore: false, requiresThoughtSignatures: true }],
   ["cerebras", { supportsStore: false }],
   ["groq", { supportsStore: false }],
   ["xai", XAI],
@@ -90,6 +104,7 @@ const BY_PROVIDER = new Map<string, Compat>([
 const PROVIDER_AT_HOST = new Map([
   ["api.anthropic.com", "anthropic"],
   ["api.openai.com", "openai"],
+  ["generativelanguage.googleapis.com", "google"],
   ["openrouter.ai", "openrouter"],
   ["api.githubcopilot.com", "github-copilot"],
   ["api.deepseek.com", "deepseek"],
@@ -105,20 +120,22 @@ const PROVIDER_AT_HOST = new Map([
   ["api.moonshot.cn", "moonshotai"],
 ]);
 
-/** Claude caches only what is marked, whoever sells it. */
-const CLAUDE: Compat = { cacheControlFormat: "anthropic" };
+/** GPT-5.4 and later. */
+const RECENT_GPT = /^gpt-(5\.[4-9]|[6-9])/;
 
 /** The provider's dialect, then the model family's, then what the model's own entry says. */
 export function compatOf(model: Model): Compat {
-  const family = isClaude(model) ? CLAUDE : {};
-  return { ...dialectOf(model), ...family, ...model.compat };
+  const host = URL.parse(model.baseUrl)?.hostname ?? "";
+  const provider = PROVIDER_AT_HOST.get(host) ?? model.provider;
+  const known: Compat = { ...BY_PROVIDER.get(provider) };
+
+  // Claude caches only what is marked, whoever sells it.
+  if (isClaude(model)) known.cacheControlFormat = "anthropic";
+  if (provider === "openai" && RECENT_GPT.test(model.id)) known.supportsAdditionalTools = true;
+
+  return { ...known, ...model.compat };
 }
 
 export function isClaude({ id }: Pick<Model, "id">): boolean {
   return /(^|[/.])claude-/i.test(id);
-}
-
-function dialectOf({ provider, baseUrl }: Model): Compat | undefined {
-  const host = URL.parse(baseUrl)?.hostname ?? "";
-  return BY_PROVIDER.get(PROVIDER_AT_HOST.get(host) ?? provider);
 }

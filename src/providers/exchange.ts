@@ -2,13 +2,22 @@ import type { Model, StreamOptions } from "../protocol/model.ts";
 import { LONGEST_TIMER_MS } from "../support/abort.ts";
 import { errorText } from "../support/errors.ts";
 import type { Connection } from "./adapter.ts";
-import { judgeError, judgeRejection, type Rejection, type Verdict } from "./failure.ts";
+import {
+  judgeError,
+  judgeRejection,
+  judgeStrayBody,
+  type Rejection,
+  type Verdict,
+} from "./failure.ts";
 import { httpFetch, rootCause } from "./http.ts";
 
 /** We wait for the service while `connecting` and `reading`, and for our caller when `yielding`. */
 type Stage = "preparing" | "connecting" | "reading" | "yielding";
 
 const DEFAULT_IDLE_MS = 300_000;
+/** A stream of nothing but pings is given up after this many idle times. */
+const PING_PATIENCE = 10;
+const OPENING_BYTES = 8192;
 /** A shorter value may well be an ordinary word of the message. */
 const SHORTEST_SECRET = 8;
 
@@ -17,6 +26,11 @@ export class Exchange {
   stage: Stage = "preparing";
   /** The service's answer, if that had an error status. */
   rejection: Rejection | undefined;
+  /** The adapter has found a chunk in the answer. */
+  hasStreamed = false;
+  /** The start of an answer with a good status, in case it is no stream. */
+  private opening: Rejection | undefined;
+  private progressAt = 0;
   private secrets: string[] = [];
   private readonly stopper = new AbortController();
   private readonly idleMs: number;
@@ -44,7 +58,16 @@ export class Exchange {
     await this.options.onResponse?.({ status, headers: Object.fromEntries(headers) });
 
     if (!response.ok) this.rejection = { status, headers, body: await response.clone().text() };
-    return response;
+    if (!response.ok || !response.body) return response;
+
+    this.opening = { status, headers, body: "" };
+    const watch = new TransformStream<Uint8Array, Uint8Array>({
+      transform: (bytes, onward) => {
+        this.noteBytes(bytes);
+        onward.enqueue(bytes);
+      },
+    });
+    return new Response(response.body.pipeThrough(watch), { status, headers });
   };
 
   /** Services quote a refused key, and the error goes into the session file. */
@@ -54,22 +77,40 @@ export class Exchange {
     this.secrets = values.filter((value) => value.length >= SHORTEST_SECRET);
   }
 
+  beginTry(): void {
+    this.stage = "preparing";
+    this.rejection = undefined;
+  }
+
   restartIdleTimer(): void {
+    this.progressAt = performance.now();
     this.idleTimer?.refresh();
   }
 
   /** What an error means at this stage, in a message that holds no credentials. */
   judge(error: unknown): Verdict {
     const verdict = this.verdictOn(error);
-    for (const secret of this.secrets) {
-      verdict.message = verdict.message.replaceAll(secret, "[hidden]");
-    }
-    return verdict;
+    return { ...verdict, message: this.withoutSecrets(verdict.message) };
+  }
+
+  withoutSecrets(text: string): string {
+    return this.secrets.reduce((rest, secret) => rest.replaceAll(secret, "[hidden]"), text);
   }
 
   release(): void {
     clearTimeout(this.idleTimer);
     this.options.signal?.removeEventListener("abort", this.stop);
+  }
+
+  /** The SDKs swallow pings, which are all that a service sends while its model thinks unseen. */
+  private noteBytes(bytes: Uint8Array): void {
+    const { opening } = this;
+    if (opening && !this.hasStreamed && opening.body.length < OPENING_BYTES) {
+      opening.body += new TextDecoder().decode(bytes.subarray(0, OPENING_BYTES));
+    }
+
+    const isStuck = performance.now() - this.progressAt > this.idleMs * PING_PATIENCE;
+    if (!isStuck) this.idleTimer?.refresh();
   }
 
   private onIdle(): void {
@@ -79,9 +120,12 @@ export class Exchange {
   }
 
   private verdictOn(error: unknown): Verdict {
-    const { model, stage, rejection } = this;
+    const { model, stage, rejection, opening } = this;
     if (stage === "preparing") return { kind: "fatal", message: errorText(error) };
     if (rejection) return judgeRejection(model, rejection);
+
+    const isNoStream = opening && !this.hasStreamed && /^\s*[<{[]/.test(opening.body);
+    if (isNoStream) return judgeStrayBody(model, opening);
     if (!this.signal.aborted) return judgeError(model, error, stage !== "connecting");
 
     const silence = `${model.provider} sent nothing for ${this.idleMs / 1000} s.`;

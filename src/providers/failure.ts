@@ -13,13 +13,19 @@ export interface Rejection {
 export type Verdict = Failure & { message: string };
 
 /** Matches any of the ways in which services word one thing, in either case. */
-function anyWording(...wordings: RegExp[]): RegExp {
+export function anyWording(...wordings: RegExp[]): RegExp {
   return new RegExp(wordings.map(({ source }) => source).join("|"), "i");
 }
 
 const OVERFLOW = anyWording(
-  /context[ _](length|window|size)/,
-  /(prompt|input|request) (is )?too (long|large)/,
+  /context[ _](length|window|size|limit)/,
+  /exceeds? the (available )?context/,
+  /(prompt|input)( length| tokens?)?.{0,20} (exceeds?|is longer than) .{0,30}(max|limit)/,
+  /range of input length/,
+  /max(imum)?[ _](model|seq|sequence|input)[ _]len/,
+  /tokens.{0,30}max_new_tokens.{0,10}must be <=/,
+  /(输入|上下文|prompt).{0,10}(超长|过长|超过)/,
+  /(prompt|input|request)[ _](is |was )?too[ _](long|large)/,
   /too many (input )?tokens/,
   /maximum (prompt length|number of tokens|context)/,
   /token (count|limit).{0,40}exceed/,
@@ -37,12 +43,9 @@ const BAD_KEY = anyWording(
   /api[ _-]key.{0,20}(not valid|invalid|expired)/,
   /(invalid|incorrect) api[ _-]key/,
 );
-const STALE_REASONING = anyWording(
-  /signature.{0,20}thinking/,
-  /thinking.{0,80}be modified/,
-  /encrypted[ _]content/,
-  /thought[ _]signature/,
-);
+/** An allowance that no short wait brings back. */
+const NO_QUOTA = anyWording(/\blimit: 0\b/, /"quotaValue":\s*"0"/, /"quotaId":\s*"\w*PerDay/);
+const PASSING_FAULT = anyWording(RATE_LIMIT, /overload|server[ _]error|unavailable|time.?out|busy/);
 const LASTING_NETWORK_FAULT = anyWording(/certificate/, /invalid/, /bad port/);
 
 /** A timeout, a conflict and a rate limit: the statuses below 500 that another try may get past. */
@@ -52,7 +55,7 @@ const LONGEST_DETAIL = 400;
 /** The sentence inside an error body, however deeply a gateway has wrapped it. */
 export function detailOf(body: unknown): string {
   if (Array.isArray(body)) return detailOf(body[0]);
-  if (isRecord(body)) return detailOf(mostTellingField(body));
+  if (isRecord(body)) return withFieldName(body, detailOf(mostTellingField(body)));
 
   const text = String(body ?? "").trim();
   const embeddedJson = parseJson(/^\[.*|\{.*/s.exec(text)?.[0]);
@@ -66,28 +69,63 @@ function mostTellingField(body: Record<string, unknown>): unknown {
   const { metadata, error_description, error, message, detail, msg, code, type } = body;
   const upstreamBody = isRecord(metadata) ? metadata.raw : undefined;
   if (isRecord(error)) return upstreamBody ?? error;
-  return upstreamBody ?? error_description ?? message ?? error ?? detail ?? msg ?? code ?? type;
+
+  const sentence = upstreamBody ?? error_description ?? message ?? error ?? detail ?? msg;
+  return sentence ?? body.base_resp ?? body.status_msg ?? code ?? type;
+}
+
+/** Some services name the field at fault only beside the sentence. */
+function withFieldName({ loc, param }: Record<string, unknown>, sentence: string): string {
+  const field = Array.isArray(loc) ? loc.join(".") : param;
+  if (typeof field !== "string" || sentence.includes(field)) return sentence;
+  return `${field}: ${sentence}`;
 }
 
 function titleOfPage(html: string): string {
   return /<title>([^<]*)/i.exec(html)?.[1] ?? "";
 }
 
-/**
- * Services tie signed reasoning to the account, and to the prompt, tools and messages that came
- * before it.
- */
-export function refusesReasoning(rejection: Rejection | undefined): boolean {
-  return rejection?.status === 400 && STALE_REASONING.test(rejection.body);
+/** For an answer with a good status that turned out to be no stream. */
+export function judgeStrayBody(model: Model, answer: Rejection): Verdict {
+  const { provider, baseUrl } = model;
+  const { body } = answer;
+  const detail = detailOf(body);
+  const where = `${provider} answered at ${address(baseUrl)}`;
+
+  if (body.trimStart().startsWith("<")) {
+    const title = detail ? ` ("${detail}")` : "";
+    const advice = "Check baseUrl, and whether the network or a proxy wants you to sign in.";
+    return fatal(`${where} with a web page${title}. ${advice}`);
+  }
+  if (/"(choices|candidates|output|content)":\s*\[/.test(body) || !detail) {
+    return fatal(`${where} with something other than a stream. Check baseUrl and api.`);
+  }
+
+  const meant = statusWithin(body) ?? (PASSING_FAULT.test(body) ? 503 : 400);
+  return judgeRejection(model, { ...answer, status: meant }, answer.status);
+}
+
+/** The status that an error gives itself, when the response's own is already past. */
+function statusWithin(body: string): number | undefined {
+  const status = /"(?:code|status|status_code)":\s*"?([45]\d\d)\b/.exec(body)?.[1];
+  return status ? Number(status) : undefined;
 }
 
 /** For a request that the service answered with an error status. */
-export function judgeRejection({ provider, id, baseUrl }: Model, rejection: Rejection): Verdict {
+export function judgeRejection(
+  { provider, id, baseUrl }: Model,
+  rejection: Rejection,
+  shownStatus = rejection.status,
+): Verdict {
   const { status, body } = rejection;
   const detail = detailOf(body);
-  const said = detail ? `HTTP ${status}: ${detail}` : `HTTP ${status}`;
+  const said = detail ? `HTTP ${shownStatus}: ${detail}` : `HTTP ${shownStatus}`;
 
-  if (status === 413 || speaksOfOverflow(body)) {
+  if (status === 429 && NO_QUOTA.test(body)) {
+    const advice = "Choose another model, or check the account's plan.";
+    return fatal(`${provider} has no quota left for "${id}" (${said}). ${advice}`);
+  }
+  if (isTooLarge(rejection)) {
     return { kind: "overflow", message: `${provider} found the request too large (${said}).` };
   }
   if (status === 401 || status === 403 || BAD_KEY.test(body)) {
@@ -134,7 +172,12 @@ function judgeBrokenStream({ provider }: Model, error: unknown): Verdict {
   const message = `${provider} broke off its reply (${detail}).`;
 
   if (speaksOfOverflow(text)) return { kind: "overflow", message };
-  if (OUT_OF_CREDIT.test(text) || text.includes("invalid_request")) return fatal(message);
+
+  const status = statusWithin(JSON.stringify(isRecord(error) && error.error) ?? "") ?? 500;
+  const isRefused = status < 500 && !PASSING_STATUSES.includes(status);
+  if (isRefused || OUT_OF_CREDIT.test(text) || text.includes("invalid_request")) {
+    return fatal(message);
+  }
   return { kind: "transient", message };
 }
 
@@ -143,8 +186,14 @@ function fatal(message: string): Verdict {
 }
 
 /** A limit on tokens per minute is worded much as a full window is. */
-function speaksOfOverflow(text: string): boolean {
+export function speaksOfOverflow(text: string): boolean {
   return OVERFLOW.test(text) && !RATE_LIMIT.test(text);
+}
+
+function isTooLarge({ status, body }: Rejection): boolean {
+  // No wait helps a request that by itself is larger than a minute's allowance.
+  if (status === 429) return /request too large/i.test(body);
+  return status === 413 || speaksOfOverflow(body);
 }
 
 function isOutOfCredit({ status, body }: Rejection): boolean {

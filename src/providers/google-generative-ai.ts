@@ -14,12 +14,10 @@ import {
 import { imagesOf, textOf, type UserContent } from "../protocol/messages.ts";
 import type { Model } from "../protocol/model.ts";
 import type { ToolDeclaration } from "../protocol/tool.ts";
-import { type Adapter, type Connection, Refusal, type Request } from "./adapter.ts";
+import { type Adapter, type Connection, NO_SIGNATURE, Refusal, type Request } from "./adapter.ts";
 import { type AnsweredCall, type AssistantTurn, callsOf, type TurnBlock } from "./history.ts";
 import type { ReplyBuilder } from "./reply.ts";
 
-/** Google's documented stand-in, for a call that Gemini did not make itself. */
-const NO_SIGNATURE = "skip_thought_signature_validator";
 /** Gemini 2.5 Pro cannot stop thinking. */
 const SMALLEST_PRO_BUDGET = 128;
 
@@ -138,11 +136,13 @@ function readChunk(reply: ReplyBuilder, chunk: GenerateContentResponse): void {
   const { responseId, usageMetadata, promptFeedback, candidates } = chunk;
   reply.message.responseId ??= responseId;
   if (usageMetadata) readUsage(reply, usageMetadata);
-  if (promptFeedback?.blockReason) throw new Refusal(promptFeedback.blockReason);
+
+  const { blockReason, blockReasonMessage } = promptFeedback ?? {};
+  if (blockReason) throw new Refusal([blockReason, blockReasonMessage].filter(Boolean).join(": "));
 
   const candidate = candidates?.[0];
   for (const part of candidate?.content?.parts ?? []) readPart(reply, part);
-  if (candidate?.finishReason) finish(reply, candidate.finishReason);
+  if (candidate?.finishReason) reply.finish(candidate.finishReason, candidate.finishMessage);
 }
 
 function readUsage(reply: ReplyBuilder, usage: GenerateContentResponseUsageMetadata): void {
@@ -167,11 +167,4 @@ function readPart(reply: ReplyBuilder, part: Part): void {
     reply.write("text", text);
     if (thoughtSignature) reply.open("text").textSignature = thoughtSignature;
   }
-}
-
-function finish(reply: ReplyBuilder, reason: string): void {
-  if (reason === "STOP") return reply.end("stop", reason);
-  if (reason === "MAX_TOKENS") return reply.end("length", reason);
-  if (reason.startsWith("MALFORMED")) throw new Error("the model wrote a malformed call");
-  throw new Refusal(reason);
 }

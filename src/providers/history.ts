@@ -19,6 +19,10 @@ import type { Compat } from "./compat.ts";
 export interface AnsweredCall extends ToolCall {
   /** The second id that the Responses API gave it. */
   itemId?: string;
+  /** The id that the log has. */
+  loggedId: string;
+  /** The time of its result. Some servers use one id for many calls. */
+  answeredAt?: number;
   result: UserContent[];
   isError: boolean;
 }
@@ -70,8 +74,8 @@ export function prepareHistory(
 class History {
   readonly turns: Turn[] = [];
   private readonly takenIds = new Set<string>();
-  /** The calls of the latest reply that have no result yet, with the ids that the log has. */
-  private unanswered: { loggedId: string; call: AnsweredCall }[] = [];
+  /** The calls of the latest reply that have no result yet. */
+  private unanswered: AnsweredCall[] = [];
 
   constructor(
     private readonly model: Model,
@@ -101,12 +105,13 @@ class History {
     if (saysSomething) this.turns.push({ role: "assistant", content });
   }
 
-  addResult({ toolCallId, content, isError }: ToolResultMessage): void {
+  addResult({ toolCallId, content, isError, timestamp }: ToolResultMessage): void {
     const index = this.unanswered.findIndex(({ loggedId }) => loggedId === toolCallId);
-    const call = this.unanswered[index]?.call;
+    const call = this.unanswered[index];
     if (!call) return;
     this.unanswered.splice(index, 1);
 
+    call.answeredAt = timestamp;
     call.isError = isError;
     call.result = readableBy(this.model, content);
     if (call.result.length === 0) call.result.push(textBlock("(no output)"));
@@ -115,7 +120,7 @@ class History {
   /** The block as the model is to get it, if at all. */
   private adopt(block: AssistantContent, keepsSignatures: boolean): TurnBlock | undefined {
     if (block.type === "thinking") {
-      if (!keepsSignatures) return undefined;
+      if (!keepsSignatures || this.compat.supportsReasoningReplay === false) return undefined;
       return { ...block, thinking: block.thinking.toWellFormed() };
     }
     if (block.type === "text") {
@@ -132,6 +137,7 @@ class History {
     const call: AnsweredCall = {
       type: "toolCall",
       id: this.takeId(callId),
+      loggedId: block.id,
       name: block.name.replace(/[^\w-]/g, "_").slice(0, LONGEST_TOOL_NAME) || "unnamed",
       arguments: wellFormed(block.arguments) as ToolCall["arguments"],
       result: [textBlock(INTERRUPTED)],
@@ -142,7 +148,7 @@ class History {
       call.thoughtSignature = block.thoughtSignature;
     }
 
-    this.unanswered.push({ loggedId: block.id, call });
+    this.unanswered.push(call);
     return call;
   }
 

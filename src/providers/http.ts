@@ -1,14 +1,27 @@
 /** Node's own `fetch` gives up on a silent server after this long. */
 const NODE_PATIENCE_MS = 300_000;
 
-let patientFetch: Promise<typeof fetch> | undefined;
+const LOOPBACK = /^((.+\.)?localhost|127(\.\d+){3}|0\.0\.0\.0|\[::1?\])$/;
 
-/** A `fetch` that uses the environment's proxy and never gives up by itself. */
-async function loadPatientFetch(): Promise<typeof fetch> {
+/** By whether they go through the proxy. */
+const patientFetches = new Map<boolean, Promise<typeof fetch>>();
+
+/** A `fetch` that never gives up by itself. */
+async function loadPatientFetch(usesProxy: boolean): Promise<typeof fetch> {
   const { default: undici } = await import("undici");
-  const dispatcher = new undici.EnvHttpProxyAgent({ headersTimeout: 0, bodyTimeout: 0 });
+  const Agent = usesProxy ? undici.EnvHttpProxyAgent : undici.Agent;
+  const dispatcher = new Agent({ headersTimeout: 0, bodyTimeout: 0 });
   const dispatch = (url: URL, init: object) => undici.fetch(url, { ...init, dispatcher });
   return dispatch as unknown as typeof fetch;
+}
+
+/** A proxy's own loopback is not ours, so a server on this machine is always reached directly. */
+function needsProxy(url: string | URL | Request): boolean {
+  const { HTTP_PROXY, HTTPS_PROXY, http_proxy, https_proxy } = process.env;
+  if (!(HTTP_PROXY || HTTPS_PROXY || http_proxy || https_proxy)) return false;
+
+  const address = url instanceof Request ? url.url : String(url);
+  return !LOOPBACK.test(URL.parse(address)?.hostname ?? "");
 }
 
 /**
@@ -20,13 +33,13 @@ export async function httpFetch(
   init?: RequestInit,
   patienceMs = NODE_PATIENCE_MS,
 ): Promise<Response> {
-  const { HTTP_PROXY, HTTPS_PROXY, http_proxy, https_proxy } = process.env;
-  const hasProxy = HTTP_PROXY || HTTPS_PROXY || http_proxy || https_proxy;
+  const usesProxy = needsProxy(url);
   const isNodePatientEnough = patienceMs > 0 && patienceMs <= NODE_PATIENCE_MS;
-  if (!hasProxy && isNodePatientEnough) return fetch(url, init);
+  if (!usesProxy && isNodePatientEnough) return fetch(url, init);
 
-  patientFetch ??= loadPatientFetch();
-  const send = await patientFetch;
+  const loading = patientFetches.get(usesProxy) ?? loadPatientFetch(usesProxy);
+  patientFetches.set(usesProxy, loading);
+  const send = await loading;
   return send(url, init);
 }
 

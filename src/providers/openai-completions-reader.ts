@@ -1,7 +1,8 @@
 import type { ChatCompletionChunk } from "openai/resources/chat/completions";
 import type { CompletionUsage } from "openai/resources/completions";
 import { isRecord, parseJson } from "../support/schema.ts";
-import { Refusal } from "./adapter.ts";
+import { cacheMarkOf, type Request } from "./adapter.ts";
+import { detailOf } from "./failure.ts";
 import type { OpenCall, ReplyBuilder } from "./reply.ts";
 
 /**
@@ -9,6 +10,14 @@ import type { OpenCall, ReplyBuilder } from "./reply.ts";
  * goes back there.
  */
 export const THINKING_FIELDS = ["reasoning_content", "reasoning", "reasoning_text"] as const;
+
+/** The signature of thinking that came as a part of the content, as Mistral's does. */
+export const IN_CONTENT = "content_part";
+
+/** Where Gemini signs a call. */
+export interface SignedCall {
+  extra_content?: { google?: { thought_signature?: string } };
+}
 
 type ThinkingFields = Partial<Record<(typeof THINKING_FIELDS)[number], string>>;
 type ReasoningDetail = Record<string, unknown>;
@@ -23,10 +32,15 @@ interface MistralPart {
 interface Delta extends Omit<ChatCompletionChunk.Choice.Delta, "content">, ThinkingFields {
   content?: string | null | MistralPart[];
   reasoning_details?: ReasoningDetail[];
+  reasoning_opaque?: string;
 }
+
+type Choice = ChatCompletionChunk.Choice & { error?: unknown; usage?: Counts };
 
 type Counts = CompletionUsage & {
   prompt_cache_hit_tokens?: number;
+  cached_tokens?: number;
+  cache_creation_input_tokens?: number;
   prompt_tokens_details?: { cache_write_tokens?: number };
 };
 
@@ -48,21 +62,27 @@ export class ChunkReader {
   /** The latest call at each index. */
   private readonly calls = new Map<number | undefined, StreamedCall>();
   private readonly details: ReasoningDetail[] = [];
+  private refusal = "";
 
-  constructor(private readonly reply: ReplyBuilder) {}
+  constructor(
+    private readonly reply: ReplyBuilder,
+    private readonly request: Request,
+  ) {}
 
   read(chunk: ChatCompletionChunk): void {
     this.reply.message.responseId ??= chunk.id;
-    if (chunk.usage) this.count(chunk.usage);
+    const choice: Choice | undefined = chunk.choices?.[0];
+    const usage = chunk.usage ?? choice?.usage;
+    if (usage) this.count(usage);
 
-    const choice = chunk.choices?.[0];
     const delta: Delta = choice?.delta ?? {};
     this.readThinking(delta);
     if (delta.reasoning_details?.length) this.readDetails(delta.reasoning_details);
+    if (delta.reasoning_opaque) this.sign({ reasoning_opaque: delta.reasoning_opaque });
     this.readContent(delta);
     for (const toolCall of delta.tool_calls ?? []) this.readCall(toolCall);
 
-    if (choice?.finish_reason) this.finish(choice.finish_reason);
+    if (choice?.finish_reason) this.finish(choice.finish_reason, choice.error);
   }
 
   private readThinking(delta: Delta): void {
@@ -75,28 +95,33 @@ export class ChunkReader {
 
   /** OpenRouter streams signed or encrypted reasoning in pieces, and wants the whole back. */
   private readDetails(pieces: ReasoningDetail[]): void {
-    const { reply, details } = this;
+    const { details } = this;
     for (const piece of pieces) addDetail(details, piece);
 
     const isSigned = details.some(({ signature, data }) => signature || data);
-    if (!isSigned) return;
+    if (isSigned) this.sign(details);
+  }
 
+  private sign(signature: object): void {
+    const { reply } = this;
     const firstThinking = reply.message.content.find((block) => block.type === "thinking");
     const holder = firstThinking ?? reply.open("thinking");
-    holder.thinkingSignature = JSON.stringify(details);
+    holder.thinkingSignature = JSON.stringify(signature);
   }
 
   private readContent({ content, refusal }: Delta): void {
     const { reply } = this;
-    if (!Array.isArray(content)) return reply.write("text", content || refusal);
+    this.refusal += refusal ?? "";
+    if (!Array.isArray(content)) return reply.writeTagged(content);
 
     for (const { text, thinking } of content) {
+      if (thinking?.length) reply.open("thinking").thinkingSignature ??= IN_CONTENT;
       reply.write("thinking", thinking?.map((part) => part.text).join(""));
       reply.write("text", text);
     }
   }
 
-  private readCall(toolCall: ChatCompletionChunk.Choice.Delta.ToolCall): void {
+  private readCall(toolCall: ChatCompletionChunk.Choice.Delta.ToolCall & SignedCall): void {
     const { index, id } = toolCall;
     const { name, arguments: given } = toolCall.function ?? {};
     const json = isRecord(given) ? JSON.stringify(given) : (given ?? undefined);
@@ -107,25 +132,31 @@ export class ChunkReader {
       this.calls.set(index, current);
     }
 
+    const signature = toolCall.extra_content?.google?.thought_signature;
+    if (signature) current.call.block.thoughtSignature = signature;
+
     current.call.block.name ||= name ?? "";
     this.reply.writeArguments(current.call, json);
   }
 
-  private finish(reason: string): void {
-    if (reason === "content_filter") throw new Refusal("content filter");
-    if (reason === "error" || reason === "network_error") {
-      throw new Error("the upstream model failed");
-    }
-    this.reply.end(reason.endsWith("length") ? "length" : "stop", reason);
+  private finish(reason: string, error: unknown): void {
+    if (this.refusal) this.reply.finish("refusal", this.refusal);
+    else this.reply.finish(reason, detailOf(error));
   }
 
   private count(usage: Counts): void {
-    const promptDetails = usage.prompt_tokens_details;
-    const cacheRead = promptDetails?.cached_tokens ?? usage.prompt_cache_hit_tokens ?? 0;
-    const cacheWrite = promptDetails?.cache_write_tokens ?? 0;
+    const { prompt_tokens: prompt, prompt_tokens_details: details } = usage;
+    const cacheRead =
+      details?.cached_tokens ?? usage.prompt_cache_hit_tokens ?? usage.cached_tokens ?? 0;
+    const cacheWrite = details?.cache_write_tokens ?? usage.cache_creation_input_tokens ?? 0;
+    const isKeptLong = this.request.compat.cacheControlFormat && cacheMarkOf(this.request)?.ttl;
+    const cacheWrite1h = isKeptLong ? cacheWrite : 0;
+    const input = prompt - cacheRead - cacheWrite;
+
+    // Gemini and Grok count thinking, which is billed as output, only in the total.
+    const output = Math.max(usage.completion_tokens, usage.total_tokens - prompt || 0);
     const reasoning = usage.completion_tokens_details?.reasoning_tokens;
-    const input = usage.prompt_tokens - cacheRead - cacheWrite;
-    this.reply.count({ input, output: usage.completion_tokens, cacheRead, cacheWrite, reasoning });
+    this.reply.count({ input, output, cacheRead, cacheWrite, cacheWrite1h, reasoning });
   }
 }
 

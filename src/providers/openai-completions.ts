@@ -7,14 +7,27 @@ import type {
   ChatCompletionMessageToolCall,
   ChatCompletionTool,
 } from "openai/resources/chat/completions";
-import { imagesOf, textOf, type UserContent } from "../protocol/messages.ts";
+import { imagesOf, type ThinkingContent, textOf, type UserContent } from "../protocol/messages.ts";
 import type { ToolDeclaration } from "../protocol/tool.ts";
 import { isRecord, parseJson } from "../support/schema.ts";
-import { type Adapter, dataUrl, type Request } from "./adapter.ts";
+import {
+  type Adapter,
+  type CacheMark,
+  cacheMarkOf,
+  dataUrl,
+  NO_SIGNATURE,
+  type Request,
+} from "./adapter.ts";
 import type { Compat } from "./compat.ts";
 import { type AnsweredCall, type AssistantTurn, callsOf } from "./history.ts";
 import { openaiClient, promptCacheKey } from "./openai-client.ts";
-import { ChunkReader, THINKING_FIELDS } from "./openai-completions-reader.ts";
+import {
+  ChunkReader,
+  IN_CONTENT,
+  type SignedCall,
+  THINKING_FIELDS,
+} from "./openai-completions-reader.ts";
+import { inThinkTags, TAGGED } from "./think-tags.ts";
 
 type Fields = Record<string, unknown>;
 /** Compatible servers take fields that OpenAI's types lack. */
@@ -28,8 +41,8 @@ export const adapter: Adapter<Payload, ChatCompletionChunk> = {
     return openaiClient(connection).chat.completions.create(payload, { signal: connection.signal });
   },
 
-  reader(reply) {
-    const reader = new ChunkReader(reply);
+  reader(reply, request) {
+    const reader = new ChunkReader(reply, request);
     return (chunk) => reader.read(chunk);
   },
 };
@@ -117,7 +130,7 @@ function templateArguments(given: Fields | undefined, { level, effort, budget }:
 }
 
 function messagesOf(request: Request): WireMessage[] {
-  const { model, compat, system, turns, cache } = request;
+  const { model, compat, system, turns } = request;
   const messages: WireMessage[] = [];
   const systemRole = model.reasoning && compat.supportsDeveloperRole ? "developer" : "system";
   if (system) messages.push({ role: systemRole, content: system });
@@ -131,10 +144,7 @@ function messagesOf(request: Request): WireMessage[] {
     }
   }
 
-  if (compat.cacheControlFormat === "anthropic" && cache !== "none") {
-    markForCache(messages[0]);
-    if (messages.length > 1) markForCache(messages.at(-1));
-  }
+  if (compat.cacheControlFormat === "anthropic") markForCache(messages, request);
   return messages;
 }
 
@@ -171,17 +181,46 @@ function addResults(messages: WireMessage[], calls: AnsweredCall[], compat: Comp
 
 function assistantMessage(turn: AssistantTurn, request: Request): WireMessage {
   const { compat } = request;
-  const text = compat.requiresThinkingAsText ? textWithThinking(turn) : textOf(turn.content, "\n");
   const noText = compat.requiresNonNullAssistantContent ? "" : null;
   const message: ChatCompletionAssistantMessageParam = {
     role: "assistant",
-    content: text || noText,
+    content: contentOf(turn, compat) || noText,
     ...reasoningFields(turn, request),
   };
 
   const calls = callsOf(turn);
-  if (calls.length > 0) message.tool_calls = calls.map(toolCallOf);
+  if (calls.length > 0) {
+    message.tool_calls = calls.map((call, index) => {
+      const needsSignature = index === 0 && compat.requiresThoughtSignatures;
+      return toolCallOf(call, needsSignature ? NO_SIGNATURE : undefined);
+    });
+  }
   return message;
+}
+
+/** A turn's text, with any thinking that came inside it. */
+function contentOf(
+  turn: AssistantTurn,
+  compat: Compat,
+): ChatCompletionAssistantMessageParam["content"] {
+  if (compat.requiresThinkingAsText) return textWithThinking(turn);
+
+  const text = textOf(turn.content, "\n");
+  const tagged = thinkingSigned(turn, TAGGED);
+  if (tagged) return inThinkTags(tagged) + text;
+
+  const inContent = thinkingSigned(turn, IN_CONTENT);
+  if (!inContent) return text;
+
+  const parts: Fields[] = [{ type: "thinking", thinking: [{ type: "text", text: inContent }] }];
+  if (text) parts.push({ type: "text", text });
+  return parts as unknown as ChatCompletionAssistantMessageParam["content"];
+}
+
+function thinkingSigned({ content }: AssistantTurn, signature: string): string {
+  const blocks = content.filter((block) => block.type === "thinking");
+  const signed = blocks.filter((block) => block.thinkingSignature === signature);
+  return signed.map((block) => block.thinking).join("");
 }
 
 function textWithThinking({ content }: AssistantTurn): string {
@@ -207,23 +246,56 @@ function reasoningFields({ content }: AssistantTurn, { model, compat }: Request)
     if (field) {
       fields[field] = `${fields[field] ?? ""}${block.thinking}`;
     } else {
-      const details = parseJson(block.thinkingSignature);
-      if (Array.isArray(details)) fields.reasoning_details = details;
+      Object.assign(fields, signedFields(block));
     }
   }
   return fields;
 }
 
-function toolCallOf({ id, name, arguments: input }: AnsweredCall): ChatCompletionMessageToolCall {
-  return { id, type: "function", function: { name, arguments: JSON.stringify(input) } };
+/** OpenRouter signs thinking with a list of details, and Copilot with one opaque string. */
+function signedFields({ thinking, thinkingSignature }: ThinkingContent): Fields {
+  const signature = parseJson(thinkingSignature);
+  if (Array.isArray(signature)) return { reasoning_details: signature };
+  if (!isRecord(signature) || !signature.reasoning_opaque) return {};
+  return { reasoning_text: thinking, reasoning_opaque: signature.reasoning_opaque };
 }
 
-/** The mark goes on the last part of a message, so plain text is first made into a part. */
-function markForCache(message: WireMessage | undefined): void {
-  if (!message?.content) return;
+function toolCallOf(
+  { id, name, arguments: input, thoughtSignature }: AnsweredCall,
+  standIn: string | undefined,
+): ChatCompletionMessageToolCall & SignedCall {
+  const call = {
+    id,
+    type: "function" as const,
+    function: { name, arguments: JSON.stringify(input) },
+  };
 
-  const { content } = message;
+  // In a session of pi's, the field may hold OpenRouter's JSON instead.
+  const isGoogles = thoughtSignature && !thoughtSignature.startsWith("{");
+  const signature = isGoogles ? thoughtSignature : standIn;
+  if (!signature) return call;
+  return { ...call, extra_content: { google: { thought_signature: signature } } };
+}
+
+/**
+ * Marks the system prompt, where this request ends, and where the previous one did: a turn may add
+ * more blocks than the service looks back over.
+ */
+function markForCache(messages: WireMessage[], request: Request): void {
+  const mark = cacheMarkOf(request);
+  if (!mark) return;
+
+  const lastReply = messages.findLastIndex(({ role }) => role === "assistant");
+  for (const message of new Set([messages[0], messages[lastReply - 1], messages.at(-1)])) {
+    if (!message?.content) continue;
+
+    if (request.compat.isCopilot) Object.assign(message, { copilot_cache_control: mark });
+    else Object.assign(message, { content: withMark(message.content, mark) });
+  }
+}
+
+/** The mark goes on the last part, so plain text is first made into a part. */
+function withMark(content: string | object[], mark: CacheMark): object[] {
   const parts = typeof content === "string" ? [{ type: "text", text: content }] : content;
-  const marked = { ...parts.at(-1), cache_control: { type: "ephemeral" } };
-  Object.assign(message, { content: [...parts.slice(0, -1), marked] });
+  return [...parts.slice(0, -1), { ...parts.at(-1), cache_control: mark }];
 }

@@ -19,8 +19,9 @@ import {
   textOf,
   type UserContent,
 } from "../protocol/messages.ts";
+import type { ToolDeclaration } from "../protocol/tool.ts";
 import { isRecord, parseJson } from "../support/schema.ts";
-import { type Adapter, dataUrl, Refusal, type Request } from "./adapter.ts";
+import { type Adapter, cacheMarkOf, dataUrl, type Request } from "./adapter.ts";
 import type { Compat } from "./compat.ts";
 import { type AnsweredCall, callsOf, type TurnBlock } from "./history.ts";
 import { openaiClient, promptCacheKey } from "./openai-client.ts";
@@ -49,12 +50,15 @@ function payloadOf(request: Request): Payload {
   const { model, compat, tools, effort, cache } = request;
   const payload: Payload = { model: model.id, input: inputOf(request), stream: true, store: false };
 
-  if (tools.length > 0) payload.tools = toolsOf(request);
-  if (effort) payload.reasoning = reasoningOf(request);
+  const late = [...additionalTools(request).values()].flat();
+  const early = tools.filter((tool) => !late.includes(tool));
+  if (early.length > 0) payload.tools = toolsOf(early, compat);
+  if (effort && compat.supportsReasoningEffort !== false) payload.reasoning = reasoningOf(request);
   if (model.reasoning) payload.include = ["reasoning.encrypted_content"];
 
   const isCacheKeyed = cache !== "none" && compat.promptCacheKeyMode !== "disabled";
   if (isCacheKeyed) payload.prompt_cache_key = promptCacheKey(request);
+  if (compat.cacheControlFormat) Object.assign(payload, { cache_control: cacheMarkOf(request) });
   if (!compat.chatgptPlan) addFieldsBeyondPlan(payload, request);
 
   return { ...payload, ...model.samplingParams };
@@ -72,7 +76,12 @@ function addFieldsBeyondPlan(payload: Payload, request: Request): void {
   }
 }
 
-function toolsOf({ tools, compat }: Request): Tool[] {
+/** These are declared where they joined the conversation, which keeps its cached start. */
+function additionalTools({ compat, lateTools }: Request): Request["lateTools"] {
+  return compat.supportsAdditionalTools && !compat.chatgptPlan ? lateTools : new Map();
+}
+
+function toolsOf(tools: ToolDeclaration[], compat: Compat): Tool[] {
   const functions = tools.map(({ name, description, parameters }) => ({
     type: "function" as const,
     name,
@@ -86,13 +95,15 @@ function toolsOf({ tools, compat }: Request): Tool[] {
   return [{ type: "namespace", name: NAMESPACE, description, tools: functions }];
 }
 
-function reasoningOf({ effort, level }: Request): Reasoning {
+function reasoningOf({ compat, effort, level }: Request): Reasoning {
   const reasoning: Reasoning = { effort: effort as ReasoningEffort };
-  if (level !== "off") reasoning.summary = "auto";
+  if (level !== "off" && compat.supportsReasoningSummary !== false) reasoning.summary = "auto";
   return reasoning;
 }
 
-function inputOf({ compat, system, turns }: Request): ResponseInputItem[] {
+function inputOf(request: Request): ResponseInputItem[] {
+  const { compat, system, turns } = request;
+  const additional = additionalTools(request);
   const items: ResponseInputItem[] = [];
   const systemRole = compat.supportsDeveloperRole === false ? "system" : "developer";
   if (system) items.push({ role: systemRole, content: system });
@@ -107,7 +118,13 @@ function inputOf({ compat, system, turns }: Request): ResponseInputItem[] {
       const item = itemOf(block, compat);
       if (item) items.push(item);
     }
-    for (const call of callsOf(turn)) items.push(resultItemOf(call));
+
+    const calls = callsOf(turn);
+    items.push(...calls.map(resultItemOf));
+    const loaded = calls.flatMap(({ id }) => additional.get(id) ?? []);
+    if (loaded.length > 0) {
+      items.push({ type: "additional_tools", role: "developer", tools: toolsOf(loaded, compat) });
+    }
   }
   return items;
 }
@@ -156,6 +173,7 @@ function resultItemOf({ id, result }: AnsweredCall): ResponseInputItem {
 class EventReader {
   /** By their index in the output. */
   private readonly calls = new Map<number, OpenCall>();
+  private refusal = "";
 
   constructor(private readonly reply: ReplyBuilder) {}
 
@@ -171,7 +189,6 @@ class EventReader {
       case "response.reasoning_text.delta":
         return reply.write("thinking", event.delta);
       case "response.output_text.delta":
-      case "response.refusal.delta":
         return reply.write("text", event.delta);
       case "response.function_call_arguments.delta":
         return reply.writeArguments(this.calls.get(event.output_index), event.delta);
@@ -219,7 +236,9 @@ class EventReader {
 
   private finishText({ id, phase, content }: ResponseOutputMessage): void {
     const block = this.reply.open("text");
-    const texts = content.map((part) => (part.type === "output_text" ? part.text : part.refusal));
+    const texts = content.map((part) => (part.type === "output_text" ? part.text : ""));
+    this.refusal += content.map((part) => (part.type === "refusal" ? part.refusal : "")).join("");
+
     const unstreamed = texts.join("").slice(block.text.length);
     this.reply.write("text", unstreamed);
     block.textSignature = JSON.stringify({ v: 1, id, phase: phase ?? undefined });
@@ -233,10 +252,8 @@ class EventReader {
       if (!error) throw new Error("no reason was given");
       throw new Error(`${error.code}: ${error.message}`);
     }
-    const reason = incomplete_details?.reason ?? status ?? "completed";
-    if (reason === "content_filter") throw new Refusal("content filter");
-
-    this.reply.end(status === "incomplete" ? "length" : "stop", reason);
+    if (this.refusal) this.reply.finish("refusal", this.refusal);
+    else this.reply.finish(incomplete_details?.reason ?? status ?? "completed");
   }
 
   private count(usage: ResponseUsage): void {

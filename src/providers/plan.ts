@@ -1,7 +1,14 @@
-import type { Model, ModelContext, StreamOptions, ThinkingLevel } from "../protocol/model.ts";
+import {
+  type Model,
+  type ModelContext,
+  type StreamOptions,
+  THINKING_LEVELS,
+  type ThinkingLevel,
+} from "../protocol/model.ts";
 import type { Request } from "./adapter.ts";
-import { compatOf } from "./compat.ts";
+import { type Compat, compatOf } from "./compat.ts";
 import { prepareHistory } from "./history.ts";
+import { planTools } from "./tools.ts";
 
 const THINKING_BUDGETS: Record<ThinkingLevel, number> = {
   off: 0,
@@ -25,18 +32,19 @@ export function planRequest(
   staleUntil: number | undefined,
 ): Request {
   const compat = compatOf(model);
-  const level = model.reasoning ? (options.reasoning ?? "off") : "off";
+  const level = levelOf(model, compat, options.reasoning ?? "off");
   const maxTokens = Math.min(options.maxTokens ?? roomForOutput(model, context), model.maxTokens);
   const wantedBudget = options.thinkingBudgets?.[level] ?? THINKING_BUDGETS[level];
+  const turns = prepareHistory(context.messages, model, compat, staleUntil);
 
   return {
     model,
     compat,
     system: (context.systemPrompt ?? "").toWellFormed(),
-    turns: prepareHistory(context.messages, model, compat, staleUntil),
-    tools: context.tools ?? [],
+    turns,
+    ...planTools(model, context, turns),
     maxTokens,
-    temperature: options.temperature,
+    temperature: compat.supportsTemperature === false ? undefined : options.temperature,
     level,
     effort: effortOf(model, level),
     budget: Math.max(0, Math.min(wantedBudget, maxTokens - ANSWER_ROOM)),
@@ -50,6 +58,19 @@ function roomForOutput(model: Model, { messages }: ModelContext): number {
   const lastReply = messages.findLast((message) => message.role === "assistant");
   const used = lastReply?.usage.totalTokens ?? 0;
   return Math.max(SAFE_OUTPUT, model.contextWindow - used - 2 * SAFE_OUTPUT);
+}
+
+/** A model that cannot stop thinking is asked for the least that it can do. */
+function levelOf(model: Model, compat: Compat, wanted: ThinkingLevel): ThinkingLevel {
+  if (!model.reasoning) return "off";
+
+  const names = model.thinkingLevelMap ?? {};
+  const mustThink = compat.mustThink || names.off === null;
+  if (wanted !== "off" || !mustThink) return wanted;
+
+  // Few services have `minimal`, so only a model that names it gets it.
+  if (names.minimal) return "minimal";
+  return THINKING_LEVELS.slice(2).find((level) => names[level] !== null) ?? "low";
 }
 
 function effortOf(model: Model, level: ThinkingLevel): string | undefined {

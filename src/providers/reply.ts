@@ -11,6 +11,9 @@ import type { ContentEvent, Model } from "../protocol/model.ts";
 import { errorText } from "../support/errors.ts";
 import { parseModelJson } from "../support/json-repair.ts";
 import { isRecord } from "../support/schema.ts";
+import { type Ending, endingOf } from "./endings.ts";
+import { type Piece, TAGGED, ThinkTags } from "./think-tags.ts";
+import { ArgumentNames } from "./tool-schema.ts";
 import { type TokenCounts, usageOf } from "./usage.ts";
 
 type Prose = TextContent | ThinkingContent;
@@ -28,7 +31,9 @@ export interface OpenCall {
 export class ReplyBuilder {
   readonly message: AssistantMessage;
   /** How the service said that the reply ended; `undefined` until it has. */
-  ending: "stop" | "length" | undefined;
+  ending: Ending | undefined;
+  argumentNames = new ArgumentNames();
+  private readonly tags = new ThinkTags();
   private events: ContentEvent[] = [];
   /** The open block of text or thinking, which is always the last block. */
   private prose: Prose | undefined;
@@ -74,6 +79,11 @@ export class ReplyBuilder {
     this.events.push({ type: `${kind}_delta`, contentIndex, delta, partial });
   }
 
+  /** Writes text that may begin with the model's thinking, between tags. */
+  writeTagged(delta: string | null | undefined): void {
+    if (delta) this.writePieces(this.tags.read(delta));
+  }
+
   closeProse(): void {
     const { prose, lastIndex: contentIndex, message: partial } = this;
     if (!prose) return;
@@ -84,6 +94,7 @@ export class ReplyBuilder {
   }
 
   startCall(id: string | undefined, name: string): OpenCall {
+    this.writePieces(this.tags.flush());
     this.closeProse();
 
     const block: ToolCall = { type: "toolCall", id: this.usableId(id), name, arguments: {} };
@@ -106,9 +117,12 @@ export class ReplyBuilder {
 
   /** Ends every open block. Arguments are parsed here, once, and never completed. */
   closeAll(): void {
+    this.writePieces(this.tags.flush());
+
     const partial = this.message;
     for (const { block, contentIndex, json } of this.openCalls) {
       readArguments(block, json);
+      block.arguments = this.argumentNames.fromWire(block.name, block.arguments);
       this.events.push({ type: "toolcall_end", contentIndex, toolCall: block, partial });
     }
     this.openCalls = [];
@@ -119,7 +133,12 @@ export class ReplyBuilder {
     this.message.usage = usageOf(this.model, tokens);
   }
 
-  end(ending: "stop" | "length", rawStopReason: string): void {
+  /** Takes the service's finish reason. The stream is read on, as the token counts may follow. */
+  finish(reason: string, explanation?: string | null): void {
+    if (!(this.ending instanceof Error)) this.end(endingOf(reason, explanation), reason);
+  }
+
+  end(ending: Ending, rawStopReason: string): void {
     this.ending = ending;
     this.message.rawStopReason = rawStopReason;
   }
@@ -129,6 +148,13 @@ export class ReplyBuilder {
     if (this.ending === "length") return "length";
     if (toolCallsOf(this.message).length > 0) return "toolUse";
     return "stop";
+  }
+
+  private writePieces(pieces: Piece[]): void {
+    for (const { kind, text } of pieces) {
+      if (text && kind === "thinking") this.open("thinking").thinkingSignature ??= TAGGED;
+      this.write(kind, text);
+    }
   }
 
   private startProse(kind: Prose["type"]): void {

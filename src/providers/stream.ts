@@ -4,10 +4,9 @@ import type {
   ModelContext,
   StreamOptions,
 } from "../protocol/model.ts";
-import type { Adapter, Connection, Request } from "./adapter.ts";
+import type { Adapter } from "./adapter.ts";
 import { Exchange } from "./exchange.ts";
-import { refusesReasoning } from "./failure.ts";
-import { planRequest } from "./plan.ts";
+import { negotiate, type Route } from "./negotiate.ts";
 import { ReplyBuilder } from "./reply.ts";
 
 /** Each SDK is loaded on first use. */
@@ -20,29 +19,12 @@ const ADAPTERS: Record<string, () => Promise<{ adapter: object }>> = {
 
 export const SUPPORTED_APIS = Object.keys(ADAPTERS);
 
-/** By session: the time up to which a service has refused its replies' reasoning. */
-const staleUntil = new Map<string | undefined, number>();
-
 /** What a request needs that may take time to get, or fail. */
 export type Authorize = () => Promise<{
   model: Model;
   apiKey?: string;
   headers: Record<string, string>;
 }>;
-
-/** The way to a model's service. */
-interface Route {
-  model: Model;
-  adapter: Adapter;
-  connection: Connection;
-  exchange: Exchange;
-}
-
-/** A request that the service has accepted, and its answer. */
-interface Accepted {
-  request: Request;
-  chunks: AsyncIterable<unknown>;
-}
 
 export async function* streamReply(
   wanted: Model,
@@ -58,7 +40,8 @@ export async function* streamReply(
   try {
     options.signal?.throwIfAborted();
     const route = await findRoute(wanted.api, authorize, exchange, options);
-    const { request, chunks } = await connect(route, context, options, message.timestamp);
+    const { request, chunks } = await negotiate(route, context, options, message.timestamp);
+    reply.argumentNames = request.argumentNames;
     const read = route.adapter.reader(reply, request);
 
     exchange.stage = "yielding";
@@ -67,12 +50,12 @@ export async function* streamReply(
 
     for await (const chunk of chunks) {
       exchange.stage = "yielding";
+      exchange.hasStreamed = true;
       if (options.onRawEvent) await options.onRawEvent(chunk);
       read(chunk);
 
       const events = reply.takeEvents();
       for (const event of events) yield event;
-      // Keep-alives make no events, so they do not put off the timeout.
       if (events.length > 0) exchange.restartIdleTimer();
 
       signal.throwIfAborted();
@@ -80,8 +63,10 @@ export async function* streamReply(
     }
 
     signal.throwIfAborted();
-    const announcesEnding = request.compat.supportsFinishReason !== false;
-    if (announcesEnding && !reply.ending) throw new Error("the stream ended early");
+    if (reply.ending instanceof Error) throw reply.ending;
+
+    const mayJustStop = request.compat.supportsFinishReason === false && exchange.hasStreamed;
+    if (!reply.ending && !mayJustStop) throw new Error("the stream ended early");
 
     reply.closeAll();
     yield* reply.takeEvents();
@@ -123,39 +108,4 @@ async function findRoute(
   const { signal, fetch } = exchange;
   const connection = { baseUrl: model.baseUrl, apiKey, headers, signal, fetch };
   return { model, adapter: loaded.adapter as Adapter, connection, exchange };
-}
-
-/** Sends the request, and once more without the earlier reasoning if the service refuses that. */
-async function connect(
-  route: Route,
-  context: ModelContext,
-  options: StreamOptions,
-  startedAt: number,
-): Promise<Accepted> {
-  try {
-    return await send(route, context, options);
-  } catch (error) {
-    if (!refusesReasoning(route.exchange.rejection)) throw error;
-
-    // The same request can never pass. Later ones leave out the same reasoning, so that what
-    // follows stays valid.
-    staleUntil.set(options.sessionId, startedAt - 1);
-    return send(route, context, options);
-  }
-}
-
-async function send(
-  { model, adapter, connection, exchange }: Route,
-  context: ModelContext,
-  options: StreamOptions,
-): Promise<Accepted> {
-  exchange.stage = "preparing";
-  exchange.rejection = undefined;
-  const request = planRequest(model, context, options, staleUntil.get(options.sessionId));
-  const ownPayload = adapter.payload(request);
-  const payload = (await options.onPayload?.(ownPayload)) ?? ownPayload;
-
-  exchange.stage = "connecting";
-  exchange.restartIdleTimer();
-  return { request, chunks: await adapter.send(payload, connection) };
 }

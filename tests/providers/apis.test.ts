@@ -210,9 +210,9 @@ describe.each(APIS)("%s", (api) => {
   });
 });
 
-test("HTTP_PROXY is used, except for the hosts in NO_PROXY", async () => {
+test("HTTP_PROXY is used, except for loopback", async () => {
   const box = await sandbox();
-  const { port, host } = new URL(box.model.url);
+  const { port } = new URL(box.model.url);
   const proxy = await serve(() => {});
   const tunnels = [];
   proxy.server.on("connect", async (request, client) => {
@@ -223,10 +223,14 @@ test("HTTP_PROXY is used, except for the hosts in NO_PROXY", async () => {
     for (const socket of [client, upstream]) socket.on("error", () => {});
     client.pipe(upstream).pipe(client);
   });
-  const direct = await box.run(["-p", "hi"], {
-    env: { HTTP_PROXY: proxy.url, NO_PROXY: "127.0.0.1" },
-  });
+  const direct = await box.run(["-p", "hi"], { env: { HTTP_PROXY: proxy.url } });
   expect([direct.stdout, tunnels]).toEqual(["ok\n", []]);
+
+  // Only the proxy gets this name, and it connects to the sandbox's model.
+  const host = `model.invalid:${port}`;
+  const models = JSON.parse(box.read("~/models.json"));
+  Object.assign(models.providers.local, { baseUrl: `http://${host}/v1`, apiKey: "k" });
+  box.write("~/models.json", models);
   const proxied = await box.run(["-p", "hi"], { env: { HTTP_PROXY: proxy.url } });
   expect([proxied.stdout, proxied.stderr, tunnels]).toEqual(["ok\n", "", [host]]);
 });

@@ -1,9 +1,10 @@
-// Each API's stream, in the shape that its vendor documents. `call` thinks and then reads a file; `say` answers.
+// Each API's stream, in the shape that its vendor documents. `call` thinks and then reads a file; `say` answers;
+// `use` calls any tool.
 // Every reply reports a prompt of 100 tokens, 60 of them cached, and 10 tokens of output.
 import { sandbox } from "../support/index.ts";
 import { serve } from "../support/server.js";
 
-const chat = (deltas, finish_reason) => [
+export const chat = (deltas, finish_reason) => [
   ...deltas.map((delta) => ({ id: "c", choices: [{ index: 0, delta }] })),
   { id: "c", choices: [{ index: 0, delta: {}, finish_reason }] },
   {
@@ -16,7 +17,7 @@ const chat = (deltas, finish_reason) => [
   },
 ];
 
-const responses = (items, incomplete_details) => [
+export const responses = (items, incomplete_details) => [
   ...items.flatMap(([item, type, delta], output_index) => [
     { type: "response.output_item.added", output_index, item },
     { type: `response.${type}.delta`, output_index, delta },
@@ -35,7 +36,7 @@ const responses = (items, incomplete_details) => [
   },
 ];
 
-const anthropic = (blocks, stop_reason) => [
+export const anthropic = (blocks, stop_reason, stop_details) => [
   {
     type: "message_start",
     message: { id: "msg_1", usage: { input_tokens: 40, cache_read_input_tokens: 60 } },
@@ -45,11 +46,11 @@ const anthropic = (blocks, stop_reason) => [
     ...deltas.map((delta) => ({ type: "content_block_delta", index, delta })),
     { type: "content_block_stop", index },
   ]),
-  { type: "message_delta", delta: { stop_reason }, usage: { output_tokens: 10 } },
+  { type: "message_delta", delta: { stop_reason, stop_details }, usage: { output_tokens: 10 } },
   { type: "message_stop" },
 ];
 
-const google = (parts, finishReason) => [
+export const google = (parts, finishReason) => [
   ...parts.map((part) => ({ candidates: [{ content: { role: "model", parts: [part] } }] })),
   {
     candidates: [{ finishReason }],
@@ -61,6 +62,8 @@ const google = (parts, finishReason) => [
     },
   },
 ];
+
+export const refuse = (message, status = 400) => ({ status, json: { error: { message } } });
 
 export const ARGS = { path: "dot.png" };
 const json = JSON.stringify(ARGS);
@@ -85,6 +88,17 @@ export const WIRES = {
       "tool_calls",
     ),
     say: (content, isCut) => chat([{ content }], isCut ? "length" : "stop"),
+    use: (name, input) =>
+      chat(
+        [
+          {
+            tool_calls: [
+              { index: 0, id: "c1", function: { name, arguments: JSON.stringify(input) } },
+            ],
+          },
+        ],
+        "tool_calls",
+      ),
     overflow: "This model's maximum context length is 128000 tokens.",
     ids: ({ messages }) => [
       messages.flatMap((message) => message.tool_calls ?? []).map(({ id }) => id),
@@ -111,6 +125,10 @@ export const WIRES = {
         ],
         isCut && { reason: "max_output_tokens" },
       ),
+    use(name, input) {
+      const item = { type: "function_call", call_id: "c1", name, arguments: JSON.stringify(input) };
+      return responses([[item, "function_call_arguments", item.arguments]]);
+    },
     overflow: "Your input exceeds the context window of this model.",
     ids: ({ input }) =>
       ["function_call", "function_call_output"].map((kind) =>
@@ -142,6 +160,7 @@ export const WIRES = {
         ],
         isCut ? "max_tokens" : "end_turn",
       ),
+    use: (name, input) => anthropic([[{ type: "tool_use", id: "c1", name, input }]], "tool_use"),
     overflow: "prompt is too long: 210000 tokens > 200000 maximum",
     ids({ messages }) {
       const blocks = messages.flatMap(({ content }) => content);
@@ -160,6 +179,7 @@ export const WIRES = {
       "STOP",
     ),
     say: (text, isCut) => google([{ text }], isCut ? "MAX_TOKENS" : "STOP"),
+    use: (name, args) => google([{ functionCall: { name, args } }], "STOP"),
     overflow:
       "The input token count (1200000) exceeds the maximum number of tokens allowed (1048576).",
     ids: ({ contents }) =>
@@ -173,17 +193,20 @@ export const APIS = Object.keys(WIRES);
 export const PNG =
   "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8BQDwAEhQGAhKmMIQAAAABJRU5ErkJggg==";
 
-/** A sandbox with one provider for each API, named after it. Its model `m` sees images, and `blind` does not. */
-export async function withEveryApi(replies) {
-  const service = await serve(() => {
-    const reply = replies.shift();
+/**
+ * A sandbox with one provider for each API, named after it. Its model `m` sees images, and `blind`
+ * does not. `replies` is a list, or a function of the request.
+ */
+export async function withEveryApi(replies, compat) {
+  const service = await serve((request) => {
+    const reply = Array.isArray(replies) ? replies.shift() : replies(request);
     return Array.isArray(reply) ? { events: reply } : reply;
   });
   const cost = { input: 10, output: 100, cacheRead: 1 };
   const models = [{ id: "m", reasoning: true, input: ["text", "image"], cost }, { id: "blind" }];
   const providers = APIS.map((api) => [
     api,
-    { api, baseUrl: service.url, apiKey: "secret-key-1", models },
+    { api, baseUrl: service.url, apiKey: "secret-key-1", models, compat },
   ]);
   const files = {
     "~/models.json": { providers: Object.fromEntries(providers) },

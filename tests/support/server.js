@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import { onTestFinished } from "vitest";
 
-/** `answer(request)` returns `{ json, status, headers }`, or `{ events }` for a stream, which `hang` leaves open. */
+/** `answer(request)` returns `{ json, status, headers }`, `{ text }`, or `{ events }` for a stream, which `hang` leaves open. */
 export async function serve(answer) {
   const requests = [];
   const server = createServer(async (incoming, response) => {
@@ -19,6 +19,7 @@ export async function serve(answer) {
       headers,
       events,
       hang,
+      text: page,
     } = (await answer(request, url)) ?? { status: 404 };
     response.writeHead(status, {
       "content-type": events ? "text/event-stream" : "application/json",
@@ -28,7 +29,7 @@ export async function serve(answer) {
       response.write(
         `${event.type ? `event: ${event.type}\n` : ""}data: ${JSON.stringify(event)}\n\n`,
       );
-    if (!hang) response.end(events ? "" : JSON.stringify(json));
+    if (!hang) response.end(events ? "" : (page ?? JSON.stringify(json)));
   });
   await once(server.listen(0, "127.0.0.1"), "listening");
   const url = `http://127.0.0.1:${server.address().port}`;

@@ -8,8 +8,8 @@ import type {
 } from "../../protocol/model.ts";
 import type { Hooks } from "../hooks.ts";
 import type { Parts } from "../parts.ts";
-import { declarationOf } from "../system-prompt.ts";
 import { convertToLlm, withoutImages } from "../to-llm.ts";
+import { offeredTools } from "./offered-tools.ts";
 import { destinationOf } from "./route.ts";
 import { reviseWithSystem } from "./with-system.ts";
 
@@ -40,6 +40,7 @@ export async function requestReply(
     ...streamOptions(parts, signal),
     ...providerHooks(hooks, model),
     reasoning: thinkingLevel,
+    onNotice: (message: string) => events.notice("warning", message),
   };
 
   const startedAt = performance.now();
@@ -81,8 +82,7 @@ async function modelContext(parts: RequestParts): Promise<ModelContext> {
   let messages = convertToLlm(await visibleMessages(parts));
   if (parts.settings.current.images.blockImages) messages = messages.map(withoutImages);
 
-  const tools = parts.toolbox.activeTools().map(declarationOf);
-  return { systemPrompt: parts.prompt.render(), messages, tools };
+  return { systemPrompt: parts.prompt.render(), messages, ...offeredTools(parts) };
 }
 
 async function visibleMessages({ log, hooks }: Parts<"log" | "hooks">): Promise<AgentMessage[]> {

@@ -33,5 +33,9 @@ export async function reviseWithSystem(
   }
 
   const revised = toModelContext({ messages: event.messages });
-  return { ...revised, systemPrompt: options.forceSystemPrompt ?? revised.systemPrompt };
+  return {
+    ...context,
+    ...revised,
+    systemPrompt: options.forceSystemPrompt ?? revised.systemPrompt,
+  };
 }
