@@ -3,7 +3,7 @@ import { loggedOutNote } from "../models/credentials.ts";
 import { ModelRuntime } from "../models/runtime.ts";
 import { requireProvider, resolveModel } from "../models/select.ts";
 import { login, OTHER_SERVER } from "../models/sign-in/login.ts";
-import { errorText } from "../support/errors.ts";
+import { findCredentials, type Standing, tryCredentials } from "../models/verify.ts";
 import { print, warn } from "../support/text.ts";
 import { command } from "./flags.ts";
 import { lineDialogs as dialogs } from "./line-dialogs.ts";
@@ -12,6 +12,8 @@ interface Target {
   provider?: string;
   model?: string;
   json?: boolean;
+  online?: boolean;
+  credentials?: boolean;
 }
 
 interface LoginOptions {
@@ -19,7 +21,7 @@ interface LoginOptions {
   browser: boolean;
 }
 
-const EXIT_CODES = { ready: 0, not_ready: 1, invalid: 2 };
+const EXIT_CODES = { ready: 0, not_ready: 1, invalid: 2, unreachable: 3 };
 
 export async function run(argv: string[]): Promise<number> {
   const runtime = await ModelRuntime.create();
@@ -44,8 +46,10 @@ export async function run(argv: string[]): Promise<number> {
     .description("Remove what login saved")
     .action((provider: string) => logOut(runtime, provider));
 
-  addTargeted(program, "check", "Print ready, not_ready or invalid; exit with 0, 1 or 2")
+  addTargeted(program, "check", "Print ready, not_ready, invalid or unreachable; exit 0 to 3")
     .option("--json", "Print it as JSON")
+    .option("--online", "Also try the credentials, with one tiny request")
+    .option("--credentials", "Print the key or token as well, when ready")
     .action(async (named: string | undefined, target: Target) => {
       exitCode = await check(runtime, providerOf(runtime, named, target), target);
     });
@@ -53,8 +57,7 @@ export async function run(argv: string[]): Promise<number> {
   addTargeted(program, "print-api-key", "Print the key or token that requests use")
     .alias("print-bearer-token")
     .action(async (named: string | undefined, target: Target) => {
-      const { apiKey } = await runtime.getAuth({ provider: providerOf(runtime, named, target) });
-      print(apiKey ?? "");
+      print(await secretOf(runtime, providerOf(runtime, named, target)));
     });
 
   await program.parseAsync(argv.slice(1), { from: "user" });
@@ -122,18 +125,36 @@ async function logOut(runtime: ModelRuntime, provider: string): Promise<void> {
   print(loggedOutNote(provider, runtime.authSource(provider)));
 }
 
+async function secretOf(runtime: ModelRuntime, provider: string): Promise<string> {
+  const { apiKey = "" } = await runtime.getAuth({ provider });
+  return apiKey;
+}
+
 /** Returns the exit code. */
-async function check(runtime: ModelRuntime, provider: string, { json }: Target): Promise<number> {
-  const reason = await runtime.getAuth({ provider }).then(() => undefined, errorText);
+async function check(runtime: ModelRuntime, provider: string, target: Target): Promise<number> {
+  const { status, reason } = await standingOf(runtime, provider, target);
+  const showsSecret = target.credentials && status === "ready";
+  const credentials = showsSecret ? await secretOf(runtime, provider) : undefined;
 
-  let status: keyof typeof EXIT_CODES = "ready";
-  if (reason) status = runtime.hasConfiguredAuth(provider) ? "invalid" : "not_ready";
-
-  if (json) {
-    print(JSON.stringify({ status, provider, reason }));
+  if (target.json) {
+    print(JSON.stringify({ status, provider, reason, credentials }));
   } else {
-    print(status);
+    print(credentials ?? status);
     if (reason) warn(reason);
   }
   return EXIT_CODES[status];
+}
+
+async function standingOf(
+  runtime: ModelRuntime,
+  provider: string,
+  { model: pattern, online }: Target,
+): Promise<Standing> {
+  const named = pattern ? resolveModel(runtime, pattern, provider, () => {}).model : undefined;
+  const model = named ?? runtime.getModels(provider)[0];
+  const standing = await findCredentials(runtime, provider, model);
+  if (!online || standing.status !== "ready") return standing;
+
+  if (model) return tryCredentials(runtime, model);
+  return { status: "not_ready", reason: `pink knows no model at ${provider}. Add --model.` };
 }

@@ -52,8 +52,13 @@ function namedModel(flags: Flags, models: ModelRuntime, note: Note): ScopedModel
   if (provider) requireProvider(models, provider);
   if (flags.model === undefined && !provider) return undefined;
 
-  const pattern = flags.model ?? models.getModels(provider)[0]?.id;
-  if (pattern) return resolveModel(models, pattern, provider, note);
+  if (flags.model) return resolveModel(models, flags.model, provider, note);
+
+  const [model] = flags.model === undefined ? models.getModels(provider) : [];
+  if (model) {
+    models.markAsDefault(model);
+    return { model };
+  }
 
   const reason = provider ? ` pink knows none at "${provider}".` : "";
   throw new Error(`Name a model with --model.${reason}`);

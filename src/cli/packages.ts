@@ -16,7 +16,7 @@ import {
 import { packageFiles, RESOURCE_KINDS } from "../config/resource-files.ts";
 import type { SettingsScope } from "../config/settings.ts";
 import type { PackageEntry } from "../config/settings-schema.ts";
-import { refreshCatalogue } from "../models/refresh.ts";
+import { refreshCatalogue } from "../models/catalogue/refresh.ts";
 import { ModelRuntime } from "../models/runtime.ts";
 import { errorClause, errorText } from "../support/errors.ts";
 import { type JsonChange, readJsonFile, updateJsonFile } from "../support/json-file.ts";

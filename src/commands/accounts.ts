@@ -58,7 +58,10 @@ export const accountOperations = {
 
       const [first] = runtime.getModels(request.provider);
       const hasUsableModel = model && runtime.hasConfiguredAuth(model.provider);
-      if (isDone && first && !hasUsableModel) await session.setModel(first);
+      if (isDone && first && !hasUsableModel) {
+        runtime.markAsDefault(first);
+        await session.setModel(first);
+      }
       return { cancelled: !isDone, model: session.model };
     },
   ),
@@ -75,7 +78,7 @@ export const accountOperations = {
     const { discoverAll } = await local();
     const failures = await discoverAll(runtime);
 
-    const { refreshCatalogue } = await import("../models/refresh.ts");
+    const { refreshCatalogue } = await import("../models/catalogue/refresh.ts");
     return { fetched: await refreshCatalogue(runtime, signal), failures };
   }),
   llama_list: operation(NOTHING, async (_, { session }) => ({

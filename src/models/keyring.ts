@@ -1,6 +1,7 @@
 import { resolveValue, unsetVariables } from "../support/values.ts";
 import type { ProviderConfig } from "./config.ts";
 import { CredentialStore } from "./credentials.ts";
+import { CLOUD_ROWS } from "./provider-rows.ts";
 import { apiAddress, isLocalProvider, PROVIDERS } from "./providers.ts";
 
 /** Where a provider's credential comes from, and how to get it. */
@@ -11,8 +12,11 @@ export interface KeySource {
     | "auth.json"
     | "models.json"
     | "environment"
+    | "cloud credentials"
     | "local server"
     | "extension";
+  /** It goes in `Authorization`, whatever header the API has for a key. */
+  isBearer?: boolean;
   key(): Promise<string | undefined>;
 }
 
@@ -32,6 +36,7 @@ export class Keyring {
   /** Keys from `--api-key` and `setRuntimeApiKey`, by provider. */
   readonly given = new Map<string, string>();
   private readonly commandOutputs = new Map<string, string>();
+  private readonly kept = new Map<string, unknown>();
 
   constructor(authPath: string) {
     this.stored = new CredentialStore(authPath);
@@ -51,22 +56,34 @@ export class Keyring {
       return { name: "models.json", key: () => resolveValue(apiKey, `the apiKey of ${id}`) };
     }
 
-    const variable = PROVIDERS[id]?.keyVariable;
-    const inEnvironment = variable && process.env[variable];
-    if (inEnvironment) return { name: "environment", key: async () => inEnvironment };
+    const inEnvironment = this.environmentSource(id);
+    if (inEnvironment) return inEnvironment;
 
+    if (this.hasChain(provider)) return { name: "cloud credentials", key: async () => undefined };
     if (this.needsNoKey(provider)) return { name: "local server", key: async () => undefined };
     return undefined;
   }
+
+  /** The provider's entry in auth.json may hold variables of its own, which come first. */
+  variable(provider: string, name: string): string | undefined {
+    const stored = this.stored.get(provider);
+    const saved = stored?.type === "api_key" ? stored.env?.[name] : undefined;
+    return (saved || process.env[name])?.trim() || undefined;
+  }
+
+  /** Holds a cloud SDK's chain of credentials, which remembers its tokens. */
+  readonly keep = <Kept>(key: unknown[], make: () => Kept): Kept => {
+    const name = JSON.stringify(key);
+    if (!this.kept.has(name)) this.kept.set(name, make());
+    return this.kept.get(name) as Kept;
+  };
 
   /** Where the user says that their own server is. Throws if that is no address. */
   localAddress(provider: string): string | undefined {
     const { addressVariable: name, baseUrl = "" } = PROVIDERS[provider] ?? {};
     if (!name) return undefined;
 
-    const stored = this.stored.get(provider);
-    const saved = stored?.type === "api_key" ? stored.env?.[name] : undefined;
-    const typed = saved || process.env[name];
+    const typed = this.variable(provider, name);
     return typed ? apiAddress(typed, new URL(baseUrl).port) : undefined;
   }
 
@@ -80,6 +97,22 @@ export class Keyring {
 
     const { key, env } = stored;
     return { name: "auth.json", key: () => this.resolveStored(provider, key, env) };
+  }
+
+  private environmentSource(provider: string): KeySource | undefined {
+    const { keyVariable, tokenVariable } = PROVIDERS[provider] ?? {};
+    const key = keyVariable && this.variable(provider, keyVariable);
+    if (key) return { name: "environment", key: async () => key };
+
+    const token = tokenVariable && this.variable(provider, tokenVariable);
+    if (token) return { name: "environment", isBearer: true, key: async () => token };
+    return undefined;
+  }
+
+  /** Judged by variables alone, since asking the chain may take seconds. */
+  private hasChain({ id, config }: Provider): boolean {
+    const row = PROVIDERS[id] ?? Object.values(CLOUD_ROWS).find(({ api }) => api === config?.api);
+    return row?.chainVariables?.some((name) => this.variable(id, name)) ?? false;
   }
 
   /** A `!command` in auth.json may ask for a fingerprint, so it runs once. */
@@ -99,7 +132,8 @@ export class Keyring {
   private needsNoKey({ id, config, isConfigured }: Provider): boolean {
     if (this.hasLocalAddress(id)) return true;
 
-    const isVendor = PROVIDERS[id] !== undefined && !isLocalProvider(id);
+    const hasOwnModels = Boolean(config?.models?.length);
+    const isVendor = PROVIDERS[id] !== undefined && !isLocalProvider(id) && !hasOwnModels;
     return isConfigured && !isVendor && !config?.apiKey && LOOPBACK.test(config?.baseUrl ?? "");
   }
 

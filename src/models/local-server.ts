@@ -71,7 +71,7 @@ export async function postModel(server: Server, route: string, model: string): P
   await request(server, route, { method: "POST", body: JSON.stringify({ model }) });
 }
 
-function request(
+export function request(
   { baseUrl, apiKey }: Server,
   route: string,
   init: RequestInit = {},

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { errorText } from "../support/errors.ts";
-import { inputKinds, levelMap } from "./catalogue.ts";
+import { writeFileAtomic } from "../support/files.ts";
 import type { ModelEntry } from "./config.ts";
 import { statusOf } from "./fetch-json.ts";
 import {
@@ -11,12 +11,14 @@ import {
   type ServedModel,
   type Server,
 } from "./local-server.ts";
+import { ollamaEntry } from "./ollama.ts";
 import { isLocalProvider, PROVIDERS } from "./providers.ts";
-import { saveModels } from "./refresh.ts";
 import type { ModelRuntime } from "./runtime.ts";
+import { inputKinds, levelMap } from "./traits.ts";
 
 export type { ServedModel };
 
+const OLLAMA = "ollama";
 const LLAMA = "llama.cpp";
 const POLL_MS = 300;
 const CAUTIOUS_WINDOW = 32_768;
@@ -61,12 +63,24 @@ export async function discoverModels(
   usable.sort((a, b) => Number(b.status === "loaded") - Number(a.status === "loaded"));
 
   const entries = usable.map(async (model) => {
+    if (provider === OLLAMA) return ollamaEntry(server, model);
+
     const isRunning = provider === LLAMA && model.status === "loaded";
     const running = isRunning ? await runningTraits(server, model.id) : {};
     return entryOf(model, running, remembered.get(model.id));
   });
-  saveModels(runtime, { [provider]: await Promise.all(entries) });
+  saveModels(
+    runtime,
+    provider,
+    (await Promise.all(entries)).filter((entry) => entry !== undefined),
+  );
   return served;
+}
+
+function saveModels(runtime: ModelRuntime, provider: string, entries: ModelEntry[]): void {
+  const cache = { ...runtime.readCache(), [provider]: entries };
+  writeFileAtomic(runtime.cachePath, JSON.stringify(cache));
+  runtime.reload();
 }
 
 /** Only a running model can tell its window and whether it thinks, so both are remembered. */

@@ -1,16 +1,18 @@
 import path from "node:path";
 import type { AssistantMessage } from "../protocol/messages.ts";
-import type {
-  AssistantMessageEvent,
-  Model,
-  ModelContext,
-  StreamOptions,
+import {
+  type AssistantMessageEvent,
+  type Model,
+  type ModelContext,
+  modelKey,
+  type StreamOptions,
 } from "../protocol/model.ts";
 import type { Diagnostic } from "../protocol/resources.ts";
 import { type AnyContext, toModelContext } from "../protocol/transcript.ts";
+import type { Authorized } from "../providers/adapter.ts";
 import { failureEvent, streamForeign } from "../providers/foreign.ts";
 import { type ReplyStream, replyStream } from "../providers/reply-stream.ts";
-import { SUPPORTED_APIS, streamReply } from "../providers/stream.ts";
+import { streamReply } from "../providers/stream.ts";
 import { readChecked } from "../support/checked.ts";
 import { errorText } from "../support/errors.ts";
 import { readTextFile } from "../support/files.ts";
@@ -22,17 +24,15 @@ import { layerOfConfig, layerOfProvider, layerOfVirtual } from "./added/layer.ts
 import { AddedProviders, type RefreshOptions } from "./added/providers.ts";
 import { isVirtual, route } from "./added/route.ts";
 import type { AddedConfig, Provider, VirtualModel } from "./added/types.ts";
-import { CATALOGUE } from "./catalogue.ts";
-import {
-  buildModel,
-  type ModelEntry,
-  ModelsFile,
-  mergeProviders,
-  type ProviderConfig,
-} from "./config.ts";
+import { defaultsOf } from "./catalogue/defaults.ts";
+import { listedModels } from "./catalogue/store.ts";
+import { platformOf } from "./cloud/access.ts";
+import { type ModelEntry, ModelsFile, mergeProviders, type ProviderConfig } from "./config.ts";
 import type { CredentialStore } from "./credentials.ts";
+import { saysModelIsGone } from "./gone.ts";
 import { Keyring, type KeySource } from "./keyring.ts";
-import { PROVIDERS } from "./providers.ts";
+import { ProviderModels } from "./provider-models.ts";
+import { PROVIDERS, providerOrder } from "./providers.ts";
 
 export interface ModelRuntimeOptions {
   agentDir?: string;
@@ -57,8 +57,9 @@ export class ModelRuntime {
   readonly cachePath: string;
   readonly added: AddedProviders;
   diagnostics: Diagnostic[] = [];
-  private providers = new Map<string, ProviderConfig>();
-  private models: Model[] = [];
+  private providers = new Map<string, ProviderModels>();
+  /** The models that pink has picked because the user named none. */
+  private readonly picked = new Set<string>();
   /** The providers that models.json or an extension speaks of. */
   private configured = new Set<string>();
 
@@ -91,18 +92,22 @@ export class ModelRuntime {
     this.diagnostics = [];
     this.credentials.load(this.diagnostics);
     const own = readChecked(this.modelsPath, ModelsFile, this.diagnostics).providers ?? {};
-    const cache = this.readCache();
     this.configured = new Set([...Object.keys(own), ...this.added.layers.map(({ id }) => id)]);
 
     this.providers = new Map();
-    for (const id of new Set([...Object.keys(PROVIDERS), ...this.configured])) {
-      const fetched = { models: withShippedTraits(id, cache[id]) };
+    for (const id of providerOrder(this.configured)) {
       const added = this.added.layers
         .filter((layer) => layer.id === id)
         .map(({ config }) => config);
-      this.providers.set(id, mergeProviders([this.builtIn(id), fetched, ...added, own[id]]));
+      const provider = new ProviderModels(id, {
+        builtIn: this.builtIn(id),
+        own: mergeProviders([...added, own[id]]),
+        readKnown: () => this.knownModels(id),
+        hasOwnSender: (model) => this.added.serves(model),
+      });
+      this.providers.set(id, provider);
+      if (this.configured.has(id)) this.reportFaults(id, provider);
     }
-    this.models = [...this.providers].flatMap(([id, config]) => this.usableModels(id, config));
   }
 
   readCache(): ModelCache {
@@ -110,29 +115,45 @@ export class ModelRuntime {
   }
 
   getProviders(): { id: string; name: string; baseUrl?: string }[] {
-    return [...this.providers].map(([id, { name = id, baseUrl }]) => ({ id, name, baseUrl }));
+    return [...this.providers].map(([id, { config }]) => {
+      return { id, name: config.name ?? id, baseUrl: config.baseUrl };
+    });
   }
 
+  /** One provider's, with its default first, or else all, which reads the whole catalogue. */
   getModels(provider?: string): Model[] {
-    return this.models.filter((model) => provider === undefined || model.provider === provider);
+    const ids = provider === undefined ? [...this.providers.keys()] : [provider];
+    return ids.flatMap((id) => this.providers.get(id)?.models ?? []);
   }
 
   /** The models whose provider has credentials. */
   getAvailable(): Model[] {
-    const ready = new Set([...this.providers.keys()].filter((id) => this.hasConfiguredAuth(id)));
-    return this.models.filter((model) => ready.has(model.provider));
+    const ready = [...this.providers.keys()].filter((id) => this.hasConfiguredAuth(id));
+    return ready.flatMap((id) => this.getModels(id));
   }
 
   getModel(provider: string, id: string): Model | undefined {
-    return this.models.find((model) => model.provider === provider && model.id === id);
+    return this.providers.get(provider)?.models.find((model) => model.id === id);
   }
 
   /** A model that no list has, with cautious defaults. `undefined` for an unknown provider. */
   improviseModel(provider: string, id: string): Model | undefined {
-    const config = this.providers.get(provider);
-    const { api, baseUrl } = { ...this.getModels(provider)[0], ...config };
-    if (!config || !api || !baseUrl) return undefined;
-    return buildModel(provider, config, { id, api, baseUrl });
+    return this.providers.get(provider)?.improvise(id);
+  }
+
+  /** Notes that the user did not name this model, so that another may stand in for it. */
+  markAsDefault(model: Model): void {
+    this.picked.add(modelKey(model));
+  }
+
+  /** The provider's next default, if pink picked this model and a failure says that it is gone. */
+  standInFor(model: Model, errorMessage: string): Model | undefined {
+    if (!this.picked.has(modelKey(model)) || !saysModelIsGone(errorMessage)) return undefined;
+
+    const defaults = defaultsOf(model.provider);
+    const at = defaults.indexOf(model.id);
+    if (at < 0) return undefined;
+    return defaults.slice(at + 1).flatMap((id) => this.getModel(model.provider, id) ?? [])[0];
   }
 
   hasConfiguredAuth(provider: string): boolean {
@@ -152,7 +173,7 @@ export class ModelRuntime {
     if (this.hasConfiguredAuth(provider)) return;
 
     const row = PROVIDERS[provider];
-    const [unset] = unsetVariables(this.providers.get(provider)?.apiKey ?? "");
+    const [unset] = unsetVariables(this.providers.get(provider)?.config.apiKey ?? "");
     const variable = unset ?? row?.addressVariable ?? row?.keyVariable;
     const otherWay = variable ? `, or set ${variable}` : "";
 
@@ -180,14 +201,15 @@ export class ModelRuntime {
     if (!this.hasConfiguredAuth(provider) || this.isUsingOAuth(provider)) this.credentials.load();
     this.requireAuth({ provider });
 
-    const config = this.providers.get(provider) ?? {};
+    const config = this.providers.get(provider)?.config ?? {};
     const own = config.models?.find((entry) => entry.id === id)?.headers;
     const wanted = { ...config.headers, ...own, ...config.modelOverrides?.[id]?.headers };
     const source = this.keySource(provider);
     const granted = (await source?.grant?.()) ?? { apiKey: await source?.key() };
     const apiKey = granted.apiKey?.trim();
     const headers = { ...(await resolveValues(wanted, provider)), ...granted.headers };
-    if (config.authHeader && apiKey) headers.Authorization = `Bearer ${apiKey}`;
+    const isBearer = config.authHeader || source?.isBearer;
+    if (isBearer && apiKey) headers.Authorization = `Bearer ${apiKey}`;
 
     const values = [apiKey ?? "", ...Object.values(headers)];
     if (values.some((value) => UNFIT_FOR_A_HEADER.test(value))) {
@@ -250,18 +272,30 @@ export class ModelRuntime {
 
     const sender = this.added.senderFor(model);
     const send = sender ? streamForeign.bind(undefined, sender) : streamReply;
-    return send(model, context, options, async () => {
-      let auth: RequestAuth = { apiKey: options.apiKey, headers: {} };
-      if (!auth.apiKey) auth = await this.getAuth(model);
-      if (auth.baseUrl) model = { ...model, baseUrl: auth.baseUrl };
+    return send(model, context, options, () => this.authorize(model, options));
+  }
 
-      const isPlan = model.provider === "openai" && this.isUsingOAuth("openai");
-      return {
-        model: isPlan ? { ...model, compat: { ...model.compat, chatgptPlan: true } } : model,
-        apiKey: auth.apiKey,
-        headers: { ...auth.headers, ...options.headers },
-      };
-    });
+  /** As `getAuth`, and then a cloud platform's address and chain of credentials. */
+  async authorize(wanted: Model, options: StreamOptions = {}): Promise<Authorized> {
+    const { provider } = wanted;
+    let auth: RequestAuth = { apiKey: options.apiKey, headers: {} };
+    if (!auth.apiKey) auth = await this.getAuth(wanted);
+
+    const { apiKey, baseUrl } = auth;
+    const model = baseUrl ? { ...wanted, baseUrl } : wanted;
+    const headers = { ...auth.headers, ...options.headers };
+    if (provider === "openai" && this.isUsingOAuth(provider)) {
+      const compat = { ...model.compat, chatgptPlan: true };
+      return { model: { ...model, compat }, apiKey, headers };
+    }
+
+    const platform = this.added.serves(model) ? undefined : await platformOf(model);
+    if (!platform) return { model, apiKey, headers };
+
+    const { keyring } = this;
+    const variable = (name: string) => keyring.variable(provider, name);
+    const access = await platform.authorize({ model, apiKey, variable, keep: keyring.keep });
+    return { ...access, headers: { ...access.headers, ...headers } };
   }
 
   streamSimple(model: Model, context: AnyContext, options?: StreamOptions): ReplyStream {
@@ -283,7 +317,7 @@ export class ModelRuntime {
   }
 
   private keySource(id: string): AddedSource | undefined {
-    const config = this.providers.get(id);
+    const config = this.providers.get(id)?.config;
     const usual = this.keyring.sourceFor({ id, config, isConfigured: this.configured.has(id) });
     return this.added.keySource(id, usual, () => !this.getModels(id).every(isVirtual));
   }
@@ -304,7 +338,7 @@ export class ModelRuntime {
   }
 
   private builtIn(id: string): ProviderConfig {
-    const config = { ...PROVIDERS[id], models: CATALOGUE[id] } as ProviderConfig;
+    const config = { ...PROVIDERS[id] } as ProviderConfig;
     try {
       const baseUrl = this.keyring.localAddress(id);
       return baseUrl ? { ...config, baseUrl } : config;
@@ -315,39 +349,20 @@ export class ModelRuntime {
     }
   }
 
-  private usableModels(provider: string, config: ProviderConfig): Model[] {
-    const models: Model[] = [];
-    const faults = new Set<string>();
-    for (const entry of config.models ?? []) {
-      const model = buildModel(provider, config, entry);
-      const fault = this.added.serves(model) ? undefined : faultOf(model);
-      if (fault) faults.add(fault);
-      else models.push(model);
-    }
+  /** The catalogue's, and those that a server has told of. */
+  private knownModels(id: string): ModelEntry[] {
+    const listed = listedModels(this.agentDir, id);
+    const listedIds = new Set(listed.map((entry) => entry.id));
+    const cached = this.readCache()[id] ?? [];
+    return [...listed, ...cached.filter((entry) => !listedIds.has(entry.id))];
+  }
 
-    const isAdded = this.added.layers.some(({ id }) => id === provider);
+  private reportFaults(id: string, provider: ProviderModels): void {
+    const isAdded = this.added.layers.some((layer) => layer.id === id);
     const origin = isAdded ? "An extension" : this.modelsPath;
-    for (const fault of faults) {
-      const message = `${origin}: models of "${provider}" are left out: ${fault}.`;
+    for (const fault of provider.findFaults()) {
+      const message = `${origin}: models of "${id}" are left out: ${fault}.`;
       this.diagnostics.push({ type: "warning", message });
     }
-    return models;
   }
-}
-
-function faultOf({ baseUrl, api }: Model): string | undefined {
-  if (!baseUrl) return "it needs a baseUrl";
-  if (!SUPPORTED_APIS.includes(api)) return `its api must be one of ${SUPPORTED_APIS.join(", ")}`;
-  return undefined;
-}
-
-/** Fetched prices and limits are newer than ours; our thinking levels and compat are more exact. */
-function withShippedTraits(provider: string, fetched: ModelEntry[] = []): ModelEntry[] {
-  const shipped = new Map(CATALOGUE[provider]?.map((entry) => [entry.id, entry]));
-  return fetched.map((entry) => {
-    if (!shipped.has(entry.id)) return entry;
-
-    const { cost, contextWindow, maxTokens } = entry;
-    return { ...entry, ...shipped.get(entry.id), cost, contextWindow, maxTokens };
-  });
 }

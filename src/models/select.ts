@@ -113,14 +113,14 @@ function splitLevel(
 }
 
 function preferringAvailable(runtime: ModelRuntime, text: string, provider?: string): Model[] {
-  const listed = matching(runtime.getModels(provider), text);
   const available = matching(availableFrom(runtime, provider), text);
-  if (available.length === 0) return listed;
+  if (available.length === 0) return matching(runtime.getModels(provider), text);
 
   // `provider/id` means that provider, unless a reseller with credentials has it as a whole id.
-  const namesProvider = listed[0] !== undefined && modelKey(listed[0]) === text;
+  const [prefix = ""] = text.split("/");
+  const named = runtime.getModels(provider ?? prefix).filter((model) => modelKey(model) === text);
   const isResellersId = available[0]?.id === text;
-  return namesProvider && !isResellersId ? listed : available;
+  return named.length > 0 && !isResellersId ? named : available;
 }
 
 /** All that a wildcard fits. Any other text names one id, from each provider that has it. */
@@ -146,19 +146,27 @@ function matching(models: Model[], text: string): Model[] {
 
   for (const fits of [isKey, isId, isPartOfKeyOrName, isProviderAndPartOfId]) {
     const found = models.filter(fits);
-    if (found.length > 0) return found.sort(byPreference);
+    if (found.length > 0) return inOrderOfPreference(found);
   }
   return [];
 }
 
-/** A maker's own before a reseller's, an alias before a dated snapshot, and then the newest. */
-function byPreference(a: Model, b: Model): number {
+/**
+ * A maker's own before a reseller's, then by the order of the providers, an alias before a dated
+ * snapshot, and then the newest.
+ */
+function inOrderOfPreference(models: Model[]): Model[] {
+  const providers = [...new Set(models.map(({ provider }) => provider))];
+  const rank = ({ provider }: Model): number => providers.indexOf(provider);
   const isResold = ({ id }: Model): number => Number(id.includes("/"));
   const isDated = ({ id }: Model): number => Number(/\d{4}-?\d\d-?\d\d$/.test(id));
-  return (
-    isResold(a) - isResold(b) ||
-    isDated(a) - isDated(b) ||
-    b.id.localeCompare(a.id, "en", { numeric: true })
+
+  return models.toSorted(
+    (a, b) =>
+      isResold(a) - isResold(b) ||
+      rank(a) - rank(b) ||
+      isDated(a) - isDated(b) ||
+      b.id.localeCompare(a.id, "en", { numeric: true }),
   );
 }
 
@@ -183,7 +191,7 @@ function unlistedModel(
 function unknownModel(runtime: ModelRuntime, typed: string): Error {
   const models = runtime.getModels();
   const typedId = typed.slice(typed.indexOf("/") + 1);
-  const suggestions = nearest(typedId, idsOf(models))
+  const suggestions = nearest(typedId, [...new Set(idsOf(models))])
     .flatMap((id) => models.filter((model) => model.id === id))
     .slice(0, MOST_SUGGESTIONS)
     .map(modelKey);
@@ -195,9 +203,8 @@ function unknownModel(runtime: ModelRuntime, typed: string): Error {
 
 /** The models that have credentials: one provider's, or all. */
 function availableFrom(runtime: ModelRuntime, provider: string | undefined): Model[] {
-  const available = runtime.getAvailable();
-  if (provider === undefined) return available;
-  return available.filter((model) => model.provider === provider);
+  if (provider === undefined) return runtime.getAvailable();
+  return runtime.hasConfiguredAuth(provider) ? runtime.getModels(provider) : [];
 }
 
 function withoutProvider(text: string, provider: string): string {

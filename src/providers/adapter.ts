@@ -27,7 +27,27 @@ export interface Request {
   sessionId?: string;
 }
 
+export interface AwsCredentials {
+  accessKeyId: string;
+  secretAccessKey: string;
+  sessionToken?: string;
+}
+
+/** What a cloud platform's API needs besides an address and a key. */
+interface CloudAccess {
+  apiVersion?: string;
+  region?: string;
+  credentials?: AwsCredentials;
+}
+
+/** A model at its final address, with what lets a request in. */
+export interface Authorized extends Pick<Connection, "headers" | "cloud"> {
+  model: Model;
+  apiKey?: string;
+}
+
 export interface Connection {
+  cloud?: CloudAccess;
   baseUrl: string;
   apiKey: string | undefined;
   /** `null` removes a header that the SDK would send. */

@@ -1,7 +1,7 @@
 import type { Model, StreamOptions } from "../protocol/model.ts";
 import { LONGEST_TIMER_MS } from "../support/abort.ts";
-import { errorText } from "../support/errors.ts";
-import type { Connection } from "./adapter.ts";
+import { errorText, Outage } from "../support/errors.ts";
+import type { Authorized, Connection } from "./adapter.ts";
 import {
   judgeError,
   judgeRejection,
@@ -71,9 +71,12 @@ export class Exchange {
   };
 
   /** Services quote a refused key, and the error goes into the session file. */
-  hideCredentials(apiKey: string | undefined, headers: Record<string, string>): void {
-    const headerValues = Object.values(headers).map((value) => value.replace(/^Bearer /, ""));
-    const values = [apiKey ?? "", ...headerValues];
+  hideCredentials({ apiKey = "", headers, cloud }: Authorized): void {
+    const headerValues = Object.values(headers).map(
+      (value) => value?.replace(/^Bearer /, "") ?? "",
+    );
+    const { secretAccessKey = "", sessionToken = "" } = cloud?.credentials ?? {};
+    const values = [apiKey, secretAccessKey, sessionToken, ...headerValues];
     this.secrets = values.filter((value) => value.length >= SHORTEST_SECRET);
   }
 
@@ -121,7 +124,9 @@ export class Exchange {
 
   private verdictOn(error: unknown): Verdict {
     const { model, stage, rejection, opening } = this;
-    if (stage === "preparing") return { kind: "fatal", message: errorText(error) };
+    if (stage === "preparing") {
+      return { kind: error instanceof Outage ? "transient" : "fatal", message: errorText(error) };
+    }
     if (rejection) return judgeRejection(model, rejection);
 
     const isNoStream = opening && !this.hasStreamed && /^\s*[<{[]/.test(opening.body);

@@ -108,8 +108,9 @@ async function open(
   authorize: Authorize,
   exchange: Exchange,
 ): Promise<AsyncIterator<AssistantMessageEvent, void>> {
-  const { model, apiKey, headers } = await authorize();
-  exchange.hideCredentials(apiKey, headers);
+  const authorized = await authorize();
+  const { model, apiKey, headers } = authorized;
+  exchange.hideCredentials(authorized);
   await options.onHeaders?.(headers);
 
   const { onHeaders: _, onRawEvent, reasoning, ...passed } = options;
@@ -122,7 +123,7 @@ async function open(
   const events = await send(model, transcript, {
     ...passed,
     apiKey,
-    headers,
+    headers: headers as Record<string, string>,
     reasoning: reasoning === "off" ? undefined : reasoning,
     onProviderStreamEvent: onRawEvent,
   });

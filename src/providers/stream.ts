@@ -4,7 +4,7 @@ import type {
   ModelContext,
   StreamOptions,
 } from "../protocol/model.ts";
-import type { Adapter } from "./adapter.ts";
+import type { Adapter, Authorized } from "./adapter.ts";
 import { Exchange } from "./exchange.ts";
 import { negotiate, type Route } from "./negotiate.ts";
 import { ReplyBuilder } from "./reply.ts";
@@ -15,16 +15,16 @@ const ADAPTERS: Record<string, () => Promise<{ adapter: object }>> = {
   "openai-responses": () => import("./openai-responses.ts"),
   "anthropic-messages": () => import("./anthropic-messages.ts"),
   "google-generative-ai": () => import("./google-generative-ai.ts"),
+  "azure-openai-responses": () => import("./azure-openai-responses.ts"),
+  "bedrock-converse-stream": () => import("./bedrock-converse-stream.ts"),
+  "google-vertex": () => import("./google-vertex.ts"),
+  "ollama-chat": () => import("./ollama-chat.ts"),
 };
 
 export const SUPPORTED_APIS = Object.keys(ADAPTERS);
 
 /** What a request needs that may take time to get, or fail. */
-export type Authorize = () => Promise<{
-  model: Model;
-  apiKey?: string;
-  headers: Record<string, string>;
-}>;
+export type Authorize = () => Promise<Authorized>;
 
 export async function* streamReply(
   wanted: Model,
@@ -101,11 +101,12 @@ async function findRoute(
   const load = ADAPTERS[api];
   if (!load) throw new Error(`pink lacks the API "${api}". It has: ${SUPPORTED_APIS.join(", ")}.`);
 
-  const [loaded, { model, apiKey, headers }] = await Promise.all([load(), authorize()]);
-  exchange.hideCredentials(apiKey, headers);
+  const [loaded, authorized] = await Promise.all([load(), authorize()]);
+  const { model, apiKey, headers, cloud } = authorized;
+  exchange.hideCredentials(authorized);
   await options.onHeaders?.(headers);
 
   const { signal, fetch } = exchange;
-  const connection = { baseUrl: model.baseUrl, apiKey, headers, signal, fetch };
+  const connection = { baseUrl: model.baseUrl, apiKey, headers, cloud, signal, fetch };
   return { model, adapter: loaded.adapter as Adapter, connection, exchange };
 }

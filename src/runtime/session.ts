@@ -10,6 +10,7 @@ import {
 import { ExtensionRunner } from "../extensions/runner.ts";
 import { InstanceSupply } from "../extensions/supply.ts";
 import type { ToolDefinition } from "../extensions/types.ts";
+import { isLocalProvider } from "../models/providers.ts";
 import { ModelRuntime } from "../models/runtime.ts";
 import {
   isThinkingLevel,
@@ -135,11 +136,12 @@ function settingsOf(options: CreateServicesOptions): SettingsManager | undefined
     : undefined;
 }
 
-/** A local server's models are known only once it is asked. It is, when there is no other model. */
+/** A local server's models are known only once it is asked. It is, when it is first in line. */
 async function askLocalServers(models: ModelRuntime): Promise<Diagnostic[]> {
-  const isUnasked = ({ id }: { id: string }): boolean =>
-    models.authSource(id) === "local server" && models.getModels(id).length === 0;
-  if (models.getAvailable().length > 0 || !models.getProviders().some(isUnasked)) return [];
+  const ready = models.getProviders().filter(({ id }) => models.hasConfiguredAuth(id));
+  const unasked = ready.findIndex(({ id }) => isLocalProvider(id) && !models.getModels(id)[0]);
+  const hasModels = ({ id }: { id: string }): boolean => models.getModels(id).length > 0;
+  if (unasked < 0 || ready.slice(0, unasked).some(hasModels)) return [];
 
   const { discoverAll } = await import("../models/local.ts");
   return (await discoverAll(models)).map((message) => ({ type: "warning", message }));

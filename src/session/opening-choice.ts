@@ -37,6 +37,8 @@ export function chooseAtOpening(wanted: Partial<Selection>, sources: Sources): O
   const usual = restoreModel(models, settings.defaultProvider, settings.defaultModel);
   const scoped = inScope(usual) ?? scopedModels[0];
   const model = wanted.model ?? restored ?? scoped?.model ?? usual ?? models.getAvailable()[0];
+  const isNamed = wanted.model || scoped || (usual && settings.defaultModel);
+  if (model && !isNamed && !restored) models.markAsDefault(model);
 
   const loggedLevel = usableLoggedLevel(sources);
   const ownLevel =

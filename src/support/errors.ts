@@ -17,3 +17,6 @@ export function isMissingFile(error: unknown): boolean {
   const code = errorCode(error);
   return code === "ENOENT" || code === "ENOTDIR";
 }
+
+/** A service was down or out of reach, so nothing is known against the credentials. */
+export class Outage extends Error {}

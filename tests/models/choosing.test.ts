@@ -33,7 +33,7 @@ test("an unknown model gets near matches, and --models keeps the order of its pa
   expect(() => resolveModel(runtime, "gtp-4o", undefined, () => {})).toThrow(
     "Did you mean openai/gpt-4o",
   );
-  expect(resolveScope(runtime, ["gpt-4o", "claude-haiku-*:low"], () => {}).map(named)).toEqual([
+  expect(resolveScope(runtime, ["gpt-4o", "claude-haiku-*-5:low"], () => {}).map(named)).toEqual([
     "openai gpt-4o",
     "anthropic claude-haiku-5-5 low",
     "anthropic claude-haiku-4-5 low",

@@ -6,7 +6,7 @@ import { isRecord } from "../../support/schema.ts";
 import type { Credential } from "../credentials.ts";
 import { fetchJson } from "../fetch-json.ts";
 import { describeOAuthError, type OAuthService, signIn } from "./oauth.ts";
-import { type Interaction, listenForRedirect } from "./redirect.ts";
+import { Cancelled, type Interaction, listenForRedirect } from "./redirect.ts";
 
 /** What we know of a service, and what sign-in.json says of it. */
 interface ServiceConfig extends Partial<OAuthService> {
@@ -81,7 +81,7 @@ export async function signInWithAccount(
     if (provider === "openai") return await chatGptPlan(agentDir, service, interaction);
     return await signIn(service, interaction);
   } catch (error) {
-    if (interaction.signal?.aborted) throw new Error("The sign-in was cancelled.");
+    if (error instanceof Cancelled || interaction.signal?.aborted) throw new Cancelled();
 
     const cause = describeOAuthError(error).replace(/\.$/, "");
     throw new Error(`Signing in to ${provider} failed: ${cause}.`);

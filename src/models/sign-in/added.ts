@@ -1,9 +1,7 @@
 import type { ProviderAuth, SignInEvent, SignInPrompt, SignInTalk } from "../added/types.ts";
 import type { Credential } from "../credentials.ts";
 import { keyCredential } from "./key.ts";
-import { type Interaction, showAddress } from "./redirect.ts";
-
-class Dismissed extends Error {}
+import { Cancelled, type Interaction, showAddress } from "./redirect.ts";
 
 /** Runs the sign-in that an extension's provider brings. `undefined` when the user backed out. */
 export async function signInWithAdded(
@@ -24,7 +22,7 @@ export async function signInWithAdded(
     const entered = await auth.apiKey?.login?.(talk);
     return entered?.type === "api_key" ? { ...entered, ...keyCredential(entered.key) } : entered;
   } catch (error) {
-    if (error instanceof Dismissed) return undefined;
+    if (error instanceof Cancelled) return undefined;
     throw error;
   } finally {
     finished.abort();
@@ -37,7 +35,7 @@ function talkOver(interaction: Interaction & { signal: AbortSignal }): SignInTal
     notify: (event) => show(event, interaction),
     async prompt(prompt) {
       const answer = await ask(prompt, interaction);
-      if (answer === undefined) throw new Dismissed("The sign-in was cancelled.");
+      if (answer === undefined) throw new Cancelled();
       return answer;
     },
   };

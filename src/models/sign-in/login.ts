@@ -1,11 +1,13 @@
+import { NO_DIALOGS } from "../../protocol/ui.ts";
 import type { Credential } from "../credentials.ts";
 import { isLocalProvider } from "../providers.ts";
 import type { ModelRuntime } from "../runtime.ts";
 import { requireProvider } from "../select.ts";
 import { hasAccountSignIn, signInWithAccount } from "./accounts.ts";
 import { signInWithAdded } from "./added.ts";
-import { askForKey, keyCredential } from "./key.ts";
-import type { Interaction } from "./redirect.ts";
+import { hasChain, withVariables } from "./cloud.ts";
+import { askForKey } from "./key.ts";
+import { Cancelled, type Interaction } from "./redirect.ts";
 import { connectServer } from "./server.ts";
 
 export interface LoginRequest {
@@ -39,8 +41,20 @@ export async function login(
   request: LoginRequest,
   interaction: Interaction,
 ): Promise<boolean> {
-  if (isForServer(request)) return connectServer(runtime, request, interaction);
+  try {
+    if (isForServer(request)) return await connectServer(runtime, request, interaction);
+    return await saveCredential(runtime, request, interaction);
+  } catch (error) {
+    if (error instanceof Cancelled || interaction.signal?.aborted) return false;
+    throw error;
+  }
+}
 
+async function saveCredential(
+  runtime: ModelRuntime,
+  request: LoginRequest,
+  interaction: Interaction,
+): Promise<boolean> {
   const { provider } = request;
   const name = requireProvider(runtime, provider);
   let method = impliedMethod(runtime, request);
@@ -56,7 +70,7 @@ export async function login(
 
   let credential: Credential | undefined;
   if (hasOwnWay) credential = await signInWithAdded(own, method, interaction);
-  else if (method === "key") credential = await enterKey(request, name, interaction);
+  else if (method === "key") credential = await enterKey(runtime, request, name, interaction);
   else credential = await signInWithAccount(runtime.agentDir, provider, interaction);
   if (!credential) return false;
 
@@ -100,16 +114,22 @@ async function askForMethod(
 }
 
 async function enterKey(
+  runtime: ModelRuntime,
   request: LoginRequest,
   name: string,
   interaction: Interaction,
 ): Promise<Credential | undefined> {
-  const key = request.key?.trim() ?? (await askForKey(name, interaction));
-  if (!key) return undefined;
+  const { provider } = request;
+  const owner = hasChain(provider) ? `${name} (or none, for your cloud credentials)` : name;
+  const key = request.key?.trim() ?? (await askForKey(owner, interaction));
+  if (key === undefined || (!key && !hasChain(provider))) return undefined;
 
   if (MORE_THAN_A_KEY.test(key)) {
     const cause = "it holds a space, a quote, a name or a hidden character";
     throw new Error(`That is more than a key: ${cause}. Give the key alone.`);
   }
-  return keyCredential(key);
+
+  // A caller that brings the key may have nobody to answer a question.
+  const quiet = { ...interaction, dialogs: NO_DIALOGS };
+  return withVariables(runtime, { provider, key }, request.key ? quiet : interaction);
 }

@@ -2,6 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import * as oauth from "oauth4webapi";
 import { httpFetch, rootCause } from "../../providers/http.ts";
 import { withDeadline } from "../../support/abort.ts";
+import { Outage } from "../../support/errors.ts";
 import type { TokenCredential } from "../credentials.ts";
 import { type Interaction, listenForRedirect, showAddress } from "./redirect.ts";
 
@@ -58,10 +59,11 @@ export async function renew(
   provider: string,
   { refresh, pink: renewal }: TokenCredential,
 ): Promise<TokenCredential> {
-  const failure = (cause: string, advice: string): Error =>
-    new Error(`The sign-in to ${provider} could not be renewed (${cause}). ${advice}`);
-  const refusal = (cause: string): Error => failure(cause, `Run \`pink auth login ${provider}\`.`);
-  const outage = (cause: string): Error => failure(cause, "Try again shortly.");
+  const said = (cause: string): string =>
+    `The sign-in to ${provider} could not be renewed (${cause}).`;
+  const refusal = (cause: string) =>
+    new Error(`${said(cause)} Run \`pink auth login ${provider}\`.`);
+  const outage = (cause: string) => new Outage(`${said(cause)} Try again shortly.`);
 
   if (!refresh || !renewal) throw refusal("it has expired");
   const { clientId, tokenUrl, resource } = renewal;
@@ -81,6 +83,8 @@ export async function renew(
     const tokens = await oauth.processRefreshTokenResponse(server, client, answer);
     return { ...credentialOf(tokens, renewal), refresh: tokens.refresh_token ?? refresh };
   } catch (error) {
+    // A proxy or a guest network has answered in the service's place.
+    if (error instanceof SyntaxError) throw outage(`HTTP ${response.status}, and not JSON`);
     throw refusal(describeOAuthError(error));
   }
 }

@@ -21,6 +21,13 @@ export interface RedirectListener {
   close(): void;
 }
 
+/** The user backed out of a sign-in, which is no failure. */
+export class Cancelled extends Error {
+  constructor() {
+    super("The sign-in was cancelled.");
+  }
+}
+
 const SIGN_IN_LIMIT_MS = 10 * 60 * 1000;
 
 export async function showAddress(
@@ -112,7 +119,8 @@ async function fromPaste(
 
   while (true) {
     const pasted = await dialogs.input(title, `${redirectUrl}?code=…`, { signal, secret: true });
-    if (pasted === undefined) throw new Error("The sign-in was cancelled, or took too long.");
+    if (signal.aborted) throw new Error("it took too long. Try again");
+    if (pasted === undefined) throw new Cancelled();
 
     const query = URL.parse(pasted.trim())?.searchParams;
     if (query?.get("state") === state) return query;

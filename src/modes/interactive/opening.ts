@@ -15,7 +15,9 @@ const REFRESH_AFTER_MS = 1500;
 
 async function refreshModels(runtime: ModelRuntime): Promise<void> {
   try {
-    const { isCatalogueStale, refreshCatalogue } = await import("../../models/refresh.ts");
+    const { isCatalogueStale, refreshCatalogue } = await import(
+      "../../models/catalogue/refresh.ts"
+    );
     const { discoverAll } = await import("../../models/local.ts");
     await discoverAll(runtime);
     if (isCatalogueStale(runtime)) await refreshCatalogue(runtime);

@@ -1,4 +1,5 @@
 import type { ResolvedSettings } from "../../config/settings.ts";
+import type { Model } from "../../protocol/model.ts";
 import type { Reply } from "./request.ts";
 import { retryDelay } from "./retry.ts";
 
@@ -13,12 +14,15 @@ export interface Situation extends Reply {
   isFull: boolean;
   /** Compaction is on, has something to remove, and has not been tried for this request yet. */
   canRecover(): boolean;
+  /** The model that takes over, if pink picked this one and the service no longer has it. */
+  findStandIn(): Model | undefined;
 }
 
 export type Next =
   | { step: "continue" }
   | { step: "retry"; delayMs: number }
   | { step: "compact" }
+  | { step: "switch"; model: Model }
   /** The request has failed for good, but a queued message still gets its turn. */
   | { step: "moveOn" }
   | { step: "settle"; error?: string };
@@ -53,6 +57,9 @@ function afterFailure(now: Situation): Next {
     if (now.canRecover()) return { step: "compact" };
     return { step: "settle", error: `${errorMessage}\n${TOO_LARGE}` };
   }
+
+  const standIn = now.findStandIn();
+  if (standIn) return { step: "switch", model: standIn };
 
   if (now.hasQueued) return { step: "moveOn" };
   return { step: "settle", error: errorMessage };

@@ -1,3 +1,4 @@
+import { type Model, modelKey } from "../../protocol/model.ts";
 import { errorText } from "../../support/errors.ts";
 import { type CompactionParts, canCompact, compact, isContextFull } from "../compaction/compact.ts";
 import type { Parts } from "../parts.ts";
@@ -47,7 +48,7 @@ export class Recovery {
 
   /** Makes ready for another request after a failed one. Returns the reason if that fails. */
   async take(
-    next: Extract<Next, { step: "retry" | "compact" | "moveOn" }>,
+    next: Extract<Next, { step: "retry" | "compact" | "switch" | "moveOn" }>,
     reply: FailedReply,
   ): Promise<string | undefined> {
     switch (next.step) {
@@ -55,6 +56,8 @@ export class Recovery {
         return this.waitToRetry(next.delayMs, reply);
       case "compact":
         return this.makeRoom(reply);
+      case "switch":
+        return this.switchTo(next.model, reply);
       case "moveOn":
         this.endRetries(reply.error);
         return undefined;
@@ -82,6 +85,17 @@ export class Recovery {
     } catch (error) {
       return `${reply.error}\nThe context is full, and compacting it failed: ${errorText(error)}`;
     }
+  }
+
+  private async switchTo(model: Model, reply: FailedReply): Promise<undefined> {
+    const { models, choice, events } = this.parts;
+    const gone = choice.model?.id;
+    this.omit(reply);
+    models.markAsDefault(model);
+    await choice.setModel(model);
+
+    const change = `The default model ${gone} cannot be used, so ${modelKey(model)} is.`;
+    events.notice("warning", `${change} \`pink update --models\` renews the list.`);
   }
 
   private async waitToRetry(delayMs: number, reply: FailedReply): Promise<string | undefined> {

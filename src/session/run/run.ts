@@ -139,6 +139,7 @@ export class Run {
       retry: parts.settings.current.retry,
       isFull: isContextFull(parts),
       canRecover: () => recovery.canCompact(entryId),
+      findStandIn: () => parts.models.standInFor(model, message.errorMessage ?? ""),
     });
   }
 
