@@ -104,6 +104,10 @@ export async function runPrintMode(
   await output.finish();
   stopListening();
   release();
+  if (output.failure) {
+    warn(output.failure);
+    return outcome.exitCode || 1;
+  }
   return outcome.exitCode ?? 0;
 }
 

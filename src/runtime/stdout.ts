@@ -1,11 +1,15 @@
 import type { Writable } from "node:stream";
+import { errorCode, errorText } from "../support/errors.ts";
 
+const READER_LEFT = ["EPIPE", "ECONNRESET"];
 const BATCH_CHARACTERS = 64 * 1024;
 
 /** Writes to a stream in batches, and tells its producer when to wait. */
 export class Output {
-  /** Resolves when the reader has gone away. */
+  /** Resolves when the reader has gone away, or a write has failed. */
   readonly closed: Promise<void>;
+  /** Why output was lost, unless it is only that the reader has had enough. */
+  failure: string | undefined;
   private batch = "";
   private isClosed = false;
   private draining: Promise<void> | undefined;
@@ -14,8 +18,8 @@ export class Output {
   constructor(private readonly stream: Writable) {
     this.send = stream.write.bind(stream);
     this.closed = new Promise((resolve) => {
-      stream.on("error", () => {
-        this.isClosed = true;
+      stream.on("error", (error) => {
+        this.close(error);
         resolve();
       });
     });
@@ -33,7 +37,17 @@ export class Output {
   /** Resolves once everything has been handed to the system. */
   async finish(): Promise<void> {
     this.flush();
-    if (!this.isClosed) await new Promise((resolve) => this.send("", resolve));
+    if (this.isClosed) return;
+
+    const error = await new Promise((resolve) => this.send("", resolve));
+    if (error) this.close(error);
+  }
+
+  private close(error: unknown): void {
+    if (!this.isClosed && !READER_LEFT.includes(errorCode(error) ?? "")) {
+      this.failure = `The output could not be written to stdout: ${errorText(error)}.`;
+    }
+    this.isClosed = true;
   }
 
   private flush(): void {

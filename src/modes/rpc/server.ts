@@ -36,7 +36,10 @@ export async function runRpcMode(host: AgentSessionRuntime): Promise<number> {
   await output.finish();
   stopListening();
   release();
-  return exitCode;
+  if (!output.failure) return exitCode;
+
+  warn(output.failure);
+  return exitCode || 1;
 }
 
 class RpcServer {
