@@ -2,6 +2,7 @@ import type { Diagnostic } from "../protocol/resources.ts";
 import { readChecked } from "../support/checked.ts";
 import { readTypedText } from "../support/files.ts";
 import { isRecord } from "../support/schema.ts";
+import { lostRules } from "./lost-rules.ts";
 import { DEFAULTS, PERMISSION_MODES, type ResolvedSettings, Settings } from "./settings-schema.ts";
 
 type Permissions = ResolvedSettings["permissions"];
@@ -13,9 +14,13 @@ type Permissions = ResolvedSettings["permissions"];
 export function readLayer(file: string, diagnostics: Diagnostic[]): Settings {
   const faults: Diagnostic[] = [];
   const layer = readChecked(file, Settings, faults);
+  const text = textOf(file);
+  const lost = lostRules(text ?? "");
   diagnostics.push(...faults);
+  for (const loss of lost)
+    diagnostics.push({ type: "warning", path: file, message: `${file}: ${loss}` });
 
-  const isRuleLost = faults.some((fault) => mayHaveCostRule(fault, file));
+  const isRuleLost = lost.length > 0 || faults.some((fault) => mayHaveCostRule(fault, file, text));
   const mode = layer.permissions?.mode ?? "allow";
   if (!isRuleLost || mode !== "allow") return layer;
 
@@ -24,15 +29,18 @@ export function readLayer(file: string, diagnostics: Diagnostic[]): Settings {
   return { ...layer, permissions: { ...layer.permissions, mode: "ask" } };
 }
 
-function mayHaveCostRule(fault: Diagnostic, file: string): boolean {
+function textOf(file: string): string | undefined {
+  try {
+    return readTypedText(file);
+  } catch {
+    return undefined;
+  }
+}
+
+function mayHaveCostRule(fault: Diagnostic, file: string, text: string | undefined): boolean {
   // A warning names the file, and then the key at fault. An error costs the whole file.
   if (fault.type === "warning") return fault.message.includes("permissions", file.length);
-
-  try {
-    return readTypedText(file).includes("permissions");
-  } catch {
-    return true;
-  }
+  return text === undefined || /permission|"deny"/i.test(text);
 }
 
 /** Objects merge key by key; anything else is replaced. */

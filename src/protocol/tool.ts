@@ -25,6 +25,8 @@ export interface ToolContext {
   readonly cwd: string;
   readonly model: Model | undefined;
   readonly thinkingLevel: ThinkingLevel;
+  /** Whether this call must leave a file out of what it finds. Takes an absolute path. */
+  isHidden?(file: string): boolean;
   readonly sessionManager: {
     getSessionId(): string;
     getSessionFile(): string | undefined;

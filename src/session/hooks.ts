@@ -78,6 +78,8 @@ interface GatedUse extends ToolUse {
   cwd?: string;
   /** The command will run inside the operating system's sandbox. */
   isSandboxed?: boolean;
+  /** Makes a search or a listing leave out each absolute path that passes the test. */
+  hide?(isHidden: (file: string) => boolean): void;
 }
 
 interface Block {

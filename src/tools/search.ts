@@ -2,7 +2,7 @@ import fs from "node:fs";
 import { basename, dirname, join } from "node:path";
 import type { Static } from "typebox";
 import * as Type from "typebox/type";
-import type { Tool, ToolResult } from "../protocol/tool.ts";
+import type { Tool, ToolContext, ToolResult } from "../protocol/tool.ts";
 import { onFile, touchedPaths } from "./files.ts";
 import { textResult } from "./result.ts";
 import { type TruncationResult, truncateHead, truncateLine } from "./truncate.ts";
@@ -61,8 +61,8 @@ export function createGrepTool(cwd: string): Tool<typeof grepParameters, SearchT
     annotations: READ_ONLY,
     parameters: grepParameters,
     effects: (request) => ({ reads: touchedPaths(cwd, request) }),
-    execute: (_id, request, signal) =>
-      onFile("search", cwd, request.path ?? ".", (root) => grep(root, request, signal)),
+    execute: (_id, request, signal, _onUpdate, context) =>
+      onFile("search", cwd, request.path ?? ".", (root) => grep(root, request, signal, context)),
   };
 }
 
@@ -76,8 +76,8 @@ export function createFindTool(cwd: string): Tool<typeof findParameters, SearchT
     annotations: READ_ONLY,
     parameters: findParameters,
     effects: (request) => ({ reads: touchedPaths(cwd, request) }),
-    execute: (_id, request, signal) =>
-      onFile("search", cwd, request.path ?? ".", (root) => find(root, request, signal)),
+    execute: (_id, request, signal, _onUpdate, context) =>
+      onFile("search", cwd, request.path ?? ".", (root) => find(root, request, signal, context)),
   };
 }
 
@@ -90,8 +90,8 @@ export function createLsTool(cwd: string): Tool<typeof lsParameters, SearchToolD
     annotations: READ_ONLY,
     parameters: lsParameters,
     effects: (request) => ({ reads: touchedPaths(cwd, request) }),
-    execute: (_id, { path = ".", limit = ENTRY_LIMIT }) =>
-      onFile("list", cwd, path, async (root) => list(root, limit)),
+    execute: (_id, { path = ".", limit = ENTRY_LIMIT }, _signal, _onUpdate, context) =>
+      onFile("list", cwd, path, async (root) => list(root, limit, context)),
   };
 }
 
@@ -102,6 +102,7 @@ async function grep(
   root: string,
   request: GrepRequest,
   signal?: AbortSignal,
+  context?: ToolContext,
 ): Promise<SearchResult> {
   const { glob, limit = MATCH_LIMIT } = request;
   const { globMatcher, ripgrep } = await import("./ripgrep.ts");
@@ -113,7 +114,7 @@ async function grep(
   let matches = 0;
   for await (const row of ripgrep(grepArguments(request, target), directory, signal)) {
     const [, file, lineNumber, mark, content = ""] = GREP_ROW.exec(row) ?? [];
-    if (!file || !isWanted(file)) continue;
+    if (!file || !isWanted(file) || context?.isHidden?.(join(directory, file))) continue;
 
     if (mark === ":") matches++;
     if (matches > limit) return listing(lines, "", { ...details, matchLimitReached: limit });
@@ -153,6 +154,7 @@ async function find(
   root: string,
   { pattern, limit = FILE_LIMIT }: FindRequest,
   signal?: AbortSignal,
+  context?: ToolContext,
 ): Promise<SearchResult> {
   const { globMatcher, ripgrep } = await import("./ripgrep.ts");
   requireDirectory(root);
@@ -161,16 +163,17 @@ async function find(
 
   const files: string[] = [];
   for await (const file of ripgrep(["--files"], root, signal)) {
-    if (!isWanted(file)) continue;
+    if (!isWanted(file) || context?.isHidden?.(join(root, file))) continue;
     if (files.length >= limit) return listing(files.sort(), "", { resultLimitReached: limit });
     files.push(file);
   }
   return listing(files.sort(), "No files match.", {});
 }
 
-function list(root: string, limit: number): SearchResult {
+function list(root: string, limit: number, context?: ToolContext): SearchResult {
   requireDirectory(root);
-  const names = fs.readdirSync(root).sort(compareIgnoringCase);
+  const isShown = (name: string): boolean => !context?.isHidden?.(join(root, name));
+  const names = fs.readdirSync(root).filter(isShown).sort(compareIgnoringCase);
 
   const lines = names.slice(0, limit).map((name) => {
     const isDirectory = fs.existsSync(`${join(root, name)}/`);

@@ -1,5 +1,6 @@
 import type { ExtensionContext } from "../../extensions/context.ts";
 import type { Call } from "./call.ts";
+import { blocked } from "./gate.ts";
 import { areGranted, storeGrants } from "./grants.ts";
 import { questionAbout } from "./question.ts";
 
@@ -11,7 +12,7 @@ export async function askUser(
 ): Promise<string | undefined> {
   const question = questionAbout(call);
   if (areGranted(question.grants, ctx)) return undefined;
-  if (!ctx.hasUI) return `This call was blocked: ${reason}, and nobody is here to approve it.`;
+  if (!ctx.hasUI) return blocked(call, `${reason}, and nobody is here to approve it`, ctx);
 
   const { preview } = question;
   const title = call.agent ? `${call.agent}: ${question.title}` : question.title;

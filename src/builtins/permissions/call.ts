@@ -10,8 +10,13 @@ export interface Call {
   isReadOnly: boolean;
   effects?: ToolEffects;
   agent?: string;
+  /** The folder of the session that judges, when a sub-agent works in another. */
+  parentCwd?: string;
   isSandboxed?: boolean;
 }
+
+/** The folders that patterns are relative to: the caller's, then that of a sub-agent's parent. */
+export type Roots = [own: string, ...others: string[]];
 
 type Effects = ToolEffects & { reads: string[]; writes: string[]; runsIn: string };
 
@@ -40,4 +45,8 @@ export function effectsOf({ toolName, cwd, effects = {} }: Call): Effects {
     writes: writes.map(absolute),
     runsIn: absolute(runsIn),
   };
+}
+
+export function rootsOf({ cwd, parentCwd = cwd }: Call): Roots {
+  return parentCwd === cwd ? [cwd] : [cwd, parentCwd];
 }

@@ -2,8 +2,9 @@ import * as Type from "typebox/type";
 import { PERMISSION_MODES } from "../../config/settings-schema.ts";
 import type { ExtensionAPI } from "../../extensions/api.ts";
 import type { ExtensionContext } from "../../extensions/context.ts";
-import type { Call } from "./call.ts";
+import type { HookEvent } from "../../session/hooks.ts";
 import { registerPermissionsCommand } from "./command.ts";
+import { blocked, callOf } from "./gate.ts";
 import {
   announcePermissions,
   currentPermissions,
@@ -17,8 +18,7 @@ export function permissions(pi: ExtensionAPI): void {
   pi.on("session_start", (_, ctx) => announcePermissions(pi, ctx));
 
   pi.on("tool_gate", async (event, ctx) => {
-    const call = { ...event, id: event.toolCallId, cwd: event.cwd ?? ctx.cwd };
-    const reason = await whyBlocked(call, currentPermissions(pi), ctx);
+    const reason = await whyBlocked(event, currentPermissions(pi), ctx);
     return reason === undefined ? undefined : { block: true, reason };
   });
 
@@ -35,7 +35,7 @@ export function permissions(pi: ExtensionAPI): void {
 
 /** What to tell the model, or `undefined` when the call may run. */
 async function whyBlocked(
-  call: Call & { id: string },
+  event: HookEvent<"tool_gate">,
   settings: Permissions,
   ctx: ExtensionContext,
 ): Promise<string | undefined> {
@@ -43,12 +43,17 @@ async function whyBlocked(
   const hasRules = [settings.allow, settings.ask, settings.deny].some((list) => list.length > 0);
   if (settings.mode === "allow" && !hasRules) return undefined;
 
-  const { judge } = await import("./rules.ts");
+  const { judge, hiddenFrom } = await import("./rules.ts");
+  const call = callOf(event, ctx);
   const verdict = judge(call, settings);
-  if (verdict.action === "allow") return undefined;
   if (verdict.action === "deny") {
-    return `This call was blocked: ${verdict.reason}. Do not try it another way.`;
+    const { reason, advice = "Do not try it another way." } = verdict;
+    return `${blocked(call, reason, ctx)} ${advice}`;
   }
+
+  const isHidden = hiddenFrom(call, settings);
+  if (isHidden) event.hide?.(isHidden);
+  if (verdict.action === "allow") return undefined;
 
   const { askUser } = await import("./ask.ts");
   return askUser(call, verdict.reason, ctx);

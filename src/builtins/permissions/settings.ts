@@ -2,8 +2,9 @@ import type { ResolvedSettings } from "../../config/settings.ts";
 import { PERMISSION_MODES } from "../../config/settings-schema.ts";
 import type { ExtensionAPI } from "../../extensions/api.ts";
 import type { ExtensionContext } from "../../extensions/context.ts";
-import { inert, slipFor } from "../../support/text.ts";
-import { PATH_TOOLS, parseRule, plainName } from "./syntax.ts";
+import { inert } from "../../support/text.ts";
+import { faultOf } from "./faults.ts";
+import { offerSearchTools } from "./search-tools.ts";
 
 export type Permissions = ResolvedSettings["permissions"];
 export type Mode = Permissions["mode"];
@@ -24,22 +25,24 @@ export function currentPermissions(pi: ExtensionAPI): Permissions {
 function usualMode(pi: ExtensionAPI, { mode, ask, deny }: Permissions): Mode {
   if (mode !== "allow") return mode;
 
-  const hasFaultyLimit = [...ask, ...deny].some((rule) => faultOf(pi, rule));
+  const hasFaultyLimit = [...ask, ...deny].some((rule) => faultIn(pi, rule));
   return hasFaultyLimit ? "ask" : mode;
 }
 
 export function setMode(pi: ExtensionAPI, mode: Mode, { ui }: ExtensionContext): void {
   pi.setFlag(MODE_FLAG, mode);
+  offerSearchTools(pi, mode === "read-only");
   ui.setStatus("permissions", mode === "allow" ? undefined : `permissions: ${mode}`);
 }
 
 /** Shows a mode that is not the default, and warns of each faulty rule. */
 export function announcePermissions(pi: ExtensionAPI, { ui }: ExtensionContext): void {
   const { mode, allow, ask, deny } = currentPermissions(pi);
+  offerSearchTools(pi, mode === "read-only");
   if (mode !== "allow") ui.setStatus("permissions", `permissions: ${mode}`);
 
   for (const rule of [...allow, ...ask, ...deny]) {
-    const fault = faultOf(pi, rule);
+    const fault = faultIn(pi, rule);
     if (!fault) continue;
 
     const sentences = [`The permission rule "${inert(rule)}" in settings.json is ignored.`, fault];
@@ -48,16 +51,6 @@ export function announcePermissions(pi: ExtensionAPI, { ui }: ExtensionContext):
   }
 }
 
-/** How to mend a rule that can match nothing. */
-function faultOf(pi: ExtensionAPI, rule: string): string | undefined {
-  const tool = parseRule(rule)?.tool;
-  if (!tool) return "Write it like bash(rm *) or write(.env).";
-  if (tool.includes("*")) return undefined;
-
-  // Only our own tools' names are judged, as others come and go during a session.
-  const meant = slipFor(tool, ["bash", ...PATH_TOOLS]);
-  if (!meant) return undefined;
-
-  const isReal = pi.getAllTools().some(({ name }) => plainName(name) === tool);
-  return isReal ? undefined : `Did you mean ${meant}?`;
+function faultIn(pi: ExtensionAPI, rule: string): string | undefined {
+  return faultOf(rule, () => pi.getAllTools().map(({ name }) => name));
 }

@@ -17,6 +17,8 @@ type Input = Record<string, unknown>;
 export interface Admitted {
   tool: SessionTool;
   input: Input;
+  /** Tests for the files that the gate keeps from it. */
+  hidden: ((file: string) => boolean)[];
 }
 
 export type Admission = Admitted | { refusal: ToolResult };
@@ -57,14 +59,16 @@ async function examine(
   }
 
   const effects = toolbox.effectsOf(tool, input, cwd);
+  const hidden: Admitted["hidden"] = [];
   const refusal = await findBlock(hooks, {
     ...use,
     isReadOnly: use.isReadOnly && !effects?.writes?.length && effects?.runs === undefined,
     type: "tool_gate",
     input: structuredClone(input),
     effects,
+    hide: (test) => void hidden.push(test),
   });
-  return refusal ? { refusal } : { tool, input };
+  return refusal ? { refusal } : { tool, input, hidden };
 }
 
 function offeredTool(toolbox: Toolbox, name: string): SessionTool {

@@ -1,5 +1,5 @@
 import type { ToolCall, ToolResultMessage } from "../../protocol/messages.ts";
-import type { ToolResult } from "../../protocol/tool.ts";
+import type { ToolContext, ToolResult } from "../../protocol/tool.ts";
 import { unlessAborted } from "../../support/abort.ts";
 import { errorText } from "../../support/errors.ts";
 import type { Hooks } from "../hooks.ts";
@@ -92,7 +92,7 @@ async function outcomeOf(
 async function execute(
   { hooks, events, frontEnd }: ToolCallParts,
   call: ToolCall,
-  { tool, input }: Admitted,
+  { tool, input, hidden }: Admitted,
   signal: AbortSignal,
 ): Promise<unknown> {
   let isRunning = true;
@@ -108,13 +108,24 @@ async function execute(
   };
 
   try {
-    const running = tool.execute(call.id, input, signal, onUpdate, hooks.extensions.toolContext());
+    const context = hiding(hooks.extensions.toolContext(), hidden);
+    const running = tool.execute(call.id, input, signal, onUpdate, context);
     return await unlessAborted(Promise.resolve(running), signal, ABORT_GRACE_MS);
   } catch (error) {
     return failure(errorText(error));
   } finally {
     isRunning = false;
   }
+}
+
+function hiding(context: ToolContext, tests: Admitted["hidden"]): ToolContext {
+  if (tests.length === 0) return context;
+
+  const isHidden = (file: string): boolean => tests.some((test) => test(file));
+  return Object.defineProperties(
+    { isHidden } as ToolContext,
+    Object.getOwnPropertyDescriptors(context),
+  );
 }
 
 /** Lets extensions revise a result. */
