@@ -1,12 +1,13 @@
 import type { Model, StreamOptions } from "../protocol/model.ts";
 import { LONGEST_TIMER_MS } from "../support/abort.ts";
 import { errorText, Outage } from "../support/errors.ts";
-import type { Authorized, Connection } from "./adapter.ts";
+import { type Authorized, type Connection, Refusal } from "./adapter.ts";
 import {
   judgeError,
   judgeRejection,
   judgeStrayBody,
   type Rejection,
+  rejectionInStream,
   type Verdict,
 } from "./failure.ts";
 import { httpFetch, rootCause } from "./http.ts";
@@ -83,6 +84,18 @@ export class Exchange {
   beginTry(): void {
     this.stage = "preparing";
     this.rejection = undefined;
+    this.opening = undefined;
+    this.hasStreamed = false;
+  }
+
+  /** What the service held against the request, whether by its status or inside its stream. */
+  rejectionBehind(error: unknown): Rejection | undefined {
+    if (this.rejection) return this.rejection;
+
+    const isFromStream = this.stage === "reading" || this.stage === "yielding";
+    if (!isFromStream || error instanceof Refusal) return undefined;
+    if (this.verdictOn(error).kind !== "fatal") return undefined;
+    return rejectionInStream(error);
   }
 
   restartIdleTimer(): void {

@@ -173,12 +173,24 @@ function judgeBrokenStream({ provider }: Model, error: unknown): Verdict {
 
   if (speaksOfOverflow(text)) return { kind: "overflow", message };
 
-  const status = statusWithin(JSON.stringify(isRecord(error) && error.error) ?? "") ?? 500;
+  const status = statusWithin(bodyOf(error)) ?? 500;
   const isRefused = status < 500 && !PASSING_STATUSES.includes(status);
-  if (isRefused || OUT_OF_CREDIT.test(text) || text.includes("invalid_request")) {
+  if (isRefused || OUT_OF_CREDIT.test(text) || /invalid_(request|image|prompt|value)/.test(text)) {
     return fatal(message);
   }
   return { kind: "transient", message };
+}
+
+/** An error that came inside a stream, as if it had been the answer. */
+export function rejectionInStream(error: unknown): Rejection {
+  const body = bodyOf(error);
+  return { status: statusWithin(body) ?? 400, headers: new Headers(), body };
+}
+
+/** The SDKs keep what the service sent in `error`. */
+function bodyOf(error: unknown): string {
+  if (isRecord(error) && error.error) return JSON.stringify(error.error);
+  return errorText(error);
 }
 
 function fatal(message: string): Verdict {

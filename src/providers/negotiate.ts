@@ -15,12 +15,6 @@ export interface Route {
   exchange: Exchange;
 }
 
-/** A request that the service has accepted, and its answer. */
-interface Accepted {
-  request: Request;
-  chunks: AsyncIterable<unknown>;
-}
-
 /** A service names one fault at a time, and each awkward tool may take two tries. */
 const MOST_TRIES = 40;
 
@@ -28,74 +22,79 @@ const MOST_TRIES = 40;
 const concessionsMade = new Map<string, Concessions>();
 
 /**
- * Sends the request, and again without whatever the service refuses. What was given up is announced
- * and remembered only once a request passes, so a wrong guess at the cause costs nothing.
+ * One request, sent again without whatever the service refuses. What was given up is announced and
+ * remembered only once the model answers, so a wrong guess at the cause costs nothing.
  */
-export async function negotiate(
-  route: Route,
-  context: ModelContext,
-  options: StreamOptions,
-  startedAt: number,
-): Promise<Accepted> {
-  const { model, exchange } = route;
-  const key = `${options.sessionId} ${modelKey(model)} ${model.baseUrl}`;
-  const settled = concessionsMade.get(key) ?? NO_CONCESSIONS;
-  const notices = new Map<string, string>();
-  let concessions = settled;
+export class Negotiation {
+  private readonly key: string;
+  private settled: Concessions;
+  private concessions: Concessions;
+  private tries = 0;
+  /** By topic. */
+  private readonly notices = new Map<string, string>();
 
-  for (let tries = 1; ; tries++) {
-    exchange.beginTry();
-    const request = plan(model, context, options, concessions);
-
-    try {
-      const chunks = await send(route, request, options);
-      if (concessions !== settled && options.sessionId) concessionsMade.set(key, concessions);
-      for (const notice of notices.values()) options.onNotice?.(exchange.withoutSecrets(notice));
-      return { request, chunks };
-    } catch (error) {
-      const { rejection } = exchange;
-      if (!rejection || tries === MOST_TRIES) throw error;
-
-      const remedy = remedyFor({ rejection, request, context, concessions, settled, startedAt });
-      const wouldLoseUnseen = remedy?.isLoss && !options.onNotice;
-      if (!remedy || wouldLoseUnseen) throw error;
-
-      concessions = { ...concessions, ...remedy.change };
-      if (remedy.outcome) {
-        const cause = detailOf(rejection.body) || `HTTP ${rejection.status}`;
-        notices.set(
-          remedy.topic,
-          `${modelKey(model)} refused a request (${cause}). ${remedy.outcome}`,
-        );
-      }
-    }
+  constructor(
+    private readonly route: Route,
+    private readonly context: ModelContext,
+    private readonly options: StreamOptions,
+    private readonly startedAt: number,
+  ) {
+    this.key = `${options.sessionId} ${modelKey(route.model)} ${route.model.baseUrl}`;
+    this.settled = concessionsMade.get(this.key) ?? NO_CONCESSIONS;
+    this.concessions = this.settled;
   }
-}
 
-function plan(
-  model: Model,
-  context: ModelContext,
-  options: StreamOptions,
-  concessions: Concessions,
-): Request {
-  return planRequest(
-    concededModel(model, concessions),
-    concededContext(context, concessions),
-    options,
-    concessions.staleUntil,
-  );
-}
+  /** Begins a try. */
+  plan(): Request {
+    const { route, context, options, concessions } = this;
+    this.tries++;
+    route.exchange.beginTry();
 
-async function send(
-  { adapter, connection, exchange }: Route,
-  request: Request,
-  options: StreamOptions,
-): Promise<AsyncIterable<unknown>> {
-  const ownPayload = adapter.payload(request);
-  const payload = (await options.onPayload?.(ownPayload)) ?? ownPayload;
-  const headers = { ...copilotHeaders(request), ...connection.headers };
+    return planRequest(
+      concededModel(route.model, concessions),
+      concededContext(context, concessions),
+      options,
+      concessions.staleUntil,
+    );
+  }
 
-  exchange.stage = "connecting";
-  exchange.restartIdleTimer();
-  return adapter.send(payload, { ...connection, headers });
+  async send(request: Request): Promise<AsyncIterable<unknown>> {
+    const { adapter, connection, exchange } = this.route;
+    const ownPayload = adapter.payload(request);
+    const payload = (await this.options.onPayload?.(ownPayload)) ?? ownPayload;
+    const headers = { ...copilotHeaders(request), ...connection.headers };
+
+    exchange.stage = "connecting";
+    exchange.restartIdleTimer();
+    return adapter.send(payload, { ...connection, headers });
+  }
+
+  /** Gives up something more after a failed try. Returns whether another try is worth making. */
+  concede(request: Request, error: unknown): boolean {
+    const { route, context, concessions, settled, startedAt } = this;
+    const rejection = route.exchange.rejectionBehind(error);
+    if (!rejection || this.tries === MOST_TRIES) return false;
+
+    const remedy = remedyFor({ rejection, request, context, concessions, settled, startedAt });
+    const wouldLoseUnseen = remedy?.isLoss && !this.options.onNotice;
+    if (!remedy || wouldLoseUnseen) return false;
+
+    this.concessions = { ...concessions, ...remedy.change };
+    if (remedy.outcome) {
+      const cause = detailOf(rejection.body) || `HTTP ${rejection.status}`;
+      const notice = `${modelKey(route.model)} refused a request (${cause}). ${remedy.outcome}`;
+      this.notices.set(remedy.topic, route.exchange.withoutSecrets(notice));
+    }
+    return true;
+  }
+
+  /** The model is answering. */
+  settle(): void {
+    const { concessions, options } = this;
+    if (concessions === this.settled) return;
+
+    this.settled = concessions;
+    if (options.sessionId) concessionsMade.set(this.key, concessions);
+    for (const notice of this.notices.values()) options.onNotice?.(notice);
+  }
 }

@@ -1,4 +1,4 @@
-import { imagesOf } from "../protocol/messages.ts";
+import { imagesOf, isUnfinished } from "../protocol/messages.ts";
 import type { ModelContext } from "../protocol/model.ts";
 import { plural } from "../support/text.ts";
 import type { Request } from "./adapter.ts";
@@ -110,7 +110,8 @@ export function remedyFor(refused: Refused): Remedy | undefined {
     dropReasoning(complaint) ??
     dropOption(complaint) ??
     limitTools(complaint) ??
-    mendTools(complaint)
+    mendTools(complaint) ??
+    dropUntriedImages(complaint)
   );
 }
 
@@ -197,6 +198,20 @@ function dropBadImages(complaint: Complaint): Remedy | undefined {
   if (!all.some(isAbsent)) suspects = newest;
   else if (newest.every(isAbsent)) suspects = byMessage.slice(0, -1).flat();
   return withoutImages(complaint, [...settled.absentImages, ...suspects]);
+}
+
+/** When a service gives no reason that we know, an image that no model has answered is the suspect. */
+function dropUntriedImages(complaint: Complaint): Remedy | undefined {
+  const { rejection, context, concessions } = complaint;
+  if (rejection.status !== 400 && rejection.status !== 422) return undefined;
+
+  const lastAnswer = context.messages.findLastIndex(
+    (message) => message.role === "assistant" && !isUnfinished(message),
+  );
+  const messages = context.messages.slice(lastAnswer + 1);
+  const untried = sentImages({ messages }, concessions).flat();
+  if (untried.length === 0) return undefined;
+  return withoutImages(complaint, [...concessions.absentImages, ...untried]);
 }
 
 /** The keys of the images that go out, for each message that has any. */

@@ -4,9 +4,9 @@ import type {
   ModelContext,
   StreamOptions,
 } from "../protocol/model.ts";
-import type { Adapter, Authorized } from "./adapter.ts";
+import type { Adapter, Authorized, Request } from "./adapter.ts";
 import { Exchange } from "./exchange.ts";
-import { negotiate, type Route } from "./negotiate.ts";
+import { Negotiation, type Route } from "./negotiate.ts";
 import { ReplyBuilder } from "./reply.ts";
 
 /** Each SDK is loaded on first use. */
@@ -35,38 +35,12 @@ export async function* streamReply(
   const reply = new ReplyBuilder(wanted);
   const { message } = reply;
   const exchange = new Exchange(wanted, options);
-  const { signal } = exchange;
 
   try {
     options.signal?.throwIfAborted();
     const route = await findRoute(wanted.api, authorize, exchange, options);
-    const { request, chunks } = await negotiate(route, context, options, message.timestamp);
-    reply.argumentNames = request.argumentNames;
-    const read = route.adapter.reader(reply, request);
-
-    exchange.stage = "yielding";
-    yield { type: "start", partial: message };
-    exchange.stage = "reading";
-
-    for await (const chunk of chunks) {
-      exchange.stage = "yielding";
-      exchange.hasStreamed = true;
-      if (options.onRawEvent) await options.onRawEvent(chunk);
-      read(chunk);
-
-      const events = reply.takeEvents();
-      for (const event of events) yield event;
-      if (events.length > 0) exchange.restartIdleTimer();
-
-      signal.throwIfAborted();
-      exchange.stage = "reading";
-    }
-
-    signal.throwIfAborted();
-    if (reply.ending instanceof Error) throw reply.ending;
-
-    const mayJustStop = request.compat.supportsFinishReason === false && exchange.hasStreamed;
-    if (!reply.ending && !mayJustStop) throw new Error("the stream ended early");
+    const negotiation = new Negotiation(route, context, options, message.timestamp);
+    yield* converse(route, negotiation, reply, options);
 
     reply.closeAll();
     yield* reply.takeEvents();
@@ -89,6 +63,63 @@ export async function* streamReply(
     const mayStillBeSending = message.stopReason === "pending" || message.stopReason === "error";
     if (mayStillBeSending) exchange.stop();
   }
+}
+
+/** Reads the answer to the first try that the service does not refuse. Throws if it ends badly. */
+async function* converse(
+  { adapter, exchange }: Route,
+  negotiation: Negotiation,
+  reply: ReplyBuilder,
+  options: StreamOptions,
+): AsyncGenerator<AssistantMessageEvent> {
+  const { message } = reply;
+  let hasStarted = false;
+
+  for (;;) {
+    const request = negotiation.plan();
+    try {
+      const chunks = await negotiation.send(request);
+      reply.argumentNames = request.argumentNames;
+      const read = adapter.reader(reply, request);
+
+      exchange.stage = "yielding";
+      if (!hasStarted) yield { type: "start", partial: message };
+      hasStarted = true;
+      exchange.stage = "reading";
+
+      for await (const chunk of chunks) {
+        exchange.stage = "yielding";
+        exchange.hasStreamed = true;
+        if (options.onRawEvent) await options.onRawEvent(chunk);
+        read(chunk);
+
+        const events = reply.takeEvents();
+        if (events.length > 0 || reply.ending) negotiation.settle();
+        for (const event of events) yield event;
+        if (events.length > 0) exchange.restartIdleTimer();
+
+        exchange.signal.throwIfAborted();
+        exchange.stage = "reading";
+      }
+      return requireGoodEnding(reply, request, exchange);
+    } catch (error) {
+      // Gateways pass on a refusal as the first thing in a stream.
+      const isUntouched = message.content.length === 0 && !reply.ending;
+      if (!isUntouched || !negotiation.concede(request, error)) throw error;
+    }
+  }
+}
+
+function requireGoodEnding(
+  { ending }: ReplyBuilder,
+  { compat }: Request,
+  exchange: Exchange,
+): void {
+  exchange.signal.throwIfAborted();
+  if (ending instanceof Error) throw ending;
+
+  const mayJustStop = compat.supportsFinishReason === false && exchange.hasStreamed;
+  if (!ending && !mayJustStop) throw new Error("the stream ended early");
 }
 
 /** Loads the API's adapter and gets the credentials, both at once. */

@@ -259,3 +259,25 @@ test("a sign-in looks for the metadata where the server's refusal points", async
   await box.run(["mcp", "login", "team", "--no-browser"]);
   expect(requests.map((request) => request.url)).toContain("/team/about");
 });
+
+test.each([
+  [undefined, "initialize"],
+  ["2026-07-28", "server/discover"],
+])("over HTTP, a stateless server with protocol %s is first sent %s", async (protocol, first) => {
+  const fresh = { resultType: "complete", ttlMs: 0, cacheScope: "private" };
+  const results = {
+    "server/discover": { supportedVersions: ["2026-07-28"], capabilities: { tools: {} } },
+    "tools/list": { tools: [{ name: "find", inputSchema: { type: "object" } }] },
+  };
+  const { url, requests } = await serve(({ body: { id, method } }) => {
+    const result = results[method];
+    if (result) return { json: { jsonrpc: "2.0", id, result: { ...fresh, ...result } } };
+
+    const error = { code: -32022, message: "Unsupported protocol version" };
+    return { status: 400, json: { jsonrpc: "2.0", id, error } };
+  });
+  const box = await sandbox({ files: config({ web: { url, protocol, exposure: "direct" } }) });
+
+  await promptIn(box, "go");
+  expect([requests[0].body.method, offered(box, 0).at(-1)]).toEqual([first, "mcp__web__find"]);
+});

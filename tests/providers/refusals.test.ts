@@ -97,6 +97,26 @@ describe.each(APIS)("images over %s", (api) => {
   );
 });
 
+test.each([
+  [CHAT, "gives no reason", refuse("Provider returned error")],
+  [CHAT, "comes inside the stream", [{ error: { code: 400, message: "Invalid image." } }]],
+  [
+    RESPONSES,
+    "comes inside the stream",
+    [{ type: "error", code: "invalid_image", message: "No." }],
+  ],
+])("over %s, an image is left out after a refusal that %s", async (api, _, refusal) => {
+  const judge = (body) => imagesIn(body).length > 0 && refusal;
+  const { session, events, notices } = await judgedBy(api, judge);
+
+  await session.prompt("look", { images: [image(1)] });
+  const starts = events.filter(
+    ({ type, message }) => type === "message_start" && message.role === "assistant",
+  );
+  expect([session.getLastAssistantText(), starts.length]).toEqual(["ok", 1]);
+  expect(notices()).toEqual([expect.stringContaining("without 1 image")]);
+});
+
 test("after a restart, an old image that is refused does not take a new one with it", async () => {
   const judge = (body) => imagesIn(body).includes("IMG1") && refuse("Invalid image data.");
   const { session, body } = await judgedBy(CHAT, judge);
