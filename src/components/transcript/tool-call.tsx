@@ -6,6 +6,7 @@ import { abbreviateHome } from "../../support/paths.ts";
 import { isRecord } from "../../support/schema.ts";
 import { plural } from "../../support/text.ts";
 import { displayable, oneLine, truncateToWidth, wrap } from "../../terminal/text.ts";
+import { respell } from "../../tools/spellings.ts";
 import { formatSize } from "../../tools/truncate.ts";
 import { Diff, diffTotals } from "../diff.tsx";
 import { Highlighter } from "../markdown/highlight.ts";
@@ -43,7 +44,8 @@ interface Outcome {
   body?: ReactNode;
 }
 
-export function ToolCall({ block, layout }: { block: ToolBlock; layout: Layout }): ReactNode {
+export function ToolCall({ block: sent, layout }: { block: ToolBlock; layout: Layout }): ReactNode {
+  const block = { ...sent, args: respell(sent.name, sent.args) };
   if (block.name === "bash") return <BashCall block={block} layout={layout} />;
 
   const name = theme.fg("toolTitle", theme.bold(oneLine(block.name)));

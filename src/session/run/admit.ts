@@ -7,6 +7,7 @@ import type { HookEvent, Hooks } from "../hooks.ts";
 import type { Parts } from "../parts.ts";
 import type { SessionTool, Toolbox } from "../toolbox.ts";
 import { coerce } from "./coerce.ts";
+import { repairedArguments, shapeOf, toolFor } from "./repair.ts";
 import { failure, NOT_RUN_FOR_ABORT } from "./results.ts";
 
 export type AdmissionParts = Parts<"cwd" | "hooks" | "toolbox">;
@@ -47,7 +48,7 @@ async function examine(
   let input = argumentsFor(tool, call);
   const use = {
     toolCallId: call.id,
-    toolName: call.name,
+    toolName: tool.name,
     isReadOnly: tool.annotations?.readOnlyHint === true,
   };
 
@@ -72,7 +73,7 @@ async function examine(
 }
 
 function offeredTool(toolbox: Toolbox, name: string): SessionTool {
-  const tool = toolbox.activeTools().find((one) => one.name === name);
+  const tool = toolFor(toolbox, name);
   if (tool) return tool;
 
   const offered = toolbox.activeNames().join(", ") || "none";
@@ -84,9 +85,7 @@ function argumentsFor(tool: SessionTool, call: ToolCall): Input {
     throw new Error(`${call.argumentsError} Send it again, in smaller parts if it was long.`);
   }
 
-  let prepared: unknown = call.arguments;
-  if (tool.prepareArguments) prepared = tool.prepareArguments(structuredClone(prepared));
-  return validate(tool, prepared, "Its arguments are invalid");
+  return validate(tool, repairedArguments(tool, call), "Its arguments are invalid");
 }
 
 function validate(tool: SessionTool, args: unknown, verdict: string): Input {
@@ -95,7 +94,8 @@ function validate(tool: SessionTool, args: unknown, verdict: string): Input {
   if (problems.length === 0 && isRecord(input)) return input;
 
   const lines = problems.map((problem) => `\n- ${describeProblem(problem)}`);
-  throw new Error(`${verdict}:${lines.join("") || " not an object"}`);
+  const usage = `${tool.name} takes ${shapeOf(tool.parameters)}.`;
+  throw new Error(`${verdict}:${lines.join("") || " not an object"}\n${usage}`);
 }
 
 async function findBlock(

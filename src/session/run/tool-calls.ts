@@ -132,13 +132,14 @@ function hiding(context: ToolContext, tests: Admitted["hidden"]): ToolContext {
 async function review(
   hooks: Hooks,
   call: ToolCall,
-  { input }: Admitted,
+  { tool, input }: Admitted,
   original: ToolResult,
 ): Promise<ToolResult> {
   if (!hooks.has("tool_result")) return original;
 
   const isError = original.isError ?? false;
-  const event = { ...original, type: "tool_result" as const, ...namesOf(call), input, isError };
+  const names = { toolCallId: call.id, toolName: tool.name };
+  const event = { ...original, type: "tool_result" as const, ...names, input, isError };
   for await (const patch of hooks.results(event)) {
     if (patch.content) event.structuredContent = undefined;
     for (const field of REVISABLE) {
