@@ -1,4 +1,4 @@
-import { existsSync } from "node:fs";
+import { existsSync, realpathSync, statSync } from "node:fs";
 import path from "node:path";
 import type { ContextFile, Diagnostic } from "../protocol/resources.ts";
 import { errorText } from "../support/errors.ts";
@@ -35,7 +35,29 @@ export function loadContextFiles(
     const file = readFirst(candidates, diagnostics);
     if (file?.content.trim()) files.push(file);
   }
-  return files;
+  return files.filter((file, at) => !files.slice(at + 1).some((inner) => isCopyOf(file, inner)));
+}
+
+/** A git worktree inside its repository has its own copy of the repository's file. */
+function isCopyOf(outer: ContextFile, inner: ContextFile): boolean {
+  if (path.basename(outer.path) !== path.basename(inner.path)) return false;
+
+  const repository = repositoryAt(path.dirname(inner.path));
+  return repository !== undefined && repository === repositoryAt(path.dirname(outer.path));
+}
+
+/** The git directory that all of a repository's worktrees share, if `folder` is the top of one. */
+function repositoryAt(folder: string): string | undefined {
+  const dotGit = path.join(folder, ".git");
+  try {
+    if (statSync(dotGit).isDirectory()) return realpathSync(dotGit);
+
+    const own = path.resolve(folder, readTypedText(dotGit).replace("gitdir:", "").trim());
+    return realpathSync(path.resolve(own, readTypedText(path.join(own, "commondir")).trim()));
+  } catch {
+    // No checkout, or a submodule, which has no `commondir`.
+    return undefined;
+  }
 }
 
 /** A prompt given as text, or as the path of a file that holds it. */
