@@ -4,6 +4,7 @@ import path from "node:path";
 import { build } from "esbuild";
 import { licencesOf } from "./build/licences.js";
 import { buildOnDemand } from "./build/on-demand.js";
+import { addSpareChunks } from "./build/spare.js";
 
 const TARGET = "node20.19";
 
@@ -110,6 +111,8 @@ const { metafile } = await build({
   },
   logLevel: "warning",
 });
+
+addSpareChunks(metafile.outputs);
 
 const copies = await buildOnDemand(TARGET);
 const outputs = { ...metafile.outputs, ...copies.outputs };
