@@ -9,6 +9,8 @@ export interface ExportedSession {
   entries: SessionEntry[];
   leafId: string | null;
   name?: string;
+  /** As a person counts them. */
+  messageCount: number;
 }
 
 /** Entries in order, each the parent of the next. */
@@ -95,12 +97,10 @@ function forksOf(branches: Path[]): Marks["forks"] {
 }
 
 /** The line under the title. */
-function factsOf({ header, entries }: ExportedSession): string[] {
-  let messageCount = 0;
+function factsOf({ header, entries, messageCount }: ExportedSession): string[] {
   let cost = 0;
   for (const entry of entries) {
-    if (entry.type !== "message" || entry.message.role === "system") continue;
-    messageCount += 1;
+    if (entry.type !== "message") continue;
     if (entry.message.role === "assistant") cost += entry.message.usage.cost.total;
   }
 

@@ -88,7 +88,7 @@ export type LocalEvent =
   | { type: "label_changed"; entryId: string; label?: string }
   /** The user's own command started or ended; its output comes as `bash_execution_update`. */
   | { type: "bash_execution_start"; command: string; excludeFromContext: boolean }
-  | { type: "bash_execution_end" }
+  | { type: "bash_execution_end"; message?: BashExecutionMessage }
   /** The finished command has entered the log, which waits for the end of a turn in progress. */
   | { type: "bash_recorded"; message: BashExecutionMessage }
   /** The active branch is a different one now, so a transcript must be rebuilt from the log. */

@@ -3,6 +3,7 @@ import path from "node:path";
 import { errorText } from "../support/errors.ts";
 import { realTarget, writeFileAtomic } from "../support/files.ts";
 import { resolvePath } from "../support/paths.ts";
+import { countExchanged } from "./log/count.ts";
 import { serializeSession } from "./log/file.ts";
 import { peekHeader } from "./log/listing.ts";
 import type { SessionManager } from "./log/manager.ts";
@@ -14,9 +15,12 @@ export async function exportHtml(
   outputPath?: string,
 ): Promise<string> {
   const { renderSessionHtml } = await import("../export/html.ts");
+  const entries = log.getEntries();
+  const roles = entries.flatMap((entry) => (entry.type === "message" ? entry.message.role : []));
   const page = renderSessionHtml({
     header: log.getHeader(),
-    entries: log.getEntries(),
+    entries,
+    messageCount: countExchanged(roles),
     leafId: log.getLeafId(),
     name: log.getSessionName(),
   });

@@ -1,4 +1,4 @@
-import type { BashResult } from "../protocol/messages.ts";
+import type { BashExecutionMessage, BashResult } from "../protocol/messages.ts";
 import {
   type BashOperations,
   createLocalBashOperations,
@@ -78,13 +78,15 @@ export class Jobs {
     const operations = taken.operations ?? wanted.operations;
 
     events.emit({ type: "bash_execution_start", command, excludeFromContext });
+    let message: BashExecutionMessage | undefined;
     try {
       const result = taken.result ?? (await this.run({ ...wanted, operations }, signal));
       const timestamp = Date.now();
-      inbox.addAside({ role: "bashExecution", command, ...result, excludeFromContext, timestamp });
+      message = { role: "bashExecution", command, ...result, excludeFromContext, timestamp };
+      inbox.addAside(message);
       return result;
     } finally {
-      events.emit({ type: "bash_execution_end" });
+      events.emit({ type: "bash_execution_end", message });
     }
   }
 

@@ -1,3 +1,5 @@
+import { onLatinLayout } from "./layouts.ts";
+
 export const PASTE_START = "\x1b[200~";
 export const PASTE_END = "\x1b[201~";
 
@@ -6,6 +8,8 @@ const SHIFT = 1;
 const ALT = 2;
 const CTRL = 4;
 const SUPER = 8;
+/** With any of these held, a key types nothing. */
+const SHORTCUT = ALT | CTRL | SUPER;
 /** In the order in which a key's name spells them. */
 const MODIFIERS = new Map([
   ["shift", SHIFT],
@@ -74,7 +78,7 @@ const SYNONYMS = new Map(
 /** The kitty protocol gives the keypad's keys codes of their own, from here on. */
 const KEYPAD = { first: 57399, keys: "0123456789./*-+" };
 
-const KITTY_KEY = /^\x1b\[(\d+)(?::(\d*)(?::\d+)?)?(?:;(\d+)(?::\d+)?)?u$/;
+const KITTY_KEY = /^\x1b\[(\d+)(?::(\d*)(?::(\d+))?)?(?:;(\d+)(?::\d+)?)?u$/;
 const XTERM_KEY = /^\x1b\[27;(\d+);(\d+)~$/;
 const FUNCTION_KEY = /^(\x1b)?\x1b[[O](\d*)(?:;(\d+)(?::\d+)?)?([A-Z~])$/;
 const LONGEST_KEY = 32;
@@ -86,6 +90,8 @@ interface ExtendedKey {
   code: number;
   /** The code of what the key types with Shift, if the terminal says. */
   shifted?: number;
+  /** The code of the same key on a US keyboard, if the terminal says. */
+  base?: number;
   modifiers: number;
 }
 
@@ -122,8 +128,8 @@ function parseModifiers(field = "1"): number {
 function parseExtended(data: string): ExtendedKey | undefined {
   const kitty = KITTY_KEY.exec(data);
   if (kitty) {
-    const [, code, shifted, modifiers] = kitty;
-    return extendedKey(Number(code), parseModifiers(modifiers), Number(shifted ?? 0));
+    const [, code, shifted = 0, base = 0, modifiers] = kitty;
+    return extendedKey(Number(code), parseModifiers(modifiers), Number(shifted), Number(base));
   }
 
   const xterm = XTERM_KEY.exec(data);
@@ -132,14 +138,20 @@ function parseExtended(data: string): ExtendedKey | undefined {
   return extendedKey(Number(code), parseModifiers(modifiers));
 }
 
-function extendedKey(code: number, modifiers: number, shifted = 0): ExtendedKey | undefined {
-  if (Math.max(code, shifted) > LAST_CODE_POINT) return undefined;
+function extendedKey(
+  code: number,
+  modifiers: number,
+  shifted = 0,
+  base = 0,
+): ExtendedKey | undefined {
+  if (Math.max(code, shifted, base) > LAST_CODE_POINT) return undefined;
 
   const onKeypad = KEYPAD.keys[code - KEYPAD.first]?.charCodeAt(0);
-  return { code: onKeypad ?? code, shifted: shifted || undefined, modifiers };
+  return { code: onKeypad ?? code, shifted: shifted || undefined, base, modifiers };
 }
 
-function nameOfCode(code: number, modifiers: number): string {
+function nameOfCode(typed: number, modifiers: number, base?: number): string {
+  const code = modifiers & SHORTCUT ? onLatinLayout(typed, base) : typed;
   const named = BY_CODE.get(code);
   if (named) return withModifiers(named, modifiers);
 
@@ -185,7 +197,7 @@ export function parseKey(data: string): string | undefined {
   if (characters === 2 && data[0] === "\x1b") return nameOfCharacter(data.slice(1), ALT);
 
   const key = parseExtended(data);
-  if (key) return nameOfCode(key.code, key.modifiers);
+  if (key) return nameOfCode(key.code, key.modifiers, key.base);
   return nameOfFunctionKey(data);
 }
 
@@ -205,7 +217,7 @@ export function printable(data: string): string | undefined {
 
 function typedBy({ code, shifted, modifiers }: ExtendedKey): string | undefined {
   const character = String.fromCodePoint(shifted ?? code);
-  const isShortcut = (modifiers & (ALT | CTRL | SUPER)) !== 0;
+  const isShortcut = (modifiers & SHORTCUT) !== 0;
   // Keys that type nothing have control codes, or codes for private use.
   if (isShortcut || /[\p{Cc}\p{Co}]/u.test(character)) return undefined;
 

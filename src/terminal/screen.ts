@@ -1,4 +1,4 @@
-import { CURSOR_MARKER, visibleWidth } from "./text.ts";
+import { CURSOR_MARKER, narrowWidth, visibleWidth } from "./text.ts";
 
 export interface Surface {
   readonly columns: number;
@@ -39,6 +39,19 @@ const toCell = ({ row, column }: Cursor): string => `\x1b[${row + 1};${column + 
 
 /** With wrapping off, a row whose width the terminal sees differently cannot shift the rest. */
 const withoutWrapping = (output: string): string => `\x1b[?7l${output}\x1b[?7h`;
+
+/** In these locales a terminal may draw lines and arrows two cells wide. */
+const EAST_ASIAN = /^(ja|ko|zh)/.test(process.env.LC_ALL || process.env.LANG || "");
+
+/**
+ * A frame may reach a window that has just got narrower. If its rows wrap there, they lie as if
+ * they had been drawn first and rewrapped, which is what `erase` counts on. Cut rows would make it
+ * go too far up, into finished output.
+ */
+function wrappingIfSafe(row: string): string {
+  const isWidthSure = !EAST_ASIAN && narrowWidth(row) !== undefined;
+  return isWidthSure ? liveRow(row) : withoutWrapping(liveRow(row));
+}
 
 function liveRow(row: string): string {
   return CLEAR_ROW + row.replace(CURSOR_MARKER, "") + RESET;
@@ -146,8 +159,8 @@ export class Screen {
 
     // Settled rows push the live ones down, so then none of those is where it was.
     const previous = settled.length > 0 ? [] : this.live;
-    const changes = live.map((row, index) => (row === previous[index] ? "" : liveRow(row)));
-    output += withoutWrapping(changes.join("\r\n"));
+    const changes = live.map((row, index) => (row === previous[index] ? "" : wrappingIfSafe(row)));
+    output += changes.join("\r\n");
 
     const hasShrunk = settled.length + live.length < this.live.length;
     if (live.length === 0) output += CLEAR_BELOW;

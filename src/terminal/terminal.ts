@@ -7,8 +7,8 @@ const MODES_ON = "\x1b[?2004h\x1b[>4;2m\x1b[22;0t";
 const MODES_OFF = "\x1b[?2004l\x1b[>4;0m\x1b[23;0t";
 const MOUSE_ON = "\x1b[?1000h\x1b[?1006h";
 const MOUSE_OFF = "\x1b[?1000l\x1b[?1006l";
-/** The kitty protocol is set for each screen apart. */
-const KITTY_ON = "\x1b[>1u";
+/** The kitty protocol is set for each screen apart. It is to name keys on a Latin layout too. */
+const KITTY_ON = "\x1b[>5u";
 const KITTY_OFF = "\x1b[<u";
 
 const IDENTITY = { question: "\x1b[>c", answer: /^\x1b\[>[\d;]*c$/, xtermJs: "\x1b[>0;276;0c" };

@@ -92,8 +92,8 @@ export function padToWidth(row: string, width: number): string {
 
 export function truncateToWidth(row: string, width: number, ellipsis = "…", pad = false): string {
   const fits = visibleWidth(row) <= width;
-  const fitted = fits ? row : cutShort(row, width, ellipsis);
-  return pad ? padToWidth(fitted, width) : fitted;
+  const shown = fits ? row : cutShort(row, width, ellipsis);
+  return pad ? padToWidth(shown, width) : shown;
 }
 
 function cutShort(row: string, width: number, ellipsis: string): string {
@@ -155,6 +155,12 @@ export function wrap(text: string, width: number, byWord = true): string[] {
     builder.addLine(line, rowEnds(unstyled(line), Math.max(1, width), byWord));
   }
   return builder.rows;
+}
+
+/** A row as the terminal would wrap it. */
+export function fitted(row: string, width: number): string[] {
+  if (visibleWidth(row) <= width) return [row];
+  return wrap(row, width, false);
 }
 
 /** Closes the open styles at the end of each row, and opens them again on the next. */

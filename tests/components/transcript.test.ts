@@ -5,7 +5,7 @@ import { ProsePainter } from "../../src/components/transcript/painter.tsx";
 import { replay } from "../../src/components/transcript/reducer.ts";
 import { Transcript } from "../../src/components/transcript/transcript.ts";
 import { createAgentSession, ModelRuntime, SessionManager } from "../../src/index.ts";
-import { unstyled, visibleWidth } from "../../src/terminal/text.ts";
+import { fitted, unstyled, visibleWidth } from "../../src/terminal/text.ts";
 import { chunkedText } from "../support/chunks.js";
 import { sandbox } from "../support/index.ts";
 
@@ -44,7 +44,8 @@ test("any Markdown gives the same rows however it is chunked, and they fit", () 
       rows.push(...stream.advance(text, false, width));
       stream.preview(text, width);
     }
-    expect([...rows, ...stream.advance(text, true, width)]).toEqual(markdownRows(text, width));
+    rows.push(...stream.advance(text, true, width));
+    expect(rows.flatMap((row) => fitted(row, width))).toEqual(markdownRows(text, width));
     expect(markdownRows(text, width).filter((row) => visibleWidth(row) > width)).toEqual([]);
   };
   fc.assert(fc.property(chunkedText(MARKDOWN), fc.constantFrom(20, 38, 78), holds), {
@@ -124,4 +125,9 @@ test("a name that every object has is plain text, as an entity and as a language
   const rows = markdownRows("a &constructor; b &amp; c\n\n```constructor\ncode\n```", 40);
   expect(rows.join("\n")).toContain("a &constructor; b & c");
   expect(rows.join("\n")).toContain("code");
+});
+
+test("only two tildes strike text through", () => {
+  const [row] = markdownRows("~5 to ~10, 3~6 and 2~4, ~~gone~~", 60);
+  expect(row).toBe("~5 to ~10, 3~6 and 2~4, \x1b[9mgone\x1b[29m");
 });

@@ -59,9 +59,8 @@ test("a reply's Markdown", () => {
       │ 日本 │ 10 │
       └──────┴────┘
 
-      \`\`\`nosuch
-      let a;
-      \`\`\`
+      nosuch
+        let a;
       │ quoted
     "
   `);

@@ -156,3 +156,18 @@ test("/permissions starts on the mode in use, so Enter changes nothing", async (
   screen.type(KEYS.enter);
   expect(await screen.see("Until you quit")).toContain("pink will ask before");
 });
+
+test("the first run names ChatGPT as it offered it, and asks again for a malformed key", async () => {
+  const box = await sandbox({ files: { "~/models.json": {}, "~/settings.json": {} } });
+  const screen = await terminal(box, [], { ready: "Welcome" });
+  await walk(
+    screen,
+    [enter, /Provider.*ChatGPT/s],
+    [KEYS.esc, "Welcome"],
+    [down + enter, "type to search"],
+    [`groq${enter}`, "API key for Groq"],
+    [`export KEY=abc${enter}`, /more than a key.*API key for Groq/s],
+    [`abc${enter}`, "is set up"],
+  );
+  expect(JSON.parse(box.read("~/auth.json")).groq.key).toBe("abc");
+});

@@ -190,3 +190,15 @@ test.each([
     );
   },
 );
+
+test("a long line of code is wrapped by the terminal, so that it copies as one line", async () => {
+  const command = `npm test${" --reporter=spec".repeat(12)}`;
+  const box = await sandbox({ script: [`\`\`\`sh\n${command}\n\`\`\`\nEND`] });
+  const screen = await terminal(box, ["go"]);
+  await screen.settled("END");
+
+  const { active } = screen.emulator.buffer;
+  const rows = Array.from({ length: active.length }, (_, y) => active.getLine(y));
+  const copied = rows.map((row) => (row.isWrapped ? "" : "\n") + row.translateToString());
+  expect(copied.join("")).toContain(command);
+});

@@ -94,3 +94,34 @@ test("a permission question shows the command, and /undo takes back what it did"
   await screen.see(/Undone.*› make it/s);
   expect(box.exists("made")).toBe(false);
 });
+
+test("a folded paste is folded when it is recalled, after a restart too", async () => {
+  const box = await sandbox({ script: ["FIRST", "SECOND"] });
+  const first = await terminal(box);
+  first.submit(`see ${paste("line\r".repeat(50))}`);
+  await first.settled("FIRST");
+  first.type(KEYS.up);
+  await first.see("› see [paste #1 50 lines]");
+
+  const second = await terminal(box);
+  second.type(KEYS.up);
+  await second.see("› see [paste #1 50 lines]");
+  second.type(KEYS.enter);
+  await second.settled("SECOND");
+  expect(saidBy("user", box.sent())).toEqual([`see ${"line\n".repeat(50).trim()}`]);
+});
+
+test("the user's command shows during a run and enters the transcript once, and @ finds its file", async () => {
+  const box = await sandbox({ script: [WAITING, "END"], files: { "cart.js": "" } });
+  const screen = await terminal(box, ["go"], { ready: "Running bash" });
+  screen.type("@");
+  await screen.see("cart.js");
+  screen.submit(`${ctrl("u")}!touch invoice.js; echo peek-$((40+2)); exit 3`);
+  await screen.see(/exit 3 +exit 3.*peek-42/s);
+  screen.type("@");
+  await screen.see(/^[ ›] invoice\.js/m);
+
+  box.write("go-on", "");
+  await screen.settled("END");
+  expect(screen.everything().match(/peek-42/g)).toHaveLength(1);
+});

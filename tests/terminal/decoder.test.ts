@@ -53,3 +53,16 @@ test("any input gives the same keys however it is chunked, and nothing is lost",
   };
   fc.assert(fc.property(chunkedText(parts), holds), { seed: 3, numRuns: 3000 });
 });
+
+test.each([
+  ["Russian, with the key's place", "\x1b[1089::99;5u", "ctrl+c"],
+  ["Russian, in xterm", "\x1b[27;5;1089~", "ctrl+c"],
+  ["Russian, with a plain Alt", "\x1bи", "alt+b"],
+  ["Greek", "\x1b[948;5u", "ctrl+d"],
+  ["Hebrew", "\x1b[1489;5u", "ctrl+c"],
+  ["Thai, with Shift", "\x1b[3618:3597:112;6u", "shift+ctrl+p"],
+  ["Dvorak, which keeps its letters", "\x1b[99::105;5u", "ctrl+c"],
+  ["Russian, with no shortcut", "с", "с"],
+])("a key is named on any layout: %s", (_, sent, name) => {
+  expect(parseKey(sent)).toBe(name);
+});

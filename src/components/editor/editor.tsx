@@ -25,6 +25,8 @@ type Direction = "forward" | "backward";
 export class Editor {
   focused = true;
   placeholder = "";
+  /** Long pastes from earlier on. They are folded again when a text that holds one comes back. */
+  earlierPastes: Iterable<string> = [];
   onSubmit?: (text: string) => void;
   onChange?: (text: string) => void;
   onAppKey?: (data: string) => boolean;
@@ -64,7 +66,7 @@ export class Editor {
 
   setText(text: string): void {
     this.#history.leave();
-    this.#apply({ type: "set", text });
+    this.#set(text);
   }
 
   insertTextAtCursor(text: string): void {
@@ -302,6 +304,10 @@ export class Editor {
 
   #recall(step: number): void {
     const text = this.#history.recall(step, this.#state.text);
-    if (text !== undefined) this.#apply({ type: "set", text });
+    if (text !== undefined) this.#set(text);
+  }
+
+  #set(text: string): void {
+    this.#apply({ type: "set", text, folded: this.earlierPastes });
   }
 }

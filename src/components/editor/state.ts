@@ -23,7 +23,9 @@ export interface EditorState extends Draft {
 }
 
 export type EditorAction =
-  | { type: "insert" | "paste" | "set"; text: string }
+  | { type: "insert" | "paste"; text: string }
+  /** `folded` are earlier pastes. Any of them that the text holds is folded again. */
+  | { type: "set"; text: string; folded?: Iterable<string> }
   | { type: "move" | "delete" | "kill"; motion: Motion }
   | { type: "moveTo"; cursor: number }
   | { type: "replace"; draft: Draft }
@@ -46,10 +48,8 @@ export function edit(state: EditorState, action: EditorAction): EditorState {
   switch (action.type) {
     case "insert":
       return insert(state, action.text);
-    case "set": {
-      const text = typeable(action.text);
-      return change(state, { text, cursor: text.length });
-    }
+    case "set":
+      return set(state, action.text, action.folded ?? []);
     case "replace":
       return change(state, { text: typeable(action.draft.text), cursor: action.draft.cursor });
     case "paste":
@@ -78,17 +78,49 @@ function insert(state: EditorState, text: string): EditorState {
   return change(state, draft, "type");
 }
 
-function paste(state: EditorState, pasted: string): EditorState {
-  const text = withLineFeeds(pasted);
-  const lines = text.trimEnd().split("\n").length;
-  const isShort = lines <= LONGEST_PASTE.lines && text.length <= LONGEST_PASTE.characters;
-  if (isShort) return change(state, splice(state, state.cursor, typeable(text)));
+function set(state: EditorState, whole: string, earlier: Iterable<string>): EditorState {
+  let next = state;
+  let text = whole;
+  // One paste may hold another, so the longest goes first.
+  for (const pasted of [...earlier].sort((a, b) => b.length - a.length)) {
+    if (!text.includes(pasted)) continue;
+    const folded = fold(next, pasted);
+    next = folded.state;
+    text = text.replaceAll(pasted, folded.placeholder);
+  }
 
-  const number = Object.keys(state.pastes).length + 1;
+  text = typeable(text);
+  return change(next, { text, cursor: text.length });
+}
+
+function lineCount(text: string): number {
+  return text.trimEnd().split("\n").length;
+}
+
+/** A paste's text as a prompt will hold it, if it is long enough to be folded. */
+export function foldedText(pasted: string): string | undefined {
+  const text = withLineFeeds(pasted);
+  const isShort = lineCount(text) <= LONGEST_PASTE.lines && text.length <= LONGEST_PASTE.characters;
+  return isShort ? undefined : text;
+}
+
+function fold(state: EditorState, text: string): { state: EditorState; placeholder: string } {
+  const known = Object.entries(state.pastes);
+  const [same] = known.find(([, pasted]) => pasted === text) ?? [];
+  if (same) return { state, placeholder: same };
+
+  const lines = lineCount(text);
   const size = lines > 1 ? `${lines} lines` : `${text.length} characters`;
-  const placeholder = `[paste #${number} ${size}]`;
-  const pastes = { ...state.pastes, [placeholder]: text };
-  return change({ ...state, pastes }, splice(state, state.cursor, placeholder));
+  const placeholder = `[paste #${known.length + 1} ${size}]`;
+  return { state: { ...state, pastes: { ...state.pastes, [placeholder]: text } }, placeholder };
+}
+
+function paste(state: EditorState, pasted: string): EditorState {
+  const long = foldedText(pasted);
+  if (long === undefined) return change(state, splice(state, state.cursor, typeable(pasted)));
+
+  const folded = fold(state, long);
+  return change(folded.state, splice(state, state.cursor, folded.placeholder));
 }
 
 function moveTo(state: EditorState, position: number): EditorState {

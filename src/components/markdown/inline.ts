@@ -53,6 +53,8 @@ export const marked = new Marked(terminalStyles, {
     html: () => undefined,
     tag: () => undefined,
     def: () => undefined,
+    // One tilde means "about" or a range. `false` leaves two of them to the usual rule.
+    del: (source) => (source.startsWith("~~") ? false : undefined),
   },
   renderer: {
     text: ({ text }) => plainText(text),

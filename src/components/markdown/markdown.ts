@@ -1,5 +1,6 @@
 import { inert } from "../../support/text.ts";
-import { wrap } from "../../terminal/text.ts";
+import { fitted, truncateToWidth } from "../../terminal/text.ts";
+import { look } from "../look.ts";
 import { theme } from "../theme.ts";
 import { Highlighter } from "./highlight.ts";
 import { parsedRows, proseRows } from "./prose.ts";
@@ -10,7 +11,8 @@ const PREVIEW = { characters: 2000, tableRows: 12 };
 
 /**
  * Turns Markdown into rows as it arrives: those that have settled once, and the unfinished rest on
- * request.
+ * request. A line of code is one row however long it is. Only if the terminal wraps it itself does
+ * it copy as one line.
  */
 export class MarkdownStream {
   private readonly splitter = new MarkdownSplitter();
@@ -42,26 +44,20 @@ export class MarkdownStream {
     switch (piece.kind) {
       case "fence":
         if (isSettled) this.highlighter = new Highlighter(piece.language);
-        return [fenceRow(piece.language, width)];
+        return labelRows(piece.language, width);
       case "code":
-        return this.codeRows(piece.text, width, isSettled);
+        return [look.codeIndent + this.highlighter.line(inert(piece.text), isSettled)];
       case "table":
         return parsedRows(inert(piece.lines.join("\n")), width);
       case "prose":
         return proseRows(piece, width);
     }
   }
-
-  /** A line that wraps goes on at its own indentation. */
-  private codeRows(line: string, width: number, isSettled: boolean): string[] {
-    const margin = marginOf(line.search(/\S|$/), width);
-    const code = this.highlighter.line(inert(line.slice(margin.length)), isSettled);
-    return wrap(code, width - margin.length, false).map((row) => margin + row);
-  }
 }
 
+/** Every row fits. */
 export function markdownRows(text: string, width: number): string[] {
-  return new MarkdownStream().advance(text, true, width);
+  return new MarkdownStream().advance(text, true, width).flatMap((row) => fitted(row, width));
 }
 
 /** A margin takes at most a quarter of the width. */
@@ -69,10 +65,10 @@ function marginOf(indent: number, width: number): string {
   return " ".repeat(Math.min(indent, Math.floor(width / 4)));
 }
 
-function fenceRow(language: string, width: number): string {
-  const fence = "```";
-  const label = language.slice(0, Math.max(0, width - fence.length));
-  return theme.fg("mdCodeBlockBorder", fence + label);
+/** A code block is set off by its indentation, under the name of its language. */
+function labelRows(language: string, width: number): string[] {
+  if (!language) return [];
+  return [theme.fg("muted", truncateToWidth(language, width))];
 }
 
 function shortened(piece: Piece): Piece {

@@ -17,8 +17,8 @@ export interface ToolBlock {
   name: string;
   args: Record<string, unknown>;
   stage: "streaming" | "waiting" | "running" | "done";
-  /** While the arguments stream: their start, and how long they are so far. */
-  draft?: { index: number; start: string; length: number };
+  /** While the arguments stream: the start and the end of their JSON, and its length so far. */
+  draft?: { index: number; start: string; end: string; length: number };
   result?: ToolResult;
   isError?: boolean;
   durationMs?: number;
@@ -30,6 +30,8 @@ export interface ShellBlock extends Partial<BashExecutionMessage> {
   command: string;
   output: string;
   isRunning?: boolean;
+  /** It has ended, and waits for the end of the turn to enter the log. */
+  isUnrecorded?: boolean;
 }
 
 export interface NoteBlock {

@@ -1,8 +1,10 @@
 import { stripVTControlCharacters } from "node:util";
 import type { ReactNode } from "react";
+import { isRecord } from "../../support/schema.ts";
 import { plural } from "../../support/text.ts";
 import { keyText } from "../../terminal/keybindings.ts";
 import { displayable, oneLine, truncateToWidth, wrap } from "../../terminal/text.ts";
+import { formatSize } from "../../tools/truncate.ts";
 import { Gutter, Rows } from "../render.tsx";
 import { accent, muted, type Paint, theme } from "../theme.ts";
 import type { ToolBlock } from "./blocks.ts";
@@ -17,8 +19,15 @@ export interface Layout {
 }
 
 /** How many lines of each a folded call shows. */
-export const SHOWN = { output: 5, content: 10, diff: 40, userOutput: 40, command: 3 };
+export const SHOWN = { output: 5, content: 10, draft: 6, diff: 40, userOutput: 40, command: 3 };
 
+/** Details by which a tool says that it left something out. */
+const CUT_MARKS = [
+  "fullOutputPath",
+  "matchLimitReached",
+  "resultLimitReached",
+  "entryLimitReached",
+];
 const DRAFT_SUBJECT = /"(?:path|command|pattern)":\s*"([^"]*)/;
 
 interface CallProps {
@@ -65,6 +74,29 @@ export function formatDuration(ms: number): string {
 export function timeFact(ms: number | undefined, shortestMs: number): string {
   if (ms !== undefined && ms >= shortestMs) return muted(formatDuration(ms));
   return "";
+}
+
+/** Says so when a tool's details show that its output was cut before the model got it. */
+export function cutFact(details: unknown): string {
+  if (!isRecord(details)) return "";
+  const { truncation } = details;
+
+  if (isRecord(truncation) && truncation.truncated) {
+    const { outputLines, totalLines, outputBytes, totalBytes } = truncation;
+    const lostLines = Number(outputLines) > 0 && Number(outputLines) < Number(totalLines);
+    if (lostLines) return gotFact(`${Number(outputLines)} of ${Number(totalLines)} lines`);
+
+    const lostBytes = Number(outputBytes) > 0 && Number(outputBytes) < Number(totalBytes);
+    if (!lostBytes) return gotFact("only a part");
+    return gotFact(`${formatSize(Number(outputBytes))} of ${formatSize(Number(totalBytes))}`);
+  }
+
+  const isCut = CUT_MARKS.some((mark) => details[mark]);
+  return isCut ? gotFact("only a part") : "";
+}
+
+export function gotFact(part: string): string {
+  return theme.fg("warning", `the model got ${part}`);
 }
 
 export function moreLines(count: number, where = "more"): string {

@@ -1,5 +1,6 @@
 import type { ReactElement } from "react";
 import { textOf } from "../../protocol/messages.ts";
+import { fitted, visibleWidth } from "../../terminal/text.ts";
 import { MarkdownStream } from "../markdown/markdown.ts";
 import { renderRows } from "../render.tsx";
 import { theme } from "../theme.ts";
@@ -17,7 +18,7 @@ const ENDS_IN_ADDRESS = /^(.*)\n(https?:\/\/\S+)$/s;
 export class ProsePainter {
   private readonly stream = new MarkdownStream();
 
-  /** The rows that have settled since the last call. */
+  /** The rows that have settled since the last call. A line of code is left too long to fit. */
   advance(block: ProseBlock, width: number): string[] {
     const isWhole = isFinished(block);
     const rows = this.stream.advance(block.text, isWhole, width - 2);
@@ -27,7 +28,7 @@ export class ProsePainter {
   /** The rows that may still change. */
   preview(block: ProseBlock, width: number, limit: number): string[] {
     const rows = this.stream.preview(block.text, width - 2);
-    return indented(rows.slice(-limit), block);
+    return indented(rows.slice(-limit), block).flatMap((row) => fitted(row, width));
   }
 }
 
@@ -39,12 +40,15 @@ function indented(rows: string[], { kind }: ProseBlock): string[] {
   return styledProse(rows, kind === "thinking").map((row) => (row ? `  ${row}` : ""));
 }
 
-function laidOut(rows: string[], { kind }: ProseBlock, width: number): string[] {
+function laidOut(rows: string[], block: ProseBlock, width: number): string[] {
   const batches: string[][] = [];
   for (let from = 0; from < rows.length; from += ROWS_AT_ONCE) {
     const some = rows.slice(from, from + ROWS_AT_ONCE);
-    const message = <AssistantMessage rows={some} isThinking={kind === "thinking"} />;
-    batches.push(renderRows(message, width));
+    const message = <AssistantMessage rows={some} isThinking={block.kind === "thinking"} />;
+
+    // Ink would break a row that is left for the terminal to wrap.
+    const allFit = some.every((row) => visibleWidth(row) <= width - 2);
+    batches.push(allFit ? renderRows(message, width) : indented(some, block));
   }
   return batches.flat();
 }

@@ -3,6 +3,7 @@ import type { AgentSessionEvent, EventOf } from "../../protocol/events.ts";
 import {
   type AgentMessage,
   type AssistantMessage,
+  type BashExecutionMessage,
   imagesOf,
   isUnfinished,
   textOf,
@@ -26,11 +27,13 @@ export interface TranscriptState {
   parts: number;
   /** Why the last request failed. It is shown unless the next message is the reply to a retry. */
   failure?: string;
-  /** The user's command, which joins the transcript once it is in the log. */
+  /** The user's command, while it runs. */
   shell?: ShellBlock;
+  /** Commands that ended during a turn. They are shown last, until the log gives them a place. */
+  unrecorded: readonly ShellBlock[];
 }
 
-export const EMPTY: TranscriptState = { open: [], parts: 0 };
+export const EMPTY: TranscriptState = { open: [], parts: 0, unrecorded: [] };
 
 /** This much of a running command's output is kept. */
 const SHELL_CHARACTERS = 20_000;
@@ -82,8 +85,9 @@ function step(state: TranscriptState, event: TranscriptEvent): TranscriptState {
     case "message_update":
       return stream(state, event.assistantMessageEvent);
     case "message_end":
-    case "bash_recorded":
       return addMessage(state, event.message);
+    case "bash_recorded":
+      return addMessage(withoutOldestShell(state), event.message);
     case "tool_execution_update":
       return withCall(state, event.toolCallId, { stage: "running", result: event.partialResult });
     case "tool_execution_end":
@@ -99,7 +103,7 @@ function step(state: TranscriptState, event: TranscriptEvent): TranscriptState {
     case "bash_execution_update":
       return addShellOutput(state, event.delta);
     case "bash_execution_end":
-      return { ...state, shell: undefined };
+      return endShell(state, event.message);
     default:
       return state;
   }
@@ -166,6 +170,20 @@ function addShellOutput(state: TranscriptState, delta: string): TranscriptState 
 
   const output = (shell.output + delta).slice(-SHELL_CHARACTERS);
   return { ...state, shell: { ...shell, output } };
+}
+
+/** With no turn in progress, a command is in the log before it is said to have ended. */
+function withoutOldestShell(state: TranscriptState): TranscriptState {
+  if (state.unrecorded.length === 0) return { ...state, shell: undefined };
+  return { ...state, unrecorded: state.unrecorded.slice(1) };
+}
+
+function endShell(state: TranscriptState, message?: BashExecutionMessage): TranscriptState {
+  const ended = { ...state, shell: undefined };
+  if (!state.shell || !message) return ended;
+
+  const block: ShellBlock = { kind: "shell", ...message, isUnrecorded: true };
+  return { ...ended, unrecorded: [...state.unrecorded, block] };
 }
 
 /** Closes whatever is open, and shows the failure that was held back. */

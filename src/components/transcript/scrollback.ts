@@ -1,4 +1,5 @@
 import { keyText } from "../../terminal/keybindings.ts";
+import { fitted } from "../../terminal/text.ts";
 import { muted } from "../theme.ts";
 import { type Block, isProse } from "./blocks.ts";
 import { type DrawnBlock, needsGap, ProsePainter } from "./painter.tsx";
@@ -49,8 +50,10 @@ export class Scrollback {
    */
   take(width: number, liveRows: number): { settled: string[]; live: string[] } {
     const settled = this.takeSettled(width);
-    const live = this.drawLive(width, liveRows);
-    return { settled, live: liveRows > 0 ? live.slice(-liveRows) : [] };
+    if (liveRows <= 0) return { settled, live: [] };
+
+    const latest = this.drawLive(width, liveRows).slice(-liveRows);
+    return { settled, live: latest.flatMap((row) => fitted(row, width)).slice(-liveRows) };
   }
 
   private takeSettled(width: number): string[] {

@@ -3,19 +3,22 @@ import { textOf } from "../../protocol/messages.ts";
 import { isRecord } from "../../support/schema.ts";
 import { displayable, oneLine, wrap } from "../../terminal/text.ts";
 import { Rows } from "../render.tsx";
-import { muted, plain, theme } from "../theme.ts";
+import { muted, type Paint, plain, theme } from "../theme.ts";
 import type { ShellBlock, ToolBlock } from "./blocks.ts";
 import {
   Call,
   callMark,
+  cutFact,
   dimOutput,
   draftSubject,
   excerptRows,
+  gotFact,
   type Layout,
   outputLines,
   SHOWN,
   timeFact,
 } from "./call.tsx";
+import { failureRows } from "./failure.ts";
 
 const TRUNCATION = /(?:This is the (?:start and the )?end of \d+ lines|The full output is in).*?\./
   .source;
@@ -37,16 +40,34 @@ export function ShellCommand({ block, layout }: { block: ShellBlock; layout: Lay
   const facts = [timeFact(layout.elapsedMs, SHORTEST_TIMED_MS)];
   if (trouble) facts.push(theme.fg("error", trouble));
   if (block.excludeFromContext) facts.push(muted("not sent to the model"));
+  else if (block.truncated) facts.push(gotFact("only a part"));
   if (block.fullOutputPath) facts.push(muted(oneLine(block.fullOutputPath)));
 
   const title = commandTitle("!", block.command, layout);
   const lines = outputLines(block.output);
-  const limit = block.isRunning ? SHOWN.output : SHOWN.userOutput;
+  const rows = outputRows(lines, trouble !== "", shownOf(block), plain, layout);
   return (
     <Call mark={mark} title={title} facts={facts} layout={layout}>
-      <Rows rows={excerptRows({ lines, end: "tail", limit, paint: plain, layout })} />
+      <Rows rows={rows} />
     </Call>
   );
+}
+
+/** While a command shares the screen with a turn in progress, it leaves that some room. */
+function shownOf({ isRunning, isUnrecorded }: ShellBlock): number {
+  if (isRunning) return SHOWN.output;
+  return isUnrecorded ? SHOWN.content : SHOWN.userOutput;
+}
+
+function outputRows(
+  lines: string[],
+  hasFailed: boolean,
+  limit: number,
+  paint: Paint,
+  layout: Layout,
+): string[] {
+  if (hasFailed && !layout.isExpanded) return failureRows(lines, limit, paint, layout.width - 2);
+  return excerptRows({ lines, end: "tail", limit, paint, layout });
 }
 
 function troubleOf({ cancelled, exitCode }: ShellBlock): string {
@@ -63,6 +84,7 @@ export function BashCall({ block, layout }: { block: ToolBlock; layout: Layout }
   const facts = [timeFact(durationMs ?? layout.elapsedMs, SHORTEST_TIMED_MS)];
   if (ending) facts.push(theme.fg("error", ending.replace("status ", "").toLowerCase()));
   if (jobId) facts.push(muted(`goes on as job ${jobId}`));
+  if (stage === "done") facts.push(cutFact(result?.details));
   if (isRecord(result?.details) && result.details.fullOutputPath) {
     facts.push(muted(`all output in ${oneLine(String(result.details.fullOutputPath))}`));
   }
@@ -71,7 +93,7 @@ export function BashCall({ block, layout }: { block: ToolBlock; layout: Layout }
   const command = draft ? draftSubject(draft.start) : String(args.command ?? "");
   const title = commandTitle("$", command, layout);
   const lines = outputLines(output);
-  const rows = excerptRows({ lines, end: "tail", limit: SHOWN.output, paint: dimOutput, layout });
+  const rows = outputRows(lines, block.isError === true, SHOWN.output, dimOutput, layout);
   return (
     <Call mark={callMark(block)} title={title} facts={facts} layout={layout}>
       <Rows rows={rows} />

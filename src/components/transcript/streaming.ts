@@ -2,8 +2,8 @@ import type { AssistantContent } from "../../protocol/messages.ts";
 import type { ContentEvent } from "../../protocol/model.ts";
 import { type Block, isProse, type ProseBlock, type ToolBlock } from "./blocks.ts";
 
-/** This much of a call's arguments is kept while they stream, to tell what it is about. */
-const DRAFT_CHARACTERS = 300;
+/** This much of a call's arguments is kept as they stream: what it is about, and its latest lines. */
+const DRAFT_CHARACTERS = { start: 300, end: 2000 };
 
 /** The block for a part of a reply that has arrived whole. */
 export function blockOf(part: AssistantContent): Block {
@@ -21,7 +21,7 @@ export function blockOf(part: AssistantContent): Block {
 export function emptyBlockOf(part: AssistantContent, index: number): Block {
   if (part.type !== "toolCall") return { kind: part.type, text: "", index };
 
-  const draft = { index, start: "", length: 0 };
+  const draft = { index, start: "", end: "", length: 0 };
   return { kind: "tool", id: part.id, name: part.name, args: {}, stage: "streaming", draft };
 }
 
@@ -46,9 +46,10 @@ function advanceCall(block: ToolBlock, event: ContentEvent): Block {
   if (draft?.index !== event.contentIndex) return block;
 
   if ("delta" in event) {
-    const start = (draft.start + event.delta).slice(0, DRAFT_CHARACTERS);
+    const start = (draft.start + event.delta).slice(0, DRAFT_CHARACTERS.start);
+    const end = (draft.end + event.delta).slice(-DRAFT_CHARACTERS.end);
     const length = draft.length + event.delta.length;
-    return { ...block, draft: { index: draft.index, start, length } };
+    return { ...block, draft: { index: draft.index, start, end, length } };
   }
   if ("toolCall" in event) return blockOf(event.toolCall);
   return block;

@@ -16,6 +16,7 @@ import { diffOf, type ToolBlock } from "./blocks.ts";
 import {
   Call,
   callMark,
+  cutFact,
   dimOutput,
   draftSubject,
   excerptRows,
@@ -26,11 +27,13 @@ import {
   SHOWN,
   timeFact,
 } from "./call.tsx";
+import { draftLines } from "./draft.ts";
 import { BashCall } from "./shell-call.tsx";
 
 export { callMark, type Layout };
 
 const FILE_TOOLS = new Set(["read", "edit", "write", "ls"]);
+const WRITING_TOOLS = new Set(["edit", "write"]);
 const SEARCH_TOOLS = new Set(["grep", "find"]);
 
 const LONGEST_FOLDED = { arguments: 120, error: 600 };
@@ -52,8 +55,9 @@ export function ToolCall({ block: sent, layout }: { block: ToolBlock; layout: La
   const title = `${name} ${subjectOf(block, layout)}`;
   const { fact = "", body } = outcomeOf(block, layout);
   const time = timeFact(block.durationMs ?? layout.elapsedMs, SHORTEST_TIMED_MS);
+  const facts = [fact, cutFact(block.result?.details), time];
   return (
-    <Call mark={callMark(block)} title={title} facts={[fact, time]} layout={layout}>
+    <Call mark={callMark(block)} title={title} facts={facts} layout={layout}>
       {body}
     </Call>
   );
@@ -87,7 +91,7 @@ function shortPath(given: unknown, cwd: string): string {
 
 function outcomeOf(block: ToolBlock, layout: Layout): Outcome {
   const { name, result } = block;
-  if (block.draft || !result) return { fact: progressFact(block) };
+  if (block.draft || !result) return { fact: progressFact(block), body: draftBody(block, layout) };
   if (block.isError) return errorOutcome(result, layout);
 
   const diff = diffOf(block);
@@ -105,6 +109,15 @@ function progressFact({ draft, stage }: ToolBlock): string {
   if (draft && draft.length > LONG_DRAFT) return muted(formatSize(draft.length));
   if (!draft && stage === "done") return muted("not run");
   return "";
+}
+
+/** The end of a file's text, as it arrives. */
+function draftBody({ name, draft }: ToolBlock, layout: Layout): ReactNode {
+  if (!draft || !WRITING_TOOLS.has(name)) return undefined;
+
+  const latest = draftLines(draft).slice(-SHOWN.draft);
+  if (latest.length === 0) return undefined;
+  return codeExcerpt(latest.join("\n"), draftSubject(draft.start), layout);
 }
 
 function errorOutcome({ content }: ToolResult, { isExpanded, width }: Layout): Outcome {

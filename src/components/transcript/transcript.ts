@@ -10,8 +10,13 @@ export class Transcript {
   private state = EMPTY;
 
   get open(): readonly Block[] {
-    const { open, shell } = this.state;
-    return shell ? [...open, shell] : open;
+    const { open, unrecorded, shell } = this.state;
+    return shell ? [...open, ...unrecorded, shell] : open.concat(unrecorded);
+  }
+
+  /** Whether a `!command` of the user's is running. */
+  get isShellRunning(): boolean {
+    return this.state.shell !== undefined;
   }
 
   get length(): number {

@@ -1,6 +1,6 @@
 import { keybindings } from "../../terminal/keybindings.ts";
 import { wheelRows } from "../../terminal/keys.ts";
-import { visibleWidth, wrap } from "../../terminal/text.ts";
+import { fitted } from "../../terminal/text.ts";
 import { type Block, isFinished, type ProseBlock } from "./blocks.ts";
 import { needsGap, ProsePainter } from "./painter.tsx";
 import type { Transcript } from "./transcript.ts";
@@ -50,10 +50,7 @@ export class Viewport {
     const block = this.transcript.at(index);
     if (!block) return [];
 
-    let rows = this.paint(block, index);
-    // A note leaves its address for the terminal to wrap, which it does not do here.
-    if (block.kind === "note") rows = rows.flatMap((row) => fitted(row, this.size.width));
-
+    const rows = this.paint(block, index);
     if (rows.length > 0 && this.hasGap(block, index)) return ["", ...rows];
     return rows;
   }
@@ -170,7 +167,7 @@ export class Viewport {
     const { painter } = this.transcript;
     const isExpanded = this.expands(index);
     if (isFinished(block) || !painter.streams(block, isExpanded)) {
-      return painter.rows(block, width, isExpanded);
+      return allFitted(painter.rows(block, width, isExpanded), width);
     }
 
     if (this.streaming?.index !== index || this.streaming.width !== width) {
@@ -194,16 +191,23 @@ class GrowingProse {
   rowsOf(block: ProseBlock, previewLimit: number): string[] {
     if (this.latest?.block === block) return this.latest.rows;
 
-    this.settled = this.settled.concat(this.painter.advance(block, this.width));
+    this.settled = this.settled.concat(
+      allFitted(this.painter.advance(block, this.width), this.width),
+    );
     const rows = this.settled.concat(this.painter.preview(block, this.width, previewLimit));
     this.latest = { block, rows };
     return rows;
   }
 }
 
-function fitted(row: string, width: number): string[] {
-  if (visibleWidth(row) <= width) return [row];
-  return wrap(row, width, false);
+/** By the rows as they were painted, which is for one width. */
+const fittedRows = new WeakMap<readonly string[], string[]>();
+
+/** Code and addresses are left for the terminal to wrap, which it does not do here. */
+function allFitted(rows: readonly string[], width: number): string[] {
+  const known = fittedRows.get(rows) ?? rows.flatMap((row) => fitted(row, width));
+  fittedRows.set(rows, known);
+  return known;
 }
 
 function isBefore(place: Place, other: Place): boolean {

@@ -28,6 +28,9 @@ const CLAUDE_PLANS =
 
 /** What comes along when a whole line of a shell script is pasted. */
 const MORE_THAN_A_KEY = /[^!-~]|["']|^\w+_(KEY|TOKEN)=/;
+const NOT_A_KEY =
+  "That is more than a key: it holds a space, a quote, a name or a hidden character. " +
+  "Give the key alone.";
 
 export function loginMethods(runtime: ModelRuntime, provider: string): LoginMethod[] {
   if (isLocalProvider(provider)) return ["server"];
@@ -121,13 +124,13 @@ async function enterKey(
 ): Promise<Credential | undefined> {
   const { provider } = request;
   const owner = hasChain(provider) ? `${name} (or none, for your cloud credentials)` : name;
-  const key = request.key?.trim() ?? (await askForKey(owner, interaction));
-  if (key === undefined || (!key && !hasChain(provider))) return undefined;
-
-  if (MORE_THAN_A_KEY.test(key)) {
-    const cause = "it holds a space, a quote, a name or a hidden character";
-    throw new Error(`That is more than a key: ${cause}. Give the key alone.`);
+  let key = request.key?.trim() ?? (await askForKey(owner, interaction));
+  while (key && MORE_THAN_A_KEY.test(key)) {
+    if (request.key) throw new Error(NOT_A_KEY);
+    interaction.dialogs.notify(NOT_A_KEY, "error");
+    key = await askForKey(owner, interaction);
   }
+  if (key === undefined || (!key && !hasChain(provider))) return undefined;
 
   // A caller that brings the key may have nobody to answer a question.
   const quiet = { ...interaction, dialogs: NO_DIALOGS };

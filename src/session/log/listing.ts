@@ -4,6 +4,7 @@ import { messageOf } from "../../protocol/entries.ts";
 import { textOf, type UserMessage } from "../../protocol/messages.ts";
 import { getAgentDir } from "../../support/paths.ts";
 import { isRecord } from "../../support/schema.ts";
+import { countExchanged } from "./count.ts";
 import { isContent, MESSAGE_MARKER, NEWLINE_BYTE, parseRecord, readSession } from "./read.ts";
 
 export interface SessionInfo {
@@ -14,7 +15,10 @@ export interface SessionInfo {
   parentSessionPath?: string;
   created: Date;
   modified: Date;
+  /** Every message in the file, tools' results included. */
   messageCount: number;
+  /** Prompts and their answers. */
+  exchangedCount: number;
   firstMessage: string;
   /** Parses the whole file on first use, so it is not enumerable. */
   readonly allMessagesText: string;
@@ -23,6 +27,8 @@ export interface SessionInfo {
 export type ListProgress = (loaded: number, total: number) => void;
 
 const HEADER_BYTES = 16_384;
+const ROLE_MARKER = Buffer.from('"role":"');
+const QUOTE_BYTE = 0x22;
 
 function sessionsRoot(agentDir = getAgentDir()): string {
   return path.join(agentDir, "sessions");
@@ -104,6 +110,7 @@ function describe(file: string, bytes: Buffer): SessionInfo | undefined {
 
   const lastNaming = recordAround(bytes, bytes.lastIndexOf('"type":"session_info"'));
   const modified = fs.statSync(file, { throwIfNoEntry: false })?.mtime ?? new Date();
+  const roles = rolesIn(bytes);
   return withFullText({
     path: file,
     id: asText(header?.id) ?? path.basename(file, ".jsonl"),
@@ -112,7 +119,8 @@ function describe(file: string, bytes: Buffer): SessionInfo | undefined {
     parentSessionPath: asText(header?.parentSession),
     created: new Date(asText(header?.timestamp) ?? modified),
     modified,
-    messageCount: countMessages(bytes),
+    messageCount: roles.length,
+    exchangedCount: countExchanged(roles),
     firstMessage: textOfPrompt(firstPrompt),
   });
 }
@@ -122,14 +130,19 @@ function asText(value: unknown): string | undefined {
   return typeof value === "string" && value ? value : undefined;
 }
 
-function countMessages(bytes: Buffer): number {
-  let count = 0;
+/** The role of each message. One that is cut off before its role has none. */
+function rolesIn(bytes: Buffer): string[] {
+  const roles: string[] = [];
   let position = bytes.indexOf(MESSAGE_MARKER);
   while (position >= 0) {
-    count++;
-    position = bytes.indexOf(MESSAGE_MARKER, position + MESSAGE_MARKER.length);
+    const marker = bytes.indexOf(ROLE_MARKER, position);
+    if (marker < 0) break;
+
+    const start = marker + ROLE_MARKER.length;
+    roles.push(bytes.toString("latin1", start, bytes.indexOf(QUOTE_BYTE, start)));
+    position = bytes.indexOf(MESSAGE_MARKER, start);
   }
-  return count;
+  return roles;
 }
 
 function textOfPrompt(message: unknown): string {

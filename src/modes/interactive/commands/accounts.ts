@@ -32,6 +32,13 @@ const OTHER_SERVER = {
 /** A list of this many providers can be searched. */
 const SEARCHED_FROM = 6;
 
+/** Accounts that people know by another name than their provider's. */
+const ACCOUNT_NAMES = new Map([["openai", "ChatGPT"]]);
+
+function nameFor(provider: string, way: LoginMethod | undefined): string | undefined {
+  return way === "account" ? ACCOUNT_NAMES.get(provider) : undefined;
+}
+
 async function pickProvider(
   { connection, questions }: AccountParts,
   way?: LoginMethod,
@@ -42,9 +49,9 @@ async function pickProvider(
 
   const choices = offered.map(({ id, name, source }) => ({
     value: id,
-    label: oneLine(name),
+    label: oneLine(nameFor(id, way) ?? name),
     detail: source && `✓ ${source}`,
-    keywords: `${id} ${name}`,
+    keywords: `${id} ${name} ${ACCOUNT_NAMES.get(id) ?? ""}`,
   }));
   return questions.pick({
     title: "Provider",
@@ -71,8 +78,11 @@ export async function logIn(
   );
   if (cancelled) return false;
 
-  const hasModels = connection.session.modelRuntime.getModels(provider).length > 0;
-  display.note(`The provider ${provider} is set up. ${nextStep(provider, model, hasModels)}`);
+  const { modelRuntime: runtime } = connection.session;
+  const hasModels = runtime.getModels(provider).length > 0;
+  const isSignedIn = runtime.credentials.get(provider)?.type === "oauth";
+  const name = nameFor(provider, isSignedIn ? "account" : "key") ?? `The provider ${provider}`;
+  display.note(`${name} is set up. ${nextStep(provider, model, hasModels)}`);
   return true;
 }
 

@@ -104,6 +104,8 @@ export function createCompleter(cwd: string, commands: () => CommandOffer[]): Au
     async getSuggestions(lines, line, column, { force }) {
       const before = lines[line]?.slice(0, column) ?? "";
       const word = lastWord(before);
+      const isWithinMention = word.mark !== "" && word.path !== "";
+      if (!isWithinMention) files.expire();
       if (word.mark) return pathSuggestions(await mentionedPaths(word.path), word);
 
       if (line === 0) {

@@ -1,4 +1,5 @@
 import { Editor } from "../../../components/editor/editor.tsx";
+import { foldedText } from "../../../components/editor/state.ts";
 import { theme } from "../../../components/theme.ts";
 import type { EditorComponent, EditorFactory, TUI } from "../../../extensions/ui-types.ts";
 import type { AutocompleteProvider } from "../../../protocol/completion.ts";
@@ -61,6 +62,8 @@ export class Composer {
   private completer: AutocompleteProvider | undefined;
   /** The files of images that were dropped or pasted. */
   private readonly images = new Set<string>();
+  /** The pastes that were folded, trimmed as a prompt is. */
+  private readonly pastes = new Set<string>();
 
   constructor(
     private readonly connection: Connection,
@@ -81,7 +84,9 @@ export class Composer {
   /** For a session that is new or was reloaded. */
   reset(): void {
     const { session } = this.connection;
-    this.prompts = withoutRepeats([...historyOf(session).read(), ...promptsIn(session)]);
+    const { prompts, pastes } = historyOf(session).read();
+    for (const paste of pastes) this.pastes.add(paste);
+    this.prompts = withoutRepeats([...prompts, ...promptsIn(session)]);
     this.completer = createCompleter(session.cwd, this.hooks.commandOffers);
     this.useEditor(undefined);
   }
@@ -100,6 +105,7 @@ export class Composer {
       onSubmit,
       onAppKey,
       placeholder: PLACEHOLDER,
+      earlierPastes: this.pastes,
       focused: true,
     });
 
@@ -136,6 +142,8 @@ export class Composer {
     }
 
     const inserted = files ? files.map(asWord).join("") : text;
+    const folded = foldedText(inserted)?.trim();
+    if (folded) this.pastes.add(folded);
     this.editor.handleInput?.(PASTE_START + inserted + PASTE_END);
   }
 
@@ -149,7 +157,7 @@ export class Composer {
     const { session } = this.connection;
     this.prompts.push(text);
     this.editor.addToHistory?.(text);
-    if (session.sessionManager.isPersisted()) historyOf(session).add(text);
+    if (session.sessionManager.isPersisted()) historyOf(session).add(text, this.pastes);
   }
 
   takeQueueBack(): void {

@@ -1,4 +1,5 @@
 import fs from "node:fs";
+import { setTimeout as sleep } from "node:timers/promises";
 import { fuzzyFilter } from "../../../components/selector.tsx";
 import { resolvePath } from "../../../support/paths.ts";
 import { ripgrep } from "../../../tools/ripgrep.ts";
@@ -9,7 +10,8 @@ interface Listed {
 }
 
 const MOST_FILES = 300_000;
-const FRESH_FOR_MS = 5000;
+/** How long a search waits for a new list, if the old one has an answer. */
+const PATIENCE_MS = 150;
 /** Only this many of the paths that could match are scored, the shortest first. */
 const SCORED = 1000;
 const OFFERED = 50;
@@ -52,36 +54,55 @@ function addWithFolders(paths: Set<string>, file: string): void {
 
 /** Fuzzy search over a project's files and folders, less what git ignores. Folders end in `/`. */
 export class FileSearch {
-  private index: Promise<Listed[]> | undefined;
-  /** Unset while a list is being made. */
-  private listedAt: number | undefined;
+  private listed: Listed[] | undefined;
+  /** Set while a list is being made, with the time after which the old one answers meanwhile. */
+  private listing: { done: Promise<void>; overdue: Promise<void> } | undefined;
+  private isStale = true;
 
   constructor(private readonly cwd: string) {}
 
-  async find(query: string): Promise<string[]> {
-    const isStale = this.listedAt !== undefined && Date.now() - this.listedAt > FRESH_FOR_MS;
-    if (isStale) void this.refresh();
-    this.index ??= this.list();
+  /** Files come and go between one mention and the next, so each starts with a new list. */
+  expire(): void {
+    this.isStale = true;
+  }
 
-    const candidates = candidatesFor(query, await this.index);
+  async find(query: string): Promise<string[]> {
+    if (this.isStale) this.refresh();
+
+    const { listing } = this;
+    if (listing) await Promise.race([listing.done, listing.overdue]);
+    const found = this.search(query);
+    if (found.length > 0 || !listing) return found;
+
+    await listing.done;
+    return this.search(query);
+  }
+
+  private search(query: string): string[] {
+    const candidates = candidatesFor(query, this.listed ?? []);
     if (query.endsWith("/")) candidates.delete(query);
     return fuzzyFilter([...candidates], query, (path) => path).slice(0, OFFERED);
   }
 
-  /** The stale list still answers while the next one is being made. */
-  private async refresh(): Promise<void> {
-    const fresh = await this.list();
-    this.index = Promise.resolve(fresh);
+  private refresh(): void {
+    this.isStale = false;
+    this.listing ??= { done: this.replaceList(), overdue: sleep(PATIENCE_MS) };
+  }
+
+  private async replaceList(): Promise<void> {
+    try {
+      this.listed = await this.list();
+    } finally {
+      this.listing = undefined;
+    }
   }
 
   private async list(): Promise<Listed[]> {
-    this.listedAt = undefined;
     const paths = new Set<string>();
     for await (const file of ripgrep(["--files"], this.cwd)) {
       addWithFolders(paths, file);
       if (paths.size > MOST_FILES) break;
     }
-    this.listedAt = Date.now();
 
     return [...paths]
       .sort((a, b) => a.length - b.length)

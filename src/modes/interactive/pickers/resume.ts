@@ -6,6 +6,7 @@ import type { SessionInfo } from "../../../session/log/listing.ts";
 import { SessionManager } from "../../../session/log/manager.ts";
 import type { SessionPlace } from "../../../session/log/open.ts";
 import { abbreviateHome } from "../../../support/paths.ts";
+import { plural } from "../../../support/text.ts";
 import { oneLine, truncateToWidth } from "../../../terminal/text.ts";
 import type { Questions } from "../screen/questions.ts";
 import { outline } from "./outline.ts";
@@ -86,7 +87,7 @@ class SessionPicker {
 
   private choices(): Choice<SessionInfo>[] {
     const shown = this.sessions.filter(({ name }) => name || !this.isNamedOnly);
-    if (this.order === "longest") shown.sort((a, b) => b.messageCount - a.messageCount);
+    if (this.order === "longest") shown.sort((a, b) => b.exchangedCount - a.exchangedCount);
 
     const byPath = new Map(shown.map((info) => [info.path, info]));
     const parentOf = (info: SessionInfo): Selected => {
@@ -105,7 +106,7 @@ class SessionPicker {
 
   private detailOf(info: SessionInfo): string {
     const when = this.isOpen(info) ? "open now" : age(info.modified);
-    const facts = [when, `${info.messageCount} msgs`];
+    const facts = [when, plural(info.exchangedCount, "message")];
     if (this.showsPaths) facts.push(abbreviateHome(info.path));
     else if (this.isEverywhere && info.cwd) facts.push(abbreviateHome(info.cwd));
     return oneLine(facts.join(" · "));

@@ -65,7 +65,7 @@ export class Display {
 
   /** Whether a `!command` of the user's is running. */
   get isShellRunning(): boolean {
-    return this.transcript.open.at(-1)?.kind === "shell";
+    return this.transcript.isShellRunning;
   }
 
   start(): void {

@@ -140,7 +140,7 @@ export class Working {
     if (this.task) return oneLine(this.task.label);
 
     const { open } = this.display.transcript;
-    if (session.isIdle) return open.some(({ kind }) => kind === "shell") ? "Running" : undefined;
+    if (session.isIdle) return this.display.isShellRunning ? "Running" : undefined;
 
     const phaseLabel = PHASE_LABELS[session.phase];
     if (phaseLabel) return phaseLabel;
