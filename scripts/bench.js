@@ -52,12 +52,17 @@ for (const [name, workload] of Object.entries(workloads(Number(scale))).filter((
   only.test(name),
 )) {
   const pairs = [];
+  const peer = workload.isOursAlone ? undefined : pi;
   while (pairs.length < rounds)
-    pairs.push([await measureOnce(undefined, workload), pi && (await measureOnce(pi, workload))]);
+    pairs.push([
+      await measureOnce(undefined, workload),
+      peer && (await measureOnce(peer, workload)),
+    ]);
   for (const figure of Object.keys(pairs[0][0])) {
     const [ours, theirs] = [0, 1].map((side) =>
       median(pairs.map((pair) => pair[side]?.[figure] ?? Number.NaN)),
     );
-    row(name, figure, rounded(ours), rounded(theirs), (ours / theirs).toFixed(2));
+    const comparison = peer ? [rounded(theirs), (ours / theirs).toFixed(2)] : ["", ""];
+    row(name, figure, rounded(ours), ...comparison);
   }
 }

@@ -1,8 +1,18 @@
 // What the benchmark does to a program. `scale` multiplies each size; every figure is better when lower.
 import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
 import fs from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
-import { assistant, call, result, sessionText, user } from "../../tests/session/helpers.js";
+import {
+  assistant,
+  bash,
+  call,
+  ofType,
+  result,
+  sessionText,
+  user,
+} from "../../tests/session/helpers.js";
+import { jsonLines } from "../../tests/support/sandbox.js";
 import { openTerminal } from "../../tests/support/tty.js";
 
 const PATIENCE_MS = 600_000;
@@ -69,6 +79,24 @@ const streaming = (text) => ({
     }),
 });
 
+/** A command that does nothing, with and without the sandbox, in a git repository. pi has no sandbox. */
+const sandboxCost = {
+  isOursAlone: true,
+  reply: (turn) => (turn % 51 < 50 ? bash(`: ${turn}`) : "done"),
+  async measure(box) {
+    execFileSync("git", ["init", "-q"], { cwd: box.cwd });
+    async function msPerCommand(...flags) {
+      const { code, stdout, stderr } = await box.run([...flags, "--mode", "json", "go"]);
+      assert.equal(code, 0, stderr);
+
+      const ends = ofType(jsonLines(stdout), "tool_execution_end");
+      assert.ok(ends.length === 50 && ends.every(({ isError }) => !isError));
+      return median(ends.map(({ durationMs }) => durationMs));
+    }
+    return { "ms, plain": await msPerCommand(), "ms, sandboxed": await msPerCommand("--sandbox") };
+  },
+};
+
 export const workloads = (scale) => ({
   "One prompt with -p": {
     async measure(box) {
@@ -105,6 +133,7 @@ export const workloads = (scale) => ({
           },
     measure: async (box) => ({ "CPU ms": (await timed(box, ["--mode", "json", "go"])).cpu }),
   },
+  "One shell command": sandboxCost,
   "RPC's first response": {
     async measure(box) {
       const from = performance.now();

@@ -1,6 +1,7 @@
 import type { Option } from "commander";
 import type { Extension } from "../extensions/types.ts";
 import type { FlagValues } from "../session/bindings.ts";
+import { SANDBOX_FLAG } from "../session/confinement.ts";
 import { nearest } from "../support/text.ts";
 import { type Flags, mainCommand, TWO_LETTER_FLAGS } from "./flags.ts";
 
@@ -32,7 +33,9 @@ const FLAG = /^--?[a-z][\w-]*(=|$)/i;
 
 export function parseArguments(argv: string[]): Arguments {
   const program = mainCommand();
-  const { ours, words, foreign } = sortWords(argv, program.options);
+  // An extension may have a --sandbox of its own, so that flag is read as extensions' flags are.
+  const options = program.options.filter(({ long }) => long !== `--${SANDBOX_FLAG}`);
+  const { ours, words, foreign } = sortWords(argv, options);
   const flags = program.parse(ours, { from: "user" }).opts<Flags>();
 
   const flagValues: FlagValues = new Map();
@@ -99,6 +102,8 @@ export function claimFlags(
   extensions: readonly Extension[],
 ): string[] {
   const known = new Map(extensions.flatMap(({ flags }) => [...flags]));
+  if (!known.has(SANDBOX_FLAG)) known.set(SANDBOX_FLAG, { type: "boolean" });
+
   for (const name of flagValues.keys()) {
     if (!known.has(name)) throw unownedFlag(name, [...known.keys()]);
   }

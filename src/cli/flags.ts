@@ -144,6 +144,7 @@ function addToolFlags(program: Command): void {
     .option("--no-tools", "No tools")
     .option("--no-builtin-tools", "Only the tools of extensions")
     .addOption(choice("--permission-mode <mode>", "What needs your consent", PERMISSION_MODES))
+    .option("--sandbox", "Let the model write only in this folder, with no keys and no network")
     .option("--max-turns <n>", "Stop a run after this many turns", checkCount)
     .option("--max-cost <dollars>", "Stop a run once it has cost this much", checkDollars);
 }

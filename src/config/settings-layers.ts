@@ -3,6 +3,7 @@ import { readChecked } from "../support/checked.ts";
 import { readTypedText } from "../support/files.ts";
 import { isRecord } from "../support/schema.ts";
 import { lostRules } from "./lost-rules.ts";
+import { resolveSandbox, withSandboxKept } from "./sandbox-settings.ts";
 import { DEFAULTS, PERMISSION_MODES, type ResolvedSettings, Settings } from "./settings-schema.ts";
 
 type Permissions = ResolvedSettings["permissions"];
@@ -13,12 +14,13 @@ type Permissions = ResolvedSettings["permissions"];
  */
 export function readLayer(file: string, diagnostics: Diagnostic[]): Settings {
   const faults: Diagnostic[] = [];
-  const layer = readChecked(file, Settings, faults);
+  const checked = readChecked(file, Settings, faults);
   const text = textOf(file);
   const lost = lostRules(text ?? "");
   diagnostics.push(...faults);
   for (const loss of lost)
     diagnostics.push({ type: "warning", path: file, message: `${file}: ${loss}` });
+  const layer = withSandboxKept(checked, file, faults, diagnostics);
 
   const isRuleLost = lost.length > 0 || faults.some((fault) => mayHaveCostRule(fault, file, text));
   const mode = layer.permissions?.mode ?? "allow";
@@ -74,7 +76,8 @@ export function resolveLayers(
     ask: rulesOf(layers, "ask"),
     deny: rulesOf(layers, "deny"),
   };
-  return { ...merged, defaultTools, permissions };
+  const sandbox = resolveSandbox(user.sandbox, project.sandbox, overrides.sandbox);
+  return { ...merged, sandbox, defaultTools, permissions };
 }
 
 function withoutUserOnlyKeys(project: Settings): Settings {

@@ -1,7 +1,7 @@
 import type { Static } from "typebox";
 import * as Type from "typebox/type";
 import { THINKING_LEVELS } from "../protocol/model.ts";
-import { WEB_ADDRESS } from "../support/schema.ts";
+import { HOST_NAME, WEB_ADDRESS } from "../support/schema.ts";
 
 export const QUEUE_MODES = ["all", "one-at-a-time"] as const;
 /** From the loosest to the strictest. */
@@ -12,6 +12,7 @@ const Text = Type.String();
 const Texts = Type.Array(Text);
 const Flag = Type.Boolean();
 const Count = Type.Integer({ minimum: 0 });
+const Host = Type.String({ pattern: HOST_NAME });
 const Level = Type.Enum([...THINKING_LEVELS]);
 const QueueMode = Type.Enum([...QUEUE_MODES]);
 
@@ -78,6 +79,11 @@ export const Settings = group({
     ask: Texts,
     deny: Texts,
   }),
+  sandbox: group({
+    enabled: Flag,
+    writable: Type.Array(Type.String({ minLength: 1 })),
+    network: Type.Union([Flag, Type.Array(Host)]),
+  }),
   undo: group({ enabled: Flag, maxFiles: Count, maxFileMegabytes: Count }),
 });
 
@@ -113,6 +119,7 @@ export const DEFAULTS = {
   autocompleteMaxVisible: 5,
   notifyWhenDone: true,
   permissions: { mode: "allow", allow: [], ask: [], deny: [] },
+  sandbox: { enabled: false, writable: [], network: false },
   undo: { enabled: true, maxFiles: 100_000, maxFileMegabytes: 10 },
 } satisfies Settings;
 

@@ -120,6 +120,11 @@ export class ExtensionRunner implements SessionExtensions {
     return found && { ...found, run: (input) => found.run(input, this.commandContext()) };
   }
 
+  unclaimedFlag(name: string): boolean | string | undefined {
+    const isClaimed = this.extensions.some(({ flags }) => flags.has(name));
+    return isClaimed ? undefined : this.link.flag(name);
+  }
+
   disconnect(): void {
     this.link.scope.close();
   }

@@ -120,9 +120,13 @@ export async function createAgentSessionFromServices(
   }
 
   const instances = await takeInstances(services.resourceLoader);
+  let opened: CreateAgentSessionResult | undefined;
   try {
-    return openSession(options, instances);
+    opened = openSession(options, instances);
+    await opened.session.requireSandbox();
+    return opened;
   } catch (error) {
+    opened?.session.dispose();
     instances.runtime.scope.close();
     throw error;
   }

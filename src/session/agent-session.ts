@@ -43,7 +43,6 @@ import type { SystemPromptOptions } from "./system-prompt.ts";
 import type { SessionTool, Toolbox } from "./toolbox.ts";
 
 export interface AgentSessionConfig extends PartsConfig {
-  agentDir: string;
   customTools?: SessionTool[];
   sessionStartEvent?: HookEvent<"session_start">;
   connectExtensions(session: AgentSession): SessionExtensions;
@@ -197,6 +196,11 @@ export class AgentSession {
 
   get backgroundJobs(): BackgroundJobs {
     return this.parts.jobs.background;
+  }
+
+  /** Rejects if the settings or flags ask for a sandbox, and it cannot start. */
+  async requireSandbox(): Promise<void> {
+    await this.parts.confinement.sandbox();
   }
 
   /** Where the model's commands run. */

@@ -55,6 +55,8 @@ export interface SessionExtensions extends Hooks {
   /** Never rejects: a failing command is reported. */
   runCommand(name: string, args: string): Promise<void>;
   findOperation(name: string): ExtensionOperation | undefined;
+  /** A flag's value, unless an extension has registered that flag and so taken it over. */
+  unclaimedFlag?(name: string): boolean | string | undefined;
   /** From now on the extensions' `pi` and `ctx` objects refuse to act. */
   disconnect(): void;
 }

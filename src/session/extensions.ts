@@ -15,6 +15,7 @@ type ExtensionParts = Parts<
   | "choice"
   | "toolbox"
   | "jobs"
+  | "confinement"
 >;
 
 /** How a session comes by its own instances of the extensions. */
@@ -44,7 +45,7 @@ export class Extensions {
   /** Fills the toolbox, and connects the instances that have been loaded. */
   connect(): void {
     const { cwd, settings, models, resources, events, hooks, toolbox, jobs } = this.parts;
-    const shared = { seen: toolbox.seen, shell: jobs.shell(), jobs: jobs.background };
+    const shared = { seen: toolbox.seen, shell: jobs.toolOptions() };
     toolbox.equip(createBuiltinTools(cwd, settings.current, shared), this.supply.customTools);
 
     events.report(settings.diagnostics);
@@ -92,6 +93,7 @@ export class Extensions {
     await Promise.resolve();
     this.parts.jobs.background.showCount();
     await this.parts.hooks.notify(event);
+    this.parts.confinement.announce();
     await this.discoverResources(event.reason === "reload" ? "reload" : "startup");
   }
 

@@ -1,4 +1,5 @@
 import type { BashExecutionMessage, BashResult } from "../protocol/messages.ts";
+import type { BashToolOptions } from "../tools/bash.ts";
 import {
   type BashOperations,
   createLocalBashOperations,
@@ -7,6 +8,7 @@ import {
 } from "../tools/shell.ts";
 import { unattended } from "../tools/unattended.ts";
 import { BackgroundJobs, type BackgroundParts } from "./background-jobs.ts";
+import type { Confinement } from "./confinement.ts";
 import type { Events } from "./events.ts";
 import type { FrontEnd } from "./front-end.ts";
 import type { HookResult, Hooks } from "./hooks.ts";
@@ -27,6 +29,7 @@ interface UserCommand extends UserBashOptions {
 interface JobParts extends BackgroundParts {
   cwd: string;
   hooks: Hooks;
+  confinement: Confinement;
   events: Events;
   frontEnd: Pick<FrontEnd, "backpressure" | "dialogs">;
 }
@@ -45,15 +48,20 @@ export class Jobs {
     return {
       exec: (command, cwd, request) => {
         const env = unattended(request.env ?? shellEnvironment());
-        return this.shell().exec(command, cwd, { ...request, env });
+        return this.confinedShell().exec(command, cwd, { ...request, env });
       },
     };
   }
 
-  /** Where this session's commands run. */
-  shell(): BashOperations {
-    const { settings, scope } = this.parts;
-    return createLocalBashOperations({ shellPath: settings.current.shellPath, owner: scope });
+  /** What ties the `bash` tool to this session. */
+  toolOptions(): BashToolOptions {
+    const { confinement } = this.parts;
+    return {
+      operations: this.confinedShell(),
+      jobs: this.background,
+      wayOut: async (command, signal) =>
+        (await confinement.mayRunOutside(command, signal)) ? this.openShell() : undefined,
+    };
   }
 
   /** Runs a command for the user rather than the model, and adds it to the conversation. */
@@ -69,6 +77,21 @@ export class Jobs {
 
   abortUserCommands(): void {
     for (const controller of this.userCommands) controller.abort();
+  }
+
+  /** Outside any sandbox. */
+  private openShell(): BashOperations {
+    const { settings, scope } = this.parts;
+    return createLocalBashOperations({ shellPath: settings.current.shellPath, owner: scope });
+  }
+
+  private confinedShell(): BashOperations {
+    return {
+      exec: async (command, cwd, request) => {
+        const shell = (await this.parts.confinement.sandbox()) ?? this.openShell();
+        return shell.exec(command, cwd, request);
+      },
+    };
   }
 
   private async runAndRecord(wanted: UserCommand, signal: AbortSignal): Promise<BashResult> {
@@ -116,7 +139,7 @@ export class Jobs {
     const { result } = await runCommand(wanted.command, cwd, {
       signal,
       onChunk,
-      operations: wanted.operations ?? this.shell(),
+      operations: wanted.operations ?? this.openShell(),
       commandPrefix: settings.current.shellCommandPrefix,
     });
     return result;

@@ -1,6 +1,7 @@
 import type { SettingsManager } from "../config/settings.ts";
 import type { ModelRuntime } from "../models/runtime.ts";
 import { Scope } from "../support/scope.ts";
+import { Confinement } from "./confinement.ts";
 import { Events } from "./events.ts";
 import { FrontEnd } from "./front-end.ts";
 import { HookSlot } from "./hook-slot.ts";
@@ -16,6 +17,7 @@ import { ToolPolicy, type ToolSelection } from "./tool-selection.ts";
 import { Toolbox } from "./toolbox.ts";
 
 export interface PartsConfig extends Selection, ToolSelection {
+  agentDir: string;
   sessionManager: SessionManager;
   settingsManager: SettingsManager;
   modelRuntime: ModelRuntime;
@@ -40,6 +42,7 @@ export interface SessionParts {
   toolbox: Toolbox;
   prompt: PromptBuilder;
   jobs: Jobs;
+  confinement: Confinement;
 }
 
 /** Code that works on a session names the parts that it uses. */
@@ -60,6 +63,9 @@ export function createParts(config: PartsConfig): SessionParts {
   const recorder = new Recorder(log, hooks, events);
   const inbox: Inbox = new Inbox(state, events, recorder);
   const toolbox = new Toolbox(new ToolPolicy(config, () => settings.current.defaultTools));
+  const { agentDir } = config;
+  const shared = { cwd, scope, settings, hooks, events, frontEnd };
+  const confinement = new Confinement({ ...shared, agentDir, toolbox });
 
   return {
     cwd,
@@ -77,6 +83,7 @@ export function createParts(config: PartsConfig): SessionParts {
     toolbox,
     choice: new ModelChoice({ log, settings, models, hooks, events }, config),
     prompt: new PromptBuilder(cwd, resources, toolbox),
-    jobs: new Jobs({ cwd, scope, settings, hooks, events, frontEnd, inbox }),
+    confinement,
+    jobs: new Jobs({ ...shared, inbox, confinement }),
   };
 }

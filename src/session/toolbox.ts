@@ -80,6 +80,10 @@ export class Toolbox {
     return this.registered.get(name)?.definition;
   }
 
+  isCore(tool: SessionTool): boolean {
+    return this.core.get(tool.name) === tool;
+  }
+
   /** A tool that replaces one of pink's own, and declares no effects, is taken to have the same. */
   effectsOf(tool: SessionTool, input: object, cwd: string): ToolEffects | undefined {
     const declarer = tool.effects ? tool : this.core.get(tool.name);

@@ -13,6 +13,8 @@ type Complaints = Map<string, Set<string>>;
 
 /** For the `pattern` of a string that holds a web address. */
 export const WEB_ADDRESS = "^https?://";
+/** The same for a host or `*.domain`, with or without a port. */
+export const HOST_NAME = String.raw`^(\*\.)?[\w.-]+(:\d+)?$`;
 
 export function isRecord(value: unknown): value is Record<string, unknown> {
   return typeof value === "object" && value !== null && !Array.isArray(value);
@@ -88,6 +90,9 @@ function complaintOf(error: SchemaError): string {
   if (error.keyword === "const") return `must be ${JSON.stringify(error.params.allowedValue)}`;
   if (error.keyword === "pattern" && error.params.pattern === WEB_ADDRESS) {
     return "must start with http:// or https://";
+  }
+  if (error.keyword === "pattern" && error.params.pattern === HOST_NAME) {
+    return "must be a host, such as example.com, *.example.com or localhost:8080";
   }
   if (error.keyword === "boolean") return "not allowed";
   return error.message;

@@ -11,7 +11,7 @@ import {
 } from "./bash-result.ts";
 import { textResult } from "./result.ts";
 import { RunningCommand, type Spawn } from "./running-command.ts";
-import { type CommandOutcome, type ShellOptions, shellEnvironment } from "./shell.ts";
+import { type BashOperations, type ShellOptions, shellEnvironment } from "./shell.ts";
 import { unattended } from "./unattended.ts";
 
 const parameters = Type.Object({
@@ -33,12 +33,21 @@ export interface BashToolOptions
   spawnHook?(spawn: Spawn): Spawn;
   /** Without it, every command is waited for. */
   jobs?: JobKeeper;
+  /** After the sandbox has refused a command: another place to run it, if the user agrees. */
+  wayOut?(command: string, signal?: AbortSignal): Promise<BashOperations | undefined>;
 }
 
 interface Call {
   background?: boolean;
   onUpdate?(partial: BashToolResult): void;
 }
+
+interface Attempt {
+  result: BashToolResult;
+  wasRefused?: boolean;
+}
+
+const RAN_OUTSIDE = "[The sandbox stopped this command. The user let it run again, outside.]";
 
 const UPDATE_MS = 100;
 /** A command's first output is shown sooner than the rest. */
@@ -70,8 +79,20 @@ export function createBashTool(
       const spawn = options.spawnHook?.(wanted) ?? wanted;
       onUpdate?.({ content: [] });
 
-      const running = new RunningCommand(spawn, { ...options, timeout, signal });
-      return resultOf(running, jobs, { background, onUpdate });
+      const runIn = (operations: BashOperations | undefined): Promise<Attempt> => {
+        const running = new RunningCommand(spawn, { ...options, operations, timeout, signal });
+        return attempt(running, jobs, { background, onUpdate });
+      };
+
+      const first = await runIn(options.operations);
+      if (!first.wasRefused) return first.result;
+
+      onUpdate?.(first.result);
+      const outside = await options.wayOut?.(command, signal);
+      if (!outside) return first.result;
+
+      const { result } = await runIn(outside);
+      return { ...result, content: [{ type: "text", text: RAN_OUTSIDE }, ...result.content] };
     },
   };
 }
@@ -93,17 +114,19 @@ function environmentFor(
   };
 }
 
-async function resultOf(
+async function attempt(
   running: RunningCommand,
   jobs: JobKeeper | undefined,
   { background, onUpdate }: Call,
-): Promise<BashToolResult> {
+): Promise<Attempt> {
   const stopReporting = reportProgress(running, onUpdate);
   try {
-    if (!jobs) return endedResult(running, await running.ended);
+    if (jobs && !(await endsWithin(running, waitMsFor(running, jobs, background)))) {
+      return { result: jobResult(running, jobs.adopt(running)) };
+    }
 
-    const outcome = await endWithin(running, waitMsFor(running, jobs, background));
-    return outcome ? endedResult(running, outcome) : jobResult(running, jobs.adopt(running));
+    const outcome = await running.ended;
+    return { result: endedResult(running, outcome), wasRefused: outcome.wasRefused };
   } finally {
     stopReporting();
   }
@@ -115,12 +138,11 @@ function waitMsFor({ timeout }: RunningCommand, jobs: JobKeeper, background = fa
   return timeout && timeout > 0 ? 0 : jobs.waitSeconds * 1000;
 }
 
-/** `undefined` if the command is still running by then. */
-function endWithin(running: RunningCommand, ms: number): Promise<CommandOutcome | undefined> {
+function endsWithin(running: RunningCommand, ms: number): Promise<boolean> {
   const deadline = withDeadline(undefined, ms);
   return new Promise((resolve, reject) => {
-    deadline.addEventListener("abort", () => resolve(undefined));
-    running.ended.then(resolve, reject).finally(deadline.release);
+    deadline.addEventListener("abort", () => resolve(false));
+    running.ended.then(() => resolve(true), reject).finally(deadline.release);
   });
 }
 

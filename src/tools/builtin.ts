@@ -1,10 +1,9 @@
 import type { Tool } from "../protocol/tool.ts";
-import { createBashTool, type JobKeeper } from "./bash.ts";
+import { type BashToolOptions, createBashTool } from "./bash.ts";
 import { createEditTool } from "./edit.ts";
 import { createReadTool } from "./read.ts";
 import { createFindTool, createGrepTool, createLsTool } from "./search.ts";
 import { SeenFiles } from "./seen.ts";
-import type { BashOperations } from "./shell.ts";
 import { createWriteTool } from "./write.ts";
 
 interface ToolSettings {
@@ -15,18 +14,17 @@ interface ToolSettings {
 /** What the tools of one session have in common. */
 interface Shared {
   seen: SeenFiles;
-  shell: BashOperations;
-  jobs: JobKeeper;
+  shell: BashToolOptions;
 }
 
 export function createBuiltinTools(
   cwd: string,
   settings: ToolSettings,
-  { seen = new SeenFiles(), shell, jobs }: Partial<Shared> = {},
+  { seen = new SeenFiles(), shell }: Partial<Shared> = {},
 ): Tool[] {
   return [
     createReadTool(cwd, { seen, autoResizeImages: settings.images.autoResize }),
-    createBashTool(cwd, { operations: shell, jobs, commandPrefix: settings.shellCommandPrefix }),
+    createBashTool(cwd, { ...shell, commandPrefix: settings.shellCommandPrefix }),
     createEditTool(cwd, { seen }),
     createWriteTool(cwd, { seen }),
     createGrepTool(cwd),

@@ -12,7 +12,7 @@ import type { Scope } from "../support/scope.ts";
 import { CommandOutput } from "./output.ts";
 import type { TruncationResult } from "./truncate.ts";
 
-interface ExecRequest {
+export interface ExecRequest {
   /** May return a promise, to hold the output back until it resolves. */
   onData(data: Buffer): unknown;
   /** Gets the id of the command's process, which leads a group of its own. */
@@ -23,8 +23,10 @@ interface ExecRequest {
   env?: NodeJS.ProcessEnv;
 }
 
-interface ExecOutcome {
+export interface ExecOutcome {
   exitCode: number | null;
+  /** It failed, and the sandbox is the likely cause. */
+  wasRefused?: boolean;
 }
 
 /** Where commands run. An extension may supply its own, for SSH or a container. */
@@ -45,6 +47,7 @@ export interface CommandOutcome {
   result: BashResult;
   truncation: TruncationResult;
   timedOut: boolean;
+  wasRefused: boolean;
 }
 
 /** How long we listen to a background child that keeps the output open after the shell's exit. */
@@ -77,9 +80,9 @@ export async function runCommand(
   }
 
   const signal = withDeadline(options.signal, (timeout ?? 0) * 1000);
-  const { exitCode } = await operations
+  const { exitCode, wasRefused = false } = await operations
     .exec(script, cwd, { onData, onStart, signal, timeout, env })
-    .catch((error: unknown) => {
+    .catch((error: unknown): ExecOutcome => {
       if (!signal.aborted) throw error;
       return { exitCode: null };
     })
@@ -100,7 +103,7 @@ export async function runCommand(
     result.fullOutputPath = output.fullOutputPath;
     result.fullOutputError = output.fullOutputError;
   }
-  return { result, truncation, timedOut: cancelled && !options.signal?.aborted };
+  return { result, truncation, wasRefused, timedOut: cancelled && !options.signal?.aborted };
 }
 
 interface LocalShellOptions {
@@ -109,9 +112,12 @@ interface LocalShellOptions {
   owner?: Scope;
 }
 
+export function shellProgram(shellPath = "bash"): string {
+  return shellPath.startsWith("~") ? resolvePath(".", shellPath) : shellPath;
+}
+
 export function createLocalBashOperations(options: LocalShellOptions = {}): BashOperations {
-  let shell = options.shellPath ?? "bash";
-  if (shell.startsWith("~")) shell = resolvePath(".", shell);
+  const shell = shellProgram(options.shellPath);
 
   return {
     async exec(command, cwd, request) {
@@ -135,7 +141,7 @@ export function createLocalBashOperations(options: LocalShellOptions = {}): Bash
   };
 }
 
-function requireRunnable(command: string, cwd: string): void {
+export function requireRunnable(command: string, cwd: string): void {
   if (!existsSync(cwd)) throw new Error(`The working directory, ${cwd}, no longer exists.`);
   if (Buffer.byteLength(command) > COMMAND_LIMIT_KB * 1024) {
     throw new Error(`The command is over ${COMMAND_LIMIT_KB}KB. Write it to a file, and run that.`);
@@ -143,9 +149,10 @@ function requireRunnable(command: string, cwd: string): void {
 }
 
 /** Passes a shell's output on to its end, and kills it on an abort. Rejects if it cannot start. */
-function followToEnd(
+export function followToEnd(
   child: ChildProcessWithoutNullStreams,
   { onData, signal }: ExecRequest,
+  kill = (): void => killGroup(child.pid),
 ): Promise<ExecOutcome> {
   const streams = [child.stdout, child.stderr] as Socket[];
   let hasExited = false;
@@ -160,7 +167,6 @@ function followToEnd(
     });
   }
 
-  const kill = (): void => killGroup(child.pid);
   signal?.addEventListener("abort", kill);
 
   return new Promise((resolve, reject) => {

@@ -10,7 +10,7 @@ import { coerce } from "./coerce.ts";
 import { repairedArguments, shapeOf, toolFor } from "./repair.ts";
 import { failure, NOT_RUN_FOR_ABORT } from "./results.ts";
 
-export type AdmissionParts = Parts<"cwd" | "hooks" | "toolbox">;
+export type AdmissionParts = Parts<"cwd" | "hooks" | "toolbox" | "confinement">;
 
 type Input = Record<string, unknown>;
 
@@ -41,7 +41,7 @@ export async function admit(
 
 /** Extensions may change the arguments first. The gate then sees exactly what would run. */
 async function examine(
-  { cwd, hooks, toolbox }: AdmissionParts,
+  { cwd, hooks, toolbox, confinement }: AdmissionParts,
   call: ToolCall,
 ): Promise<Admission> {
   const tool = offeredTool(toolbox, call.name);
@@ -60,6 +60,7 @@ async function examine(
   }
 
   const effects = toolbox.effectsOf(tool, input, cwd);
+  if (confinement.isOn) await confinement.check(tool, input);
   const hidden: Admitted["hidden"] = [];
   const refusal = await findBlock(hooks, {
     ...use,
@@ -68,6 +69,7 @@ async function examine(
     input: structuredClone(input),
     effects,
     hide: (test) => void hidden.push(test),
+    isSandboxed: confinement.covers(tool) || undefined,
   });
   return refusal ? { refusal } : { tool, input, hidden };
 }

@@ -90,7 +90,7 @@ async function outcomeOf(
 }
 
 async function execute(
-  { hooks, events, frontEnd }: ToolCallParts,
+  { hooks, events, frontEnd, confinement }: ToolCallParts,
   call: ToolCall,
   { tool, input, hidden }: Admitted,
   signal: AbortSignal,
@@ -108,6 +108,9 @@ async function execute(
   };
 
   try {
+    // Since the call was admitted, an earlier one may have put a symlink in its way.
+    if (confinement.isOn) hidden.push(await confinement.check(tool, input));
+
     const context = hiding(hooks.extensions.toolContext(), hidden);
     const running = tool.execute(call.id, input, signal, onUpdate, context);
     return await unlessAborted(Promise.resolve(running), signal, ABORT_GRACE_MS);
