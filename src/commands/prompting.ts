@@ -1,6 +1,7 @@
 import * as Type from "typebox/type";
 import type { Disposition, PromptOptions } from "../session/intake.ts";
 import { errorText } from "../support/errors.ts";
+import { initPrompt } from "./init-prompt.ts";
 import { NOTHING, type OperationScope, operation } from "./operation.ts";
 
 type Accepted = { disposition: Disposition };
@@ -34,9 +35,18 @@ function submit(text: string, options: PromptOptions, scope: OperationScope): Pr
 
 export const promptingOperations = {
   prompt: operation(
-    Type.Object({ ...message, streamingBehavior: Type.Optional(Type.Enum(["steer", "followUp"])) }),
-    ({ message, images, streamingBehavior }, scope) =>
-      submit(message, { images, streamingBehavior }, scope),
+    Type.Object({
+      ...message,
+      streamingBehavior: Type.Optional(Type.Enum(["steer", "followUp"])),
+      attachMentions: Type.Optional(Type.Boolean()),
+    }),
+    ({ message, images, streamingBehavior, attachMentions }, scope) =>
+      submit(message, { images, streamingBehavior, attachMentions }, scope),
+  ),
+  draft_instructions: operation(
+    Type.Object({ customInstructions: Type.Optional(Type.String()) }),
+    ({ customInstructions }, scope) =>
+      submit(initPrompt(customInstructions), { streamingBehavior: "followUp" }, scope),
   ),
   steer: operation(Type.Object(message), async ({ message, images }, { session, source }) => ({
     disposition: await session.steer(message, images, source),

@@ -1,5 +1,6 @@
 import * as Type from "typebox/type";
 import type { AgentSession } from "../session/agent-session.ts";
+import { contextBreakdown } from "../session/context-breakdown.ts";
 import { SessionManager } from "../session/log/manager.ts";
 import { NOTHING, operation, Text } from "./operation.ts";
 
@@ -31,6 +32,10 @@ export const sessionOperations = {
     text: session.getLastAssistantText() ?? null,
   })),
   get_session_stats: operation(NOTHING, (_, { session }) => session.getSessionStats()),
+  get_context_breakdown: operation(NOTHING, (_, { session }) => ({
+    ...contextBreakdown(session.promptOptions(), session.toolbox.activeTools(), session.messages),
+    contextUsage: session.getContextUsage(),
+  })),
   get_fork_messages: operation(NOTHING, (_, { session }) => ({
     messages: session.getUserMessagesForForking(),
   })),

@@ -2,6 +2,7 @@ import { Box, Text } from "ink";
 import type { ReactNode } from "react";
 import { keyText } from "../terminal/keybindings.ts";
 import { oneLine } from "../terminal/text.ts";
+import { splitAttachments } from "../tools/mentions.ts";
 import { Gutter } from "./render.tsx";
 import { accent, muted } from "./theme.ts";
 import { formatDuration } from "./transcript/call.tsx";
@@ -32,10 +33,14 @@ interface QueueProps {
   followUp: string[];
 }
 
+function gistOf(text: string): string {
+  return oneLine(splitAttachments(text).words);
+}
+
 export function Queue({ steering, followUp }: QueueProps): ReactNode {
   const all = [
-    ...steering.map((text) => `${accent("steer:")} ${oneLine(text)}`),
-    ...followUp.map((text) => `${accent("after:")} ${oneLine(text)}`),
+    ...steering.map((text) => `${accent("steer:")} ${gistOf(text)}`),
+    ...followUp.map((text) => `${accent("after:")} ${gistOf(text)}`),
   ];
   const shown = all.slice(0, SHOWN_QUEUED);
   const hidden = all.length - shown.length;

@@ -22,6 +22,8 @@ export interface PromptOptions {
   streamingBehavior?: Delivery;
   /** Whether a leading slash runs a command, or expands a skill or template. True by default. */
   expandPromptTemplates?: boolean;
+  /** Whether the files that the text names with `@` are attached. False by default. */
+  attachMentions?: boolean;
   source?: InputSource;
   /** Called once the prompt is accepted, before any event of its run. */
   preflightResult?(disposition: Disposition): void;
@@ -165,7 +167,11 @@ export class Intake {
     if (!expanded.trim() && !input.images?.length) {
       throw new Error("The message is empty. Give it some text or an image.");
     }
-    return userMessage(expanded, input.images);
+    if (!options.attachMentions || !text.includes("@")) return userMessage(expanded, input.images);
+
+    const { attachMentions } = await import("./attach.ts");
+    const attached = await attachMentions(this.parts, text);
+    return userMessage(expanded + attached.text, [...(input.images ?? []), ...attached.images]);
   }
 
   private async send(message: QueuedMessage, options: PromptOptions): Promise<void> {

@@ -20,7 +20,8 @@ export type Piece =
   | TablePiece
   | { kind: "blank" }
   | { kind: "fence"; indent: number; language: string; isOpening: boolean }
-  | { kind: "code"; indent: number; text: string };
+  /** `source` keeps the tabs that `text` has as spaces. */
+  | { kind: "code"; indent: number; text: string; source: string };
 
 interface Fence {
   indent: number;
@@ -92,8 +93,9 @@ export class MarkdownSplitter {
   }
 
   private read(raw: string): void {
-    const line = raw.replace(/\r$/, "").replaceAll("\t", "    ");
-    if (this.fence) return this.readFenced(line, this.fence);
+    const written = raw.replace(/\r$/, "");
+    const line = written.replaceAll("\t", "    ");
+    if (this.fence) return this.readFenced(line, written, this.fence);
 
     const fence = parseFence(line);
     if (fence) this.openFence(fence);
@@ -106,7 +108,7 @@ export class MarkdownSplitter {
     this.add({ kind: "fence", indent: fence.indent, language: fence.language, isOpening: true });
   }
 
-  private readFenced(line: string, fence: Fence): void {
+  private readFenced(line: string, written: string, fence: Fence): void {
     const { indent } = fence;
     if (closes(line, fence)) {
       this.add({ kind: "fence", indent, language: "", isOpening: false });
@@ -114,8 +116,9 @@ export class MarkdownSplitter {
       return;
     }
 
-    const text = line.replace(new RegExp(`^ {0,${indent}}`), "");
-    this.add({ kind: "code", indent, text });
+    const margin = new RegExp(`^ {0,${indent}}`);
+    const source = written.replace(margin, "");
+    this.add({ kind: "code", indent, text: line.replace(margin, ""), source });
   }
 
   private readBlank(): void {
@@ -129,7 +132,8 @@ export class MarkdownSplitter {
     const isIndentedCode =
       !held && !this.isInList && !parsed.marker && parsed.indent >= CODE_INDENT;
 
-    if (isIndentedCode) this.add({ kind: "code", indent: 0, text: line.slice(CODE_INDENT) });
+    const code = line.slice(CODE_INDENT);
+    if (isIndentedCode) this.add({ kind: "code", indent: 0, text: code, source: code });
     else if (held?.kind === "table" && line.includes("|")) held.lines.push(parsed.text);
     else if (held?.kind === "prose" && startsTable(held, line)) this.holdTable(held, line);
     else if (held?.kind === "prose" && continues(held, parsed)) held.lines.push(parsed.text);
@@ -208,4 +212,19 @@ function continues(prose: ProsePiece, line: TextLine): boolean {
 
 function standsAlone(line = ""): boolean {
   return !line || HEADING.test(line) || RULE.test(line);
+}
+
+/** The fenced blocks of a whole text, each as it was written. */
+export function codeBlocksOf(text: string): { language: string; lines: string[] }[] {
+  const blocks: { language: string; lines: string[] }[] = [];
+  let open: string[] | undefined;
+
+  for (const piece of new MarkdownSplitter().advance(text, true)) {
+    if (piece.kind === "code") open?.push(piece.source);
+    if (piece.kind !== "fence") continue;
+
+    open = piece.isOpening ? [] : undefined;
+    if (open) blocks.push({ language: piece.language, lines: open });
+  }
+  return blocks;
 }

@@ -4,6 +4,7 @@ import { parseSkillBlock } from "../../config/expand.ts";
 import { plural } from "../../support/text.ts";
 import { keyText } from "../../terminal/keybindings.ts";
 import { displayable, oneLine, unstyled, wrap } from "../../terminal/text.ts";
+import { type AttachedFile, splitAttachments } from "../../tools/mentions.ts";
 import { Diff, diffTotals } from "../diff.tsx";
 import { markdownRows } from "../markdown/markdown.ts";
 import { Gutter, Rows } from "../render.tsx";
@@ -21,10 +22,12 @@ interface UserMessageProps {
 }
 
 export function UserMessage({ text, images, layout }: UserMessageProps): ReactNode {
-  const { shown, hidden } = foldPrompt(text, layout);
+  const { words, files } = splitAttachments(text);
+  const { shown, hidden } = foldPrompt(words, layout);
 
   const parts = [theme.fg("userMessageText", theme.bold(displayable(shown)))];
   if (hidden > 0) parts.push(moreLines(hidden));
+  parts.push(...files.map(attachedLine));
   if (images > 0) parts.push(muted(`[${plural(images, "image")}]`));
 
   const rows = wrap(parts.filter(Boolean).join("\n"), layout.width - 2);
@@ -34,6 +37,10 @@ export function UserMessage({ text, images, layout }: UserMessageProps): ReactNo
       <Rows rows={rows} />
     </Gutter>
   );
+}
+
+function attachedLine({ name, lines }: AttachedFile): string {
+  return muted(oneLine(lines ? `+ ${name}, lines ${lines}` : `+ ${name}`));
 }
 
 /** What is shown of a prompt, and how many lines are not. */

@@ -8,6 +8,8 @@ import type { AgentSessionRuntime } from "../../session/host.ts";
 import type { SessionPlace } from "../../session/log/open.ts";
 import { leaveScreen } from "./closing.ts";
 import { accountCommands, setUp } from "./commands/accounts.ts";
+import { contextCommands } from "./commands/context.tsx";
+import { copyCommands } from "./commands/copy.ts";
 import { helpCommands } from "./commands/help.ts";
 import { llamaCommands } from "./commands/llama.ts";
 import { modelCommands } from "./commands/models.ts";
@@ -159,10 +161,13 @@ export class App {
       ...helpCommands({ connection, display, commandOffers: () => this.commands.offers() }),
       ...modelCommands({ connection, display, questions, preferences }),
       ...sessionCommands({ connection, display, questions, feedback, composer }),
+      ...copyCommands({ connection, display, questions, feedback }),
+      ...contextCommands({ connection, display }),
       ...accountCommands({ connection, display, questions, feedback }),
       ...llamaCommands({ connection, display, questions, feedback }),
       ...settingsCommands({ connection, display, questions, dialogs, themes, preferences }),
       quit: { description: "Quit", run: this.quit },
+      exit: { description: "The same as /quit", givesWay: true, run: this.quit },
     });
   }
 

@@ -9,6 +9,8 @@ export type ArgumentOffer = Omit<AutocompleteItem, "label">;
 export interface Command {
   description: string;
   argumentHint?: string;
+  /** pi has no such command, so an extension or a template of the same name goes first. */
+  givesWay?: boolean;
   /** Every argument that it could take. */
   offers?(): ArgumentOffer[];
   run(argument: string): unknown;

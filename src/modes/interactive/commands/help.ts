@@ -12,7 +12,7 @@ interface HelpParts {
 }
 
 const MARKS: Pair[] = [
-  ["@file", "Name a file"],
+  ["@file", "Attach a file, or with @file:10-20 some lines"],
   ["!command", "Run a command; with !! the model does not see it"],
 ];
 const KEYS_FOR_AN_ACTION = 2;
@@ -42,7 +42,7 @@ function listKeys({ connection, display }: HelpParts): void {
 
 export function helpCommands(parts: HelpParts): Commands {
   return {
-    help: { description: "List the commands", run: () => listCommands(parts) },
+    help: { description: "List the commands", givesWay: true, run: () => listCommands(parts) },
     hotkeys: { description: "List the keys", run: () => listKeys(parts) },
   };
 }

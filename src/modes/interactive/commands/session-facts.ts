@@ -26,6 +26,18 @@ function contextText({ contextUsage }: SessionStats): string {
   return `${used} of ${formatTokens(contextUsage.contextWindow)}`;
 }
 
+function costText({ cost }: SessionStats): string {
+  return `$${cost.toFixed(4)}`;
+}
+
+/** What /cost shows. */
+export function costFacts(stats: SessionStats): Pair[] {
+  return [
+    ["Cost", costText(stats)],
+    ["Tokens", tokensText(stats)],
+  ];
+}
+
 /** What /session shows. */
 export function sessionFacts(name: string | undefined, stats: SessionStats): Pair[] {
   return [
@@ -35,6 +47,6 @@ export function sessionFacts(name: string | undefined, stats: SessionStats): Pai
     ["Messages", messagesText(stats)],
     ["Tokens", tokensText(stats)],
     ["Context", contextText(stats)],
-    ["Cost", `$${stats.cost.toFixed(4)}`],
+    ["Cost", costText(stats)],
   ];
 }

@@ -30,11 +30,6 @@ const SUMMARY_OPTIONS = {
   guided: "Summarize it, with my instructions",
 };
 
-async function copy(display: Display, text: string): Promise<void> {
-  const { copyToClipboard } = await import("../../../terminal/clipboard.ts");
-  await copyToClipboard(text, (data) => display.terminal.write(data));
-}
-
 async function resume({ connection, questions }: SessionParts): Promise<void> {
   const { session } = connection;
   const place = { cwd: session.cwd, sessionDir: session.sessionManager.getCustomSessionDir() };
@@ -71,7 +66,7 @@ async function askAboutSummary(questions: Questions): Promise<SummaryWish | unde
 async function moveInTree(parts: SessionParts): Promise<void> {
   const { connection, display, questions, feedback, composer } = parts;
   const copyEntry = async (text: string): Promise<void> => {
-    await copy(display, text);
+    await display.copy(text);
     feedback.flash("Copied.");
   };
 
@@ -128,21 +123,15 @@ async function exportFile({ connection, display }: SessionParts, typed: string):
   display.note(`Exported to ${abbreviateHome(path)}`);
 }
 
-async function copyLastReply({ connection, display, feedback }: SessionParts): Promise<void> {
-  const { text } = await connection.operate("get_last_assistant_text", {});
-  if (!text) {
-    feedback.flash("There is no reply to copy yet.");
-    return;
-  }
-
-  await copy(display, text);
-  feedback.flash("Copied the last reply.");
-}
-
 export function sessionCommands(parts: SessionParts): Commands {
   return {
     new: {
       description: "Start a new session",
+      run: () => parts.connection.operate("new_session", {}),
+    },
+    clear: {
+      description: "The same as /new",
+      givesWay: true,
       run: () => parts.connection.operate("new_session", {}),
     },
     resume: {
@@ -184,10 +173,6 @@ export function sessionCommands(parts: SessionParts): Commands {
       description: "Save this session as HTML or .jsonl",
       argumentHint: "[file]",
       run: (typed) => exportFile(parts, typed),
-    },
-    copy: {
-      description: "Copy the last reply",
-      run: () => copyLastReply(parts),
     },
   };
 }

@@ -21,7 +21,9 @@ export class CommandTable {
   }
 
   has(name: string): boolean {
-    return this.own.has(name);
+    const command = this.own.get(name);
+    if (!command?.givesWay) return command !== undefined;
+    return !this.connection.session.getCommands().some((one) => one.name === name);
   }
 
   run(name: string, argument = ""): unknown {
@@ -34,7 +36,8 @@ export class CommandTable {
   }
 
   private ownOffers(): CommandOffer[] {
-    return [...this.own].map(([name, command]) => ({
+    const inForce = [...this.own].filter(([name]) => this.has(name));
+    return inForce.map(([name, command]) => ({
       name,
       description: command.description,
       argumentHint: command.argumentHint,

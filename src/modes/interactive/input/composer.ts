@@ -7,6 +7,7 @@ import { textOf } from "../../../protocol/messages.ts";
 import type { AgentSession } from "../../../session/agent-session.ts";
 import { keybindings } from "../../../terminal/keybindings.ts";
 import { PASTE_END, PASTE_START, pastedText } from "../../../terminal/keys.ts";
+import { splitAttachments } from "../../../tools/mentions.ts";
 import type { CommandOffer } from "../commands/command.ts";
 import type { Connection } from "../connection.ts";
 import { createCompleter } from "./completion.ts";
@@ -34,9 +35,14 @@ export function messagesIn(draft: string): string[] {
   return draft.split(`\n${DIVIDER}\n`).map((part) => part.trim());
 }
 
+/** Without the files that were attached, as sending it again attaches them anew. */
+function asTyped(prompt: string): string {
+  return splitAttachments(prompt).words;
+}
+
 function promptsIn({ sessionManager: log }: AgentSession): string[] {
   const prompts = log.getContext().messages.filter((message) => message.role === "user");
-  return prompts.slice(-RECALLED_FROM_SESSION).map(({ content }) => textOf(content));
+  return prompts.slice(-RECALLED_FROM_SESSION).map(({ content }) => asTyped(textOf(content)));
 }
 
 function historyOf({ agentDir, cwd }: AgentSession): PromptHistory {
@@ -173,7 +179,7 @@ export class Composer {
 
   /** Puts text ahead of whatever has been typed since. */
   restore(...texts: string[]): void {
-    this.editor.setText([...texts, this.draft].filter(Boolean).join("\n\n"));
+    this.editor.setText([...texts.map(asTyped), this.draft].filter(Boolean).join("\n\n"));
   }
 
   private readonly borderColor = (text: string): string => {

@@ -2,6 +2,7 @@ import { runnerOf } from "../../../extensions/runner.ts";
 import { type Action, keybindings } from "../../../terminal/keybindings.ts";
 import { matchesKey } from "../../../terminal/keys.ts";
 import { oneLine } from "../../../terminal/text.ts";
+import { WHOLE_REPLY } from "../commands/copy.ts";
 import type { CommandTable } from "../commands/table.ts";
 import type { Connection } from "../connection.ts";
 import type { Preferences } from "../preferences.ts";
@@ -50,7 +51,7 @@ export class AppKeys {
       "app.thinking.toggle": () => this.toggleThinking(),
       "app.editor.external": () => this.editDraftElsewhere(),
       "app.clipboard.pasteImage": () => this.pasteClipboard(),
-      "app.message.copy": () => commands.run("copy"),
+      "app.message.copy": () => commands.run("copy", WHOLE_REPLY),
       "app.model.select": () => commands.run("model"),
       "app.session.new": () => commands.run("new"),
       "app.session.tree": () => commands.run("tree"),

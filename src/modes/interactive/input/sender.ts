@@ -43,7 +43,7 @@ export class Sender {
     if (marks) return this.runShell(text, command, marks === "!!");
 
     const [, name, argument] = SLASH_COMMAND.exec(text) ?? [];
-    if (name && this.isOurCommand(name)) return this.parts.commands.run(name, argument);
+    if (name && this.parts.commands.has(name)) return this.parts.commands.run(name, argument);
     if (name && this.isMistyped(name)) throw this.refuse(text, this.adviceOn(name));
     return this.prompt(text, delivery, images);
   }
@@ -63,12 +63,6 @@ export class Sender {
   /** That of an extension, a template or a skill. */
   private isSessionCommand(name: string): boolean {
     return this.parts.connection.session.getCommands().some((one) => one.name === name);
-  }
-
-  private isOurCommand(name: string): boolean {
-    // pi has no /help, so a user may have made their own.
-    if (name === "help" && this.isSessionCommand(name)) return false;
-    return this.parts.commands.has(name);
   }
 
   /** A prompt may start with a path, such as `/tmp`. */
@@ -97,7 +91,12 @@ export class Sender {
         const image = await this.readImage(file);
         if (image) images.push(image);
       }
-      await connection.operate("prompt", { message, images, streamingBehavior: delivery });
+      await connection.operate("prompt", {
+        message,
+        images,
+        streamingBehavior: delivery,
+        attachMentions: true,
+      });
     } catch (error) {
       composer.restore(message);
       throw error;

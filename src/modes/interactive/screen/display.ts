@@ -90,6 +90,11 @@ export class Display {
     this.terminal.write(`\x1b]0;${oneLine(title)}\x07`);
   }
 
+  async copy(text: string): Promise<void> {
+    const { copyToClipboard } = await import("../../../terminal/clipboard.ts");
+    await copyToClipboard(text, (data) => this.terminal.write(data));
+  }
+
   add(block: Block): void {
     this.transcript.take({ type: "block", block });
     this.drawSoon();
