@@ -1,0 +1,5 @@
+greet: main.o
+	$(CC) -o $@ $^
+
+%.o: %.c
+	$(CC) -c $<

@@ -1,0 +1,1 @@
+echo 'public record Seat(String row, int number) {}' | awk '{ printf "%s\r\n", $0 }' > Seat.java

@@ -1,0 +1,1 @@
+sed -i.bak '/zone: 1873,/,/}/s/surcharge: 5/surcharge: 12/' rates.mjs

@@ -1,0 +1,1 @@
+sed -i.bak 's/items=\[\]/items=()/; s/= items$/= list(items)/' cart.py
