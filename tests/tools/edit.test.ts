@@ -39,6 +39,7 @@ test.each([
     edits(["a", "b"]),
     /2 times \(lines 1, 3\).*replaceAll/,
   ],
+  ["text that overlaps itself", "aaa", edits(["aa", "b"]), /2 times/],
   ["overlapping spans", "abc", edits(["ab", "x"], ["bc", "y"]), /overlaps/],
   ["empty text", "a", edits(["", "x"]), /is empty/],
   ["no change", "a", edits(["a", "a"]), /the same/],

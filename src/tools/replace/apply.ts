@@ -159,6 +159,6 @@ function lineEndFinder(content: string): (position: number) => string {
   return (position) => {
     if (position > lastNewline) newline = lastNewline;
     else if (position > newline) newline = content.indexOf("\n", position);
-    return content[newline - 1] === "\r" ? "\r\n" : "\n";
+    return content.charAt(newline - 1) === "\r" ? "\r\n" : "\n";
   };
 }

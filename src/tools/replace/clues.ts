@@ -6,6 +6,8 @@ const LISTED_MATCHES = 20;
 const SHOWN_LINES = 24;
 const CONTEXT_LINES = 2;
 const LINE_WIDTH = 200;
+/** In a larger file, finding the nearest lines would take seconds. */
+const COMPARED_BYTES = 8 * 2 ** 20;
 /** A shorter text may well be in the file by chance. */
 const DISTINCTIVE_LENGTH = 16;
 /** The share of the old text's words that some lines must have, to be worth showing. */
@@ -25,6 +27,8 @@ export function describeMiss(content: string, oldText: string, newText: string):
   const isDistinctive = newText.trim().length >= DISTINCTIVE_LENGTH && !oldText.includes(newText);
   const [made] = isDistinctive ? findAll(content, newText, TOLERANCES.lineEnds) : [];
   if (made) sentences.push(`Its newText is already at line ${lineAt(content, made.start)}.`);
+
+  if (content.length > COMPARED_BYTES) return `${sentences.join(" ")} Search the file for it`;
 
   const lines = linesOf(content);
   const wanted = linesOf(oldText);

@@ -38,7 +38,7 @@ export function asText(bytes: string): string {
   return Buffer.from(bytes, "latin1").toString();
 }
 
-/** Every place that `wanted` matches, in order. They may overlap. */
+/** Every place that `wanted` matches, in order. Only the first two may overlap. */
 export function findAll(content: string, wanted: string, tolerance: RegExp): Span[] {
   const folded = fold(content, tolerance);
   const needle = fold(wanted, tolerance);
@@ -47,10 +47,23 @@ export function findAll(content: string, wanted: string, tolerance: RegExp): Spa
   const unfoldStart = unfolder(content, tolerance);
   const unfoldEnd = unfolder(content, tolerance);
   const spans: Span[] = [];
-  for (let at = folded.indexOf(needle); at >= 0; at = folded.indexOf(needle, at + 1)) {
+  for (const at of positionsOf(needle, folded)) {
     spans.push({ start: unfoldStart(at), end: unfoldEnd(at + needle.length) });
   }
   return spans;
+}
+
+function positionsOf(needle: string, text: string): number[] {
+  const positions: number[] = [];
+  for (let at = text.indexOf(needle); at >= 0; at = text.indexOf(needle, at + needle.length)) {
+    positions.push(at);
+  }
+
+  // A match that overlaps the only other one still makes it ambiguous.
+  const [first] = positions;
+  if (first === undefined || positions.length > 1) return positions;
+  const overlapping = text.indexOf(needle, first + 1);
+  return overlapping < 0 ? positions : [first, overlapping];
 }
 
 /** Puts one plain character in place of each thing that is tolerated. */
