@@ -22,6 +22,7 @@ const SENT = Object.keys({
   mcp_servers_change: true,
   tool_call: true,
   tool_gate: true,
+  tool_run: true,
   tool_result: true,
   user_bash: true,
   model_select: true,

@@ -53,7 +53,7 @@ export function planRequest(
   };
 }
 
-/** Some services refuse a request whose prompt and output limit together pass the window. */
+/** For a caller that names no limit. A session does, from its own count of the context. */
 function roomForOutput(model: Model, { messages }: ModelContext): number {
   const lastReply = messages.findLast((message) => message.role === "assistant");
   const used = lastReply?.usage.totalTokens ?? 0;

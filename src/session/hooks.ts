@@ -198,6 +198,13 @@ export interface HookTable extends MirroredHooks {
   tool_call: Hook<ToolUse, Block>;
   /** pink's own: after `tool_call` and validation, with a copy of the arguments that will run. */
   tool_gate: Hook<GatedUse, Block>;
+  /** pink's own: just before a call runs. `after` is called as soon as it has ended. */
+  tool_run: Hook<
+    Pick<GatedUse, keyof ToolUse | "isReadOnly" | "effects" | "agent" | "cwd"> & {
+      signal: AbortSignal;
+    },
+    { after?(): Promise<void> }
+  >;
   tool_result: Hook<ToolUse & ToolResult & { isError: boolean }, Partial<ToolResult>>;
   user_bash: Hook<
     { command: string; excludeFromContext: boolean; cwd: string },

@@ -8,6 +8,10 @@ import type { SessionContext } from "./log/context.ts";
 
 const CHARACTERS_PER_TOKEN = 4;
 const TOKENS_PER_IMAGE = 1200;
+/** Code and other scripts take this much more than the estimate. */
+const ESTIMATE_MARGIN = 0.4;
+const FRAMING_TOKENS = 512;
+const LEAST_OUTPUT_TOKENS = 4096;
 
 const estimates = new WeakMap<AgentMessage, number>();
 
@@ -67,20 +71,43 @@ function blockLength(block: UserContent | AssistantContent): number {
 
 interface ContextSize {
   tokens: number;
+  /** The part of `tokens` that the provider has not counted. */
+  estimated: number;
   /** False when all of it is estimated. */
   counted: boolean;
 }
 
-/** The provider's latest count, plus an estimate for what came after it. */
-export function contextTokens({ messages, freshFrom }: SessionContext): ContextSize {
+/** The provider's latest count, with an estimate for what has been added or taken out since. */
+export function contextTokens(context: SessionContext): ContextSize {
+  const { messages, freshFrom } = context;
   let estimated = 0;
   for (let index = messages.length - 1; index >= 0; index--) {
     const message = messages[index] as AgentMessage;
     const reported = index >= freshFrom ? reportedTokens(message) : 0;
-    if (reported > 0) return { tokens: estimated + reported, counted: true };
+    if (reported > 0) {
+      const stillThere = Math.max(0, reported - prunedBefore(context, index));
+      return { tokens: stillThere + estimated, estimated, counted: true };
+    }
     estimated += estimateTokens(message);
   }
-  return { tokens: estimated, counted: false };
+  return { tokens: estimated, estimated, counted: false };
+}
+
+function prunedBefore({ messages, editedSinceReply }: SessionContext, end: number): number {
+  let tokens = 0;
+  for (const [index, counted] of editedSinceReply) {
+    const now = messages[index];
+    if (now && index < end) tokens += estimateTokens(counted) - estimateTokens(now);
+  }
+  return tokens;
+}
+
+/** Some services refuse a request whose prompt and output limit together pass the window. */
+export function roomForOutput(context: SessionContext, contextWindow: number): number {
+  const { tokens, estimated } = contextTokens(context);
+  const used = tokens + estimated * ESTIMATE_MARGIN + FRAMING_TOKENS;
+  const least = Math.min(LEAST_OUTPUT_TOKENS, contextWindow / 16);
+  return Math.floor(Math.max(contextWindow - used, least));
 }
 
 /** The size of the context up to and including a reply, if its provider said. */

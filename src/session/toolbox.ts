@@ -85,9 +85,12 @@ export class Toolbox {
   }
 
   /** A tool that replaces one of pink's own, and declares no effects, is taken to have the same. */
+  declarerOf(tool: SessionTool): SessionTool | undefined {
+    return tool.effects ? tool : this.core.get(tool.name);
+  }
+
   effectsOf(tool: SessionTool, input: object, cwd: string): ToolEffects | undefined {
-    const declarer = tool.effects ? tool : this.core.get(tool.name);
-    return declarer?.effects?.(input, cwd);
+    return this.declarerOf(tool)?.effects?.(input, cwd);
   }
 
   activeNames(): string[] {

@@ -36,11 +36,11 @@ describe("a run", () => {
     expect(session.getLastAssistantText()).toBe("keep this");
   });
 
-  test("runs a turn's calls together, changes to one file in order, and gives results in the calls' order", async () => {
+  test("runs a turn's changes one after another, and gives results in the calls' order", async () => {
     const edit = (oldText, newText) => ["edit", { path: "f", edits: [{ oldText, newText }] }];
     const calls = [
-      ["bash", { command: "until [ -e flag ]; do sleep 0.01; done; echo waited", timeout: 20 }],
-      ["bash", { command: "touch flag; echo raised" }],
+      ["bash", { command: "sleep 0.1; touch flag; echo waited" }],
+      ["bash", { command: "test -e flag && echo raised" }],
       ...[["write", { path: "f", content: "a" }], edit("a", "b"), edit("b", "c")],
     ];
     const { box, session } = await startSession({ script: [{ calls }, "ok"] });

@@ -6,6 +6,7 @@ import type { Parts } from "../parts.ts";
 import { systemPatch } from "../system-prompt.ts";
 import { contextTokens } from "../tokens.ts";
 import { type CompactionPreparation, compactionSettings, prepareCompaction } from "./prepare.ts";
+import { REQUESTS_SECTION, requestsSection } from "./requests.ts";
 import { type SummaryParts, summarize } from "./summarize.ts";
 
 export type CompactionParts = SummaryParts & Parts<"hooks">;
@@ -129,17 +130,18 @@ async function askExtensions(
 
 async function summarizeOurselves(
   parts: SummaryParts,
-  { preparation, reason, customInstructions, signal }: Proposal,
+  { preparation, branchEntries, reason, customInstructions, signal }: Proposal,
 ): Promise<CompactionResult> {
   const { firstKeptEntryId, tokensBefore, previousSummary } = preparation;
   const request = {
     purpose: { source: "compaction" as const, reason },
     messages: [...preparation.messagesToSummarize, ...preparation.turnPrefixMessages],
     files: preparation.fileOps,
-    previousSummary,
+    previousSummary: previousSummary?.replace(REQUESTS_SECTION, ""),
     customInstructions,
   };
 
   const { summary, details, usage } = await summarize(parts, request, signal);
-  return { summary, firstKeptEntryId, tokensBefore, details, usage };
+  const requests = requestsSection(branchEntries, firstKeptEntryId, parts.choice.model as Model);
+  return { summary: summary + requests, firstKeptEntryId, tokensBefore, details, usage };
 }

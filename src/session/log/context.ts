@@ -1,6 +1,13 @@
 import { type EntryOf, messageOf, type SessionEntry } from "../../protocol/entries.ts";
-import { type AgentMessage, blocksOf, type SystemMessage } from "../../protocol/messages.ts";
+import {
+  type AgentMessage,
+  blocksOf,
+  isUnfinished,
+  type SystemMessage,
+} from "../../protocol/messages.ts";
 import type { ToolDeclaration } from "../../protocol/tool.ts";
+
+type Edit = EntryOf<"context_edit">;
 
 /** The prompt and tools that the log's system messages add up to. */
 export interface Declared {
@@ -18,6 +25,8 @@ export interface SessionContext {
    * longer hold.
    */
   freshFrom: number;
+  /** The messages that were edited after the latest reply, by index, as that reply counted them. */
+  editedSinceReply: Map<number, AgentMessage>;
   declared: Declared;
   model: { provider: string; modelId: string } | null;
   thinkingLevel: string | undefined;
@@ -54,20 +63,33 @@ export function buildContext(branch: SessionEntry[]): SessionContext {
     messages: [],
     sources: [],
     freshFrom: 0,
+    editedSinceReply: new Map(),
     declared: { sections: new Map(), tools: new Map() },
     model: null,
     thinkingLevel: undefined,
   };
 
-  const edits = new Map<string, EntryOf<"context_edit">>();
+  const edits = new Map<string, Edit>();
+  /** For each entry that was edited after the latest reply: the edit in force at that reply. */
+  const editsAtReply = new Map<string, Edit | undefined>();
   for (const entry of branch) {
     trackChoice(context, entry);
-    if (entry.type === "context_edit") edits.set(entry.targetId, entry);
+    if (editsAtReply.size > 0 && isCountedReply(entry)) editsAtReply.clear();
+    if (entry.type !== "context_edit") continue;
+
+    const { targetId } = entry;
+    if (!editsAtReply.has(targetId)) editsAtReply.set(targetId, edits.get(targetId));
+    edits.set(targetId, entry);
   }
 
   function addMessagesOf(entry: SessionEntry): void {
     if (entry.type === "compaction") add(context, entry, entry.systemMessage);
-    add(context, entry, edited(messageOf(entry), edits.get(entry.id)));
+    const message = edited(messageOf(entry), edits.get(entry.id));
+
+    const counted =
+      editsAtReply.has(entry.id) && edited(messageOf(entry), editsAtReply.get(entry.id));
+    if (message && counted) context.editedSinceReply.set(context.messages.length, counted);
+    add(context, entry, message);
   }
 
   const { compacted, fresh } = splitAtCompaction(branch);
@@ -85,8 +107,14 @@ export function extendContext(context: SessionContext, entry: SessionEntry): boo
   if (entry.type === "compaction" || entry.type === "context_edit") return false;
 
   trackChoice(context, entry);
+  if (isCountedReply(entry)) context.editedSinceReply.clear();
   add(context, entry, messageOf(entry));
   return true;
+}
+
+function isCountedReply(entry: SessionEntry): boolean {
+  if (entry.type !== "message" || entry.message.role !== "assistant") return false;
+  return !isUnfinished(entry.message);
 }
 
 function trackChoice(context: SessionContext, entry: SessionEntry): void {
@@ -121,7 +149,7 @@ function declare({ sections, tools }: Declared, message: SystemMessage): void {
 
 function edited(
   message: AgentMessage | undefined,
-  edit: EntryOf<"context_edit"> | undefined,
+  edit: Edit | undefined,
 ): AgentMessage | undefined {
   if (!message || !edit) return message;
   if (!edit.replacement) return undefined;

@@ -1,5 +1,5 @@
 import type { ToolCall } from "../../protocol/messages.ts";
-import type { ToolResult } from "../../protocol/tool.ts";
+import type { ToolEffects, ToolResult } from "../../protocol/tool.ts";
 import { unlessAborted } from "../../support/abort.ts";
 import { errorText } from "../../support/errors.ts";
 import { describeProblem, findProblems, isRecord } from "../../support/schema.ts";
@@ -20,6 +20,7 @@ export interface Admitted {
   input: Input;
   /** Tests for the files that the gate keeps from it. */
   hidden: ((file: string) => boolean)[];
+  facts: Omit<HookEvent<"tool_run">, "type" | "input" | "signal">;
 }
 
 export type Admission = Admitted | { refusal: ToolResult };
@@ -62,16 +63,21 @@ async function examine(
   const effects = toolbox.effectsOf(tool, input, cwd);
   if (confinement.isOn) await confinement.check(tool, input);
   const hidden: Admitted["hidden"] = [];
+  const facts = { ...use, isReadOnly: isReadOnlyCall(tool, effects), effects };
   const refusal = await findBlock(hooks, {
-    ...use,
-    isReadOnly: use.isReadOnly && !effects?.writes?.length && effects?.runs === undefined,
+    ...facts,
     type: "tool_gate",
     input: structuredClone(input),
-    effects,
     hide: (test) => void hidden.push(test),
     isSandboxed: confinement.covers(tool) || undefined,
   });
-  return refusal ? { refusal } : { tool, input, hidden };
+  return refusal ? { refusal } : { tool, input, hidden, facts };
+}
+
+/** What a call declares counts for more than what its tool says of itself. */
+function isReadOnlyCall(tool: SessionTool, effects: ToolEffects | undefined): boolean {
+  if (effects?.writes?.length || effects?.runs !== undefined) return false;
+  return tool.annotations?.readOnlyHint === true;
 }
 
 function offeredTool(toolbox: Toolbox, name: string): SessionTool {
@@ -105,8 +111,8 @@ async function findBlock(
   event: HookEvent<"tool_call" | "tool_gate">,
 ): Promise<ToolResult | undefined> {
   for await (const { block, reason, terminate } of hooks.results(event)) {
-    if (block)
-      return { ...failure(String(reason || "An extension blocked this call.")), terminate };
+    if (!block) continue;
+    return { ...failure(String(reason || "An extension blocked this call.")), terminate };
   }
   return undefined;
 }

@@ -1,6 +1,7 @@
 import { type Model, modelKey } from "../../protocol/model.ts";
 import { errorText } from "../../support/errors.ts";
 import { type CompactionParts, canCompact, compact, isContextFull } from "../compaction/compact.ts";
+import { pruneToFit } from "../compaction/prune.ts";
 import type { Parts } from "../parts.ts";
 import type { Next } from "./decide.ts";
 
@@ -67,7 +68,9 @@ export class Recovery {
   /** A failure here is reported by its event and does not end the run: the request may yet fit. */
   async compactIfFull(): Promise<void> {
     const { parts, signal } = this;
-    if (signal.aborted || !isContextFull(parts) || !canCompact(parts, "threshold")) return;
+    if (signal.aborted || !parts.settings.current.compaction.enabled || !isContextFull(parts))
+      return;
+    if (pruneToFit(parts) || !canCompact(parts, "threshold")) return;
 
     await parts.state
       .during("recovering", () => compact(parts, "threshold", signal))

@@ -9,6 +9,7 @@ import type {
 import type { Hooks } from "../hooks.ts";
 import type { Parts } from "../parts.ts";
 import { convertToLlm, withoutImages } from "../to-llm.ts";
+import { roomForOutput } from "../tokens.ts";
 import { offeredTools } from "./offered-tools.ts";
 import { destinationOf } from "./route.ts";
 import { reviseWithSystem } from "./with-system.ts";
@@ -41,6 +42,7 @@ export async function requestReply(
     ...providerHooks(hooks, model),
     reasoning: thinkingLevel,
     onNotice: (message: string) => events.notice("warning", message),
+    maxTokens: roomForOutput(parts.log.getContext(), model.contextWindow),
   };
 
   const startedAt = performance.now();

@@ -8,6 +8,7 @@ import {
 import type { Model } from "../../protocol/model.ts";
 import { errorText } from "../../support/errors.ts";
 import { isContextFull } from "../compaction/compact.ts";
+import { fitResults } from "../compaction/fit.ts";
 import type { HookEvent } from "../hooks.ts";
 import type { QueuedMessage } from "../inbox.ts";
 import { isEntry } from "../log/read.ts";
@@ -15,12 +16,17 @@ import type { Parts } from "../parts.ts";
 import { customMessage, type Recorded } from "../recorder.ts";
 import { buildSections, declarationOf, systemPatch } from "../system-prompt.ts";
 import { decide, type Next } from "./decide.ts";
+import { onlyReads } from "./order.ts";
 import { letExtensionsPrepare } from "./prepare.ts";
 import { type FailedReply, Recovery, type RecoveryParts } from "./recovery.ts";
 import { type RequestParts, requestReply } from "./request.ts";
 import { runToolCalls, type ToolCallParts } from "./tool-calls.ts";
+import { type Remedy, Trouble } from "./trouble.ts";
 
 export type RunParts = RequestParts & ToolCallParts & RecoveryParts & Parts<"inbox">;
+
+/** The type of the messages in which pink itself speaks to the model. */
+const HINT = "pink.hint";
 
 function outcomeOf(reply: AssistantMessage): HookEvent<"turn_end">["outcome"] {
   if (!isUnfinished(reply)) return "completed";
@@ -33,6 +39,8 @@ function outcomeOf(reply: AssistantMessage): HookEvent<"turn_end">["outcome"] {
  */
 export class Run {
   private readonly recovery: Recovery;
+  private readonly trouble: Trouble;
+  /** These go with the next request, ahead of anything that is queued. */
   private opening: QueuedMessage[] = [];
   private turnsTaken = 0;
   private needsAnswer = true;
@@ -44,6 +52,7 @@ export class Run {
     private readonly signal: AbortSignal,
   ) {
     this.recovery = new Recovery(parts, signal);
+    this.trouble = new Trouble((name) => onlyReads(parts.toolbox, name));
   }
 
   async complete(opening: QueuedMessage[]): Promise<void> {
@@ -127,7 +136,10 @@ export class Run {
     const calls = isUnfinished(message) ? [] : toolCallsOf(message);
     const { messages, terminate } = await runToolCalls(parts, calls, signal);
     const isAskedToGoOn = await this.endTurn(turnIndex, reply, messages);
-    this.needsAnswer = isAskedToGoOn || !terminate;
+    const remedy = this.remedyFor(message, messages, isAskedToGoOn);
+    if (remedy.stop) return { step: "settle", error: remedy.stop };
+    if (remedy.tell) this.opening.push(customMessage({ customType: HINT, content: remedy.tell }));
+    this.needsAnswer = isAskedToGoOn || !terminate || remedy.tell !== undefined;
 
     return decide({
       message,
@@ -141,6 +153,19 @@ export class Run {
       canRecover: () => recovery.canCompact(entryId),
       findStandIn: () => parts.models.standInFor(model, message.errorMessage ?? ""),
     });
+  }
+
+  private remedyFor(
+    reply: AssistantMessage,
+    results: ToolResultMessage[],
+    isAskedToGoOn: boolean,
+  ): Remedy {
+    if (this.signal.aborted) return {};
+
+    const aboutReply = this.trouble.afterReply(reply);
+    if (results.length > 0) return this.trouble.afterCalls(reply, results);
+    // With another message on its way, the model is asked again in any case.
+    return isAskedToGoOn || this.parts.inbox.size > 0 ? {} : aboutReply;
   }
 
   /** Logs what the next request carries: changes to the prompt and tools, then waiting messages. */
@@ -161,7 +186,10 @@ export class Run {
     const due = isSteering
       ? inbox.take("steer", steeringMode)
       : inbox.take("followUp", followUpMode);
-    for (const message of due) await this.add(message);
+    for (const message of due) {
+      if (message.role === "user") this.trouble.reset();
+      await this.add(message);
+    }
   }
 
   private noteReply({ message, entryId }: Recorded<AssistantMessage>): void {
@@ -195,6 +223,7 @@ export class Run {
     });
 
     this.parts.events.emit(ended);
+    fitResults(this.parts, recorded);
     this.parts.inbox.flushAsides();
     return isAskedToGoOn;
   }

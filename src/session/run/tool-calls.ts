@@ -5,6 +5,7 @@ import { errorText } from "../../support/errors.ts";
 import type { Hooks } from "../hooks.ts";
 import type { Parts } from "../parts.ts";
 import { type Admission, type AdmissionParts, type Admitted, admit } from "./admit.ts";
+import { groupCalls } from "./order.ts";
 import { failure, NOT_RUN_FOR_ABORT, wellFormed } from "./results.ts";
 
 export type ToolCallParts = AdmissionParts & Parts<"events" | "frontEnd">;
@@ -23,33 +24,47 @@ function namesOf(call: ToolCall): { toolCallId: string; toolName: string } {
   return { toolCallId: call.id, toolName: call.name };
 }
 
-/** Admits a turn's calls one by one, so that questions come in order, then runs them together. */
+/** Calls take effect in the order written. Those that cannot disturb each other run side by side. */
 export async function runToolCalls(
   parts: ToolCallParts,
   calls: ToolCall[],
   signal: AbortSignal,
 ): Promise<{ messages: ToolResultMessage[]; terminate: boolean }> {
-  const { toolbox, events } = parts;
-  const inSequence = calls.some(({ name }) => toolbox.find(name)?.executionMode === "sequential");
+  const outcomes: Outcome[] = [];
+  for (const group of groupCalls(parts.toolbox, calls)) {
+    outcomes.push(...(await runTogether(parts, group, signal)));
+  }
 
+  return {
+    messages: outcomes.map(toMessage),
+    terminate: outcomes.every(({ result }) => result.terminate),
+  };
+}
+
+/** Admits the calls one by one, so that questions come in order, then runs them together. */
+async function runTogether(
+  parts: ToolCallParts,
+  calls: ToolCall[],
+  signal: AbortSignal,
+): Promise<Outcome[]> {
   const jobs: (() => Outcome | Promise<Outcome>)[] = [];
   for (const call of calls) {
-    await events.publish({ type: "tool_execution_start", ...namesOf(call), args: call.arguments });
+    const started = {
+      type: "tool_execution_start" as const,
+      ...namesOf(call),
+      args: call.arguments,
+    };
+    await parts.events.publish(started);
     const admission = await admit(parts, call, signal);
 
-    if (inSequence || "refusal" in admission) {
+    if ("refusal" in admission) {
       const outcome = await carryOut(parts, call, admission, signal);
       jobs.push(() => outcome);
     } else {
       jobs.push(() => carryOut(parts, call, admission, signal));
     }
   }
-
-  const outcomes = await Promise.all(jobs.map((job) => job()));
-  return {
-    messages: outcomes.map(toMessage),
-    terminate: outcomes.every(({ result }) => result.terminate),
-  };
+  return Promise.all(jobs.map((job) => job()));
 }
 
 async function carryOut(
@@ -79,14 +94,40 @@ async function outcomeOf(
   signal: AbortSignal,
 ): Promise<Outcome> {
   if ("refusal" in admission) return { call, result: admission.refusal };
-  if (signal.aborted) return { call, result: failure(NOT_RUN_FOR_ABORT) };
+  const finish = await announceRun(parts.hooks, admission, signal);
+  if (signal.aborted) {
+    void finish();
+    return { call, result: failure(NOT_RUN_FOR_ABORT) };
+  }
 
   const startedAt = performance.now();
   const raw = await execute(parts, call, admission, signal);
   const durationMs = Math.round(performance.now() - startedAt);
+  await unlessAborted(finish(), signal).catch(() => {});
 
   const result = await review(parts.hooks, call, admission, wellFormed(raw));
   return { call, result, durationMs };
+}
+
+/** Returns what the handlers want done after the call. An abort waits for neither. */
+async function announceRun(
+  hooks: Hooks,
+  { facts, input }: Admitted,
+  signal: AbortSignal,
+): Promise<() => Promise<void>> {
+  async function collect(): Promise<(() => Promise<void>)[]> {
+    const afters = [];
+    for await (const { after } of hooks.results({ ...facts, type: "tool_run", input, signal })) {
+      if (after) afters.push(after);
+    }
+    return afters;
+  }
+
+  const collecting = signal.aborted ? Promise.resolve([]) : collect();
+  await unlessAborted(collecting, signal).catch(() => {});
+  return async () => {
+    await Promise.allSettled((await collecting).map(async (after) => after()));
+  };
 }
 
 async function execute(
