@@ -84,7 +84,7 @@ export const Settings = group({
     writable: Type.Array(Type.String({ minLength: 1 })),
     network: Type.Union([Flag, Type.Array(Host)]),
   }),
-  undo: group({ enabled: Flag, maxFiles: Count, maxFileMegabytes: Count }),
+  undo: group({ enabled: Flag, maxFiles: Count, maxMegabytes: Count, maxFileMegabytes: Count }),
 });
 
 export type Settings = Static<typeof Settings>;
@@ -120,7 +120,7 @@ export const DEFAULTS = {
   notifyWhenDone: true,
   permissions: { mode: "allow", allow: [], ask: [], deny: [] },
   sandbox: { enabled: false, writable: [], network: false },
-  undo: { enabled: true, maxFiles: 100_000, maxFileMegabytes: 10 },
+  undo: { enabled: true, maxFiles: 100_000, maxMegabytes: 4096, maxFileMegabytes: 10 },
 } satisfies Settings;
 
 /** `All`, with each key that `Given` has made required, at any depth. */

@@ -29,7 +29,8 @@ export interface Dialogs {
   setStatus(key: string, text: string | undefined): void;
   setWidget(key: string, lines: string[] | undefined, settings?: WidgetOptions): void;
   setTitle(title: string): void;
-  setEditorText(text: string): void;
+  /** Text that `givesWay` is cleared if the user's next key starts a command. */
+  setEditorText(text: string, settings?: { givesWay?: boolean }): void;
 }
 
 /** For modes where nobody can answer. */

@@ -173,8 +173,9 @@ function editorCalls(
       display.drawSoon();
     },
     getEditorText: () => composer.draft,
-    setEditorText(text) {
-      composer.editor.setText(text);
+    setEditorText(text, settings) {
+      if (settings?.givesWay) composer.offer(text);
+      else composer.editor.setText(text);
       display.drawSoon();
     },
     pasteToEditor(text) {

@@ -70,6 +70,7 @@ export class Composer {
   private readonly images = new Set<string>();
   /** The pastes that were folded, trimmed as a prompt is. */
   private readonly pastes = new Set<string>();
+  private offered: string | undefined;
 
   constructor(
     private readonly connection: Connection,
@@ -128,7 +129,16 @@ export class Composer {
     if (this.completer) this.editor.setAutocompleteProvider?.(this.completer);
   }
 
+  /** Puts back an earlier prompt, which goes again if the user's next key starts a command. */
+  offer(text: string): void {
+    this.editor.setText(text);
+    this.offered = this.draft;
+  }
+
   handleInput(data: string): void {
+    if (data.startsWith("/") && this.draft === this.offered) this.editor.setText("");
+    this.offered = undefined;
+
     const pasted = pastedText(data);
     if (pasted !== undefined) {
       this.paste(pasted);

@@ -1,0 +1,26 @@
+import type { SessionEntry } from "../../protocol/entries.ts";
+import type { SessionManager } from "../../session/log/manager.ts";
+
+export function isPrompt(entry: SessionEntry): boolean {
+  return entry.type === "message" && entry.message.role === "user";
+}
+
+/** A fork copies entries whole, so it finds the steps of the session that it came from. */
+function keyOf(prompt: SessionEntry): string {
+  return `${Date.parse(prompt.timestamp)}-${prompt.id.replace(/\W/g, "_")}`;
+}
+
+export function promptKeys(entries: readonly SessionEntry[]): string[] {
+  return entries.filter(isPrompt).map(keyOf);
+}
+
+export function lastPrompt(log: SessionManager): SessionEntry | undefined {
+  let entry = log.getLeafEntry();
+  while (entry && !isPrompt(entry)) entry = log.getEntry(entry.parentId);
+  return entry;
+}
+
+export function lastPromptKey(log: SessionManager): string | undefined {
+  const prompt = lastPrompt(log);
+  return prompt && keyOf(prompt);
+}
