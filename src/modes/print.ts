@@ -7,6 +7,7 @@ import type { AgentSessionRuntime } from "../session/host.ts";
 import { errorText } from "../support/errors.ts";
 import { inert, warn } from "../support/text.ts";
 import { toJsonLine } from "./json-lines.ts";
+import type { ProgressLine } from "./progress.ts";
 
 export interface PrintModeOptions {
   mode?: "text" | "json";
@@ -77,6 +78,7 @@ export async function runPrintMode(
   };
   const stopListening = onTermination(stop);
   void output.closed.then(() => stop(0));
+  const progress = isJson ? undefined : await showProgress();
 
   try {
     // Only the listening half of `connect`: a one-shot should not pay for loading the operations.
@@ -88,6 +90,7 @@ export async function runPrintMode(
       },
       hear(event) {
         if (isJson) writeRecord(toJsonEvent(event));
+        progress?.hear(event);
         outcome.hear(event);
       },
     });
@@ -95,6 +98,7 @@ export async function runPrintMode(
   } catch (error) {
     outcome.fail(errorText(error));
   }
+  progress?.stop();
 
   // A pipe gets the model's exact text; only a terminal would obey what is in it.
   const answer = process.stdout.isTTY ? inert(outcome.answer) : outcome.answer;
@@ -109,6 +113,13 @@ export async function runPrintMode(
     return outcome.exitCode || 1;
   }
   return outcome.exitCode ?? 0;
+}
+
+async function showProgress(): Promise<ProgressLine | undefined> {
+  if (!process.stderr.isTTY || process.env.TERM === "dumb") return undefined;
+
+  const { ProgressLine } = await import("./progress.ts");
+  return new ProgressLine();
 }
 
 async function sendPrompts(
