@@ -3,11 +3,13 @@ import { budgets } from "./budgets.ts";
 import { jobs } from "./jobs.ts";
 import { mcp } from "./mcp/extension.ts";
 import { permissions } from "./permissions/extension.ts";
+import { plan } from "./plan/extension.ts";
 import { toolSearch } from "./tool-search.ts";
 import { undo } from "./undo/extension.ts";
 
 /** In every session. Permissions come before undo, so that a blocked call costs no snapshot. */
 export const SAFEGUARDS: InlineExtension[] = [
+  { name: "plan", factory: plan, builtin: true, essential: true, yieldsFlags: true },
   { name: "permissions", factory: permissions, builtin: true, essential: true },
   { name: "budgets", factory: budgets, builtin: true, essential: true },
   { name: "undo", factory: undo, builtin: true, replaceable: true },

@@ -1,4 +1,5 @@
 import type { Option } from "commander";
+import { MODE_CHOICES } from "../config/settings-schema.ts";
 import type { Extension } from "../extensions/types.ts";
 import type { FlagValues } from "../session/bindings.ts";
 import { SANDBOX_FLAG } from "../session/confinement.ts";
@@ -45,7 +46,7 @@ export function parseArguments(argv: string[]): Arguments {
   }
 
   // These belong to built-in extensions, though commander checks them and lists them in the help.
-  if (flags.permissionMode) flagValues.set("permission-mode", flags.permissionMode);
+  if (flags.permissionMode !== undefined) flagValues.set("permission-mode", flags.permissionMode);
   if (flags.maxTurns) flagValues.set("max-turns", flags.maxTurns);
   if (flags.maxCost) flagValues.set("max-cost", flags.maxCost);
   return { flags, words, foreign, flagValues };
@@ -108,6 +109,8 @@ export function claimFlags(
     if (!known.has(name)) throw unownedFlag(name, [...known.keys()]);
   }
 
+  checkPermissionMode(flagValues.get("permission-mode"), extensions);
+
   const takenPositions = new Set<number>();
   for (const { name, value, next } of foreign) {
     const type = known.get(name)?.type;
@@ -120,6 +123,17 @@ export function claimFlags(
     if (type === "string" && next !== undefined) takenPositions.add(next);
   }
   return words.filter((_, position) => !takenPositions.has(position));
+}
+
+function checkPermissionMode(typed: unknown, extensions: readonly Extension[]): void {
+  if (typed === undefined || MODE_CHOICES.some((mode) => mode === typed)) return;
+
+  const isForeignOwner = ({ flags, sourceInfo }: Extension): boolean =>
+    sourceInfo.source !== "builtin" && flags.has("permission-mode");
+  if (extensions.some(isForeignOwner)) return;
+  throw new Error(
+    `"${typed}" is not a value of --permission-mode. Use ${MODE_CHOICES.join(", ")}.`,
+  );
 }
 
 function unownedFlag(name: string, namesFromExtensions: string[]): Error {

@@ -1,5 +1,5 @@
 import { Command, InvalidArgumentError, Option } from "commander";
-import { PERMISSION_MODES } from "../config/settings-schema.ts";
+import { MODE_CHOICES } from "../config/settings-schema.ts";
 import { THINKING_LEVELS } from "../protocol/model.ts";
 import { VERSION } from "../support/paths.ts";
 
@@ -143,7 +143,7 @@ function addToolFlags(program: Command): void {
     .option("--exclude-tools <list>", "Not these tools", commaList)
     .option("--no-tools", "No tools")
     .option("--no-builtin-tools", "Only the tools of extensions")
-    .addOption(choice("--permission-mode <mode>", "What needs your consent", PERMISSION_MODES))
+    .addOption(permissionModeOption())
     .option("--sandbox", "Let the model write only in this folder, with no keys and no network")
     .option("--max-turns <n>", "Stop a run after this many turns", checkCount)
     .option("--max-cost <dollars>", "Stop a run once it has cost this much", checkDollars);
@@ -178,6 +178,12 @@ function addOtherFlags(program: Command): void {
     .option("--offline", "Fetch no model list, and no packages at the start")
     .version(VERSION, "-v, --version", "Show the version")
     .option("-h, --help", "Show this help");
+}
+
+/** An extension may own this flag too, so `claimFlags` checks the value, once that is known. */
+function permissionModeOption(): Option {
+  const option = choice("--permission-mode <mode>", "What needs your consent", MODE_CHOICES);
+  return option.argParser((value) => value);
 }
 
 function choice(flags: string, description: string, choices: readonly string[]): Option {

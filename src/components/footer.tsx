@@ -20,6 +20,8 @@ export interface FooterProps {
   context?: ContextUse;
   model?: string;
   thinkingLevel?: string;
+  /** A key worth knowing, shown while there is room. */
+  hint?: string;
   /** From extensions, already safe to draw. */
   statuses: string[];
   width: number;
@@ -60,6 +62,7 @@ function fieldsOf(props: FooterProps): Field[] {
     { side: "left", worth: 5, text: directoryText(directory, width) },
     { side: "left", worth: 4, text: muted(oneLine(branch ?? "")) },
     { side: "left", worth: 3, text: truncateToWidth(oneLine(name ?? ""), 30) },
+    { side: "left", worth: 1, text: muted(props.hint ?? "") },
     { side: "right", worth: 2, text: tokensText(tokens) },
     { side: "right", worth: 1, text: cacheText(tokens) },
     { side: "right", worth: 6, text: costText(cost) },

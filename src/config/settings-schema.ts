@@ -6,6 +6,8 @@ import { HOST_NAME, WEB_ADDRESS } from "../support/schema.ts";
 export const QUEUE_MODES = ["all", "one-at-a-time"] as const;
 /** From the loosest to the strictest. */
 export const PERMISSION_MODES = ["allow", "ask", "read-only"] as const;
+/** Plan mode is no setting: it lies over one of the others, which holds again afterwards. */
+export const MODE_CHOICES = [...PERMISSION_MODES, "plan"] as const;
 export const TREE_FILTERS = ["default", "no-tools", "user-only", "labeled-only", "all"] as const;
 
 const Text = Type.String();

@@ -5,6 +5,7 @@ import { errorText } from "../support/errors.ts";
 import { updateJsonFile } from "../support/json-file.ts";
 import { CONFIG_DIR_NAME, getAgentDir } from "../support/paths.ts";
 import { describeProblem, findProblems } from "../support/schema.ts";
+import { changesFor, editedRules, type RuleEdit, type RuleList } from "./rule-edits.ts";
 import { merge, readLayer, resolveLayers } from "./settings-layers.ts";
 import { type ResolvedSettings, Settings } from "./settings-schema.ts";
 
@@ -102,6 +103,23 @@ export class SettingsManager {
     } catch (error) {
       throw new Error(`${key} applies for now, but was not saved: ${errorText(error)}`);
     }
+  }
+
+  /** Adds a permission rule or removes one. It goes by the file as it is now, not as it was read. */
+  async editRules(scope: SettingsScope, list: RuleList, edit: RuleEdit): Promise<void> {
+    if (scope === "project" && !this.trusted) {
+      throw new Error(
+        "This project is not trusted, so its rules would not be read. Use /trust first.",
+      );
+    }
+
+    if (this.files) {
+      await updateJsonFile(this.files[scope], (saved) => changesFor(saved, list, edit));
+      return this.read();
+    }
+    const rules = editedRules(this.layers[scope].permissions?.[list] ?? [], edit);
+    this.layers[scope] = merge(this.layers[scope], { permissions: { [list]: rules } });
+    this.resolve();
   }
 
   private read(): void {

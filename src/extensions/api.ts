@@ -160,6 +160,9 @@ function actions(extension: T.Extension, link: ExtensionLink, cwd: string) {
     setActiveTools: (names: string[]) => session().setActiveToolsByName(names),
     getAllTools: () => session().getAllTools(),
     getCommands: () => session().getCommands(),
+    /** pink's own: adds a permission rule to a settings file, or removes one. */
+    editRules: (...args: Parameters<AgentSession["settingsManager"]["editRules"]>) =>
+      session().settingsManager.editRules(...args),
     getSettings: () => session().settingsManager.current,
     /** False when the model's provider has no credentials. */
     async setModel(model: Model): Promise<boolean> {

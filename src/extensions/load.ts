@@ -49,6 +49,7 @@ export class ExtensionSet {
       const sourceInfo = createSyntheticSourceInfo(pathOf(given), { source });
       const extension = await this.load(sourceInfo, factory);
       if (!extension) continue;
+      if (given.yieldsFlags) dropSharedFlags(extension, extensions);
 
       const taken = new Set(replaceable ? extensions.flatMap(namesOf) : []);
       if (!namesOf(extension).some((one) => taken.has(one))) extensions.push(extension);
@@ -130,6 +131,13 @@ function fileFactory(source: SourceInfo, options: LoadOptions): ExtensionFactory
 /** What stands for the path of an extension that is given in code. */
 export function pathOf({ name, builtin }: InlineExtension): string {
   return builtin ? `builtin:${name}` : `<inline:${name}>`;
+}
+
+function dropSharedFlags(extension: Extension, others: Extension[]): void {
+  for (const { flags, sourceInfo } of others) {
+    if (sourceInfo.source === "builtin") continue;
+    for (const name of flags.keys()) extension.flags.delete(name);
+  }
 }
 
 function namesOf({ commands, tools }: Extension): string[] {

@@ -29,6 +29,8 @@ export interface InlineExtension {
   builtin?: boolean;
   /** Steps aside for an extension that registers one of its commands or tools. */
   replaceable?: boolean;
+  /** Does not see a flag that one of the user's extensions registers too. */
+  yieldsFlags?: boolean;
   /** A safeguard: `--no-extensions` and a project's settings do not switch it off. */
   essential?: boolean;
 }

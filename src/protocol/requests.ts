@@ -7,6 +7,8 @@ export interface PermissionRequest {
   toolCallId: string;
   /** What the call would do. */
   preview?: DialogOptions["preview"];
+  /** Why the user is asked, when the mode is not why. It completes "asked because". */
+  reason?: string;
   /** The ways to allow more than this one call, each as a line to choose. */
   offers: string[];
 }
@@ -44,9 +46,9 @@ export type Answerers = {
   ) => Promise<AnswerTo<Kind>>;
 };
 
-const ONCE = "Allow once";
-const NO = "No";
-const NO_WITH_REASON = "No, and say why";
+export const ONCE = "Allow once";
+export const NO = "No";
+export const NO_WITH_REASON = "No, and say why";
 
 /** Puts every kind of request as one of the four plain dialogs. */
 export function answerersOf(dialogs: Dialogs): Answerers {
@@ -61,18 +63,27 @@ export function answerersOf(dialogs: Dialogs): Answerers {
 
 async function selectPermission(
   dialogs: Dialogs,
-  { title, preview, offers }: PermissionRequest,
+  request: PermissionRequest,
   settings?: DialogOptions,
 ): Promise<PermissionAnswer | undefined> {
+  const { title, preview, offers } = request;
   // RPC clients know the first four options by their places, so further offers come after them.
   const options = [ONCE, ...offers.slice(0, 1), NO, NO_WITH_REASON, ...offers.slice(1)];
   const chosen = await dialogs.select(title, options, { ...settings, preview });
+  return permissionAnswerOf(chosen, request, (question) => dialogs.input(question, "", settings));
+}
 
+/** What it means to choose one of a permission question's options. */
+export async function permissionAnswerOf(
+  chosen: string | undefined,
+  { offers }: PermissionRequest,
+  input: (title: string) => Promise<string | undefined>,
+): Promise<PermissionAnswer | undefined> {
   if (chosen === undefined) return undefined;
   if (chosen === ONCE) return { allowed: true };
   if (offers.includes(chosen)) return { allowed: true, offer: chosen };
   if (chosen !== NO_WITH_REASON) return { allowed: false };
 
-  const reason = await dialogs.input("What should the model do instead?", "", settings);
+  const reason = await input("What should the model do instead?");
   return { allowed: false, reason };
 }

@@ -51,7 +51,7 @@ interface PathTest {
 
 export function pathTest(typed: string, roots: Roots, loosely: boolean): PathTest {
   const pattern = typed.replace(/^(["'])(.*)\1$/, "$2").replace(/^\$\{?HOME\}?(?=\/|$)/, "~");
-  const spellings = loosely ? [pattern, asTyped(pattern), ...fromProject(pattern)] : [pattern];
+  const spellings = loosely ? otherSpellings(pattern) : [pattern];
   const tests = [...new Set(spellings)].flatMap((spelling) =>
     (loosely ? roots : [roots[0]]).map((root) => testUnder(spelling, root, loosely)),
   );
@@ -59,6 +59,12 @@ export function pathTest(typed: string, roots: Roots, loosely: boolean): PathTes
     bases: tests.flatMap(({ bases }) => bases),
     fits: (file) => tests.some(({ fits }) => fits(file)),
   };
+}
+
+/** An accent may be stored joined to its letter, or after it. */
+function otherSpellings(pattern: string): string[] {
+  const typed = [pattern, asTyped(pattern), ...fromProject(pattern)];
+  return typed.flatMap((one) => [one, one.normalize("NFC"), one.normalize("NFD")]);
 }
 
 /** In a .gitignore, `/config` means the project's. So it does here, if the system has no such folder. */

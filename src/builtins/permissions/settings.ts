@@ -1,17 +1,19 @@
 import type { ResolvedSettings } from "../../config/settings.ts";
-import { PERMISSION_MODES } from "../../config/settings-schema.ts";
+import { type MODE_CHOICES, PERMISSION_MODES } from "../../config/settings-schema.ts";
 import type { ExtensionAPI } from "../../extensions/api.ts";
 import type { ExtensionContext } from "../../extensions/context.ts";
 import { inert } from "../../support/text.ts";
+import { isPlanning, setPlanning } from "../plan/state.ts";
 import { faultOf } from "./faults.ts";
 import { offerSearchTools } from "./search-tools.ts";
 
 export type Permissions = ResolvedSettings["permissions"];
-export type Mode = Permissions["mode"];
+type Mode = Permissions["mode"];
 
 export const MODE_FLAG = "permission-mode";
+type ModeChoice = (typeof MODE_CHOICES)[number];
 
-export function asMode(value: unknown): Mode | undefined {
+function asMode(value: unknown): Mode | undefined {
   return PERMISSION_MODES.find((mode) => mode === value);
 }
 
@@ -29,17 +31,28 @@ function usualMode(pi: ExtensionAPI, { mode, ask, deny }: Permissions): Mode {
   return hasFaultyLimit ? "ask" : mode;
 }
 
-export function setMode(pi: ExtensionAPI, mode: Mode, { ui }: ExtensionContext): void {
+export function modeInUse(pi: ExtensionAPI, ctx: ExtensionContext): ModeChoice {
+  return isPlanning(ctx) ? "plan" : currentPermissions(pi).mode;
+}
+
+export function chooseMode(pi: ExtensionAPI, mode: ModeChoice, ctx: ExtensionContext): void {
+  setPlanning(pi, mode === "plan", ctx);
+  if (mode === "plan") return;
+
   pi.setFlag(MODE_FLAG, mode);
+  showMode(pi, ctx);
+}
+
+export function showMode(pi: ExtensionAPI, { ui }: ExtensionContext): void {
+  const { mode } = currentPermissions(pi);
   offerSearchTools(pi, mode === "read-only");
   ui.setStatus("permissions", mode === "allow" ? undefined : `permissions: ${mode}`);
 }
 
 /** Shows a mode that is not the default, and warns of each faulty rule. */
-export function announcePermissions(pi: ExtensionAPI, { ui }: ExtensionContext): void {
+export function announcePermissions(pi: ExtensionAPI, ctx: ExtensionContext): void {
   const { mode, allow, ask, deny } = currentPermissions(pi);
-  offerSearchTools(pi, mode === "read-only");
-  if (mode !== "allow") ui.setStatus("permissions", `permissions: ${mode}`);
+  if (mode !== "allow") showMode(pi, ctx);
 
   for (const rule of [...allow, ...ask, ...deny]) {
     const fault = faultIn(pi, rule);
@@ -47,10 +60,10 @@ export function announcePermissions(pi: ExtensionAPI, { ui }: ExtensionContext):
 
     const sentences = [`The permission rule "${inert(rule)}" in settings.json is ignored.`, fault];
     if (!allow.includes(rule)) sentences.push(`Until then, the permission mode is ${mode}.`);
-    ui.notify(sentences.join(" "), "warning");
+    ctx.ui.notify(sentences.join(" "), "warning");
   }
 }
 
-function faultIn(pi: ExtensionAPI, rule: string): string | undefined {
+export function faultIn(pi: ExtensionAPI, rule: string): string | undefined {
   return faultOf(rule, () => pi.getAllTools().map(({ name }) => name));
 }

@@ -34,6 +34,7 @@ import { Display } from "./screen/display.ts";
 import { Dock } from "./screen/dock.tsx";
 import { Feedback } from "./screen/feedback.ts";
 import { catchPrints } from "./screen/hosting.ts";
+import { permissionAnswerer } from "./screen/permission.tsx";
 import { Questions } from "./screen/questions.ts";
 import { Themes } from "./screen/themes.ts";
 import { Working } from "./screen/working.tsx";
@@ -189,7 +190,12 @@ export class App {
 
   private start(prompts: InteractiveModeOptions): void {
     const { connection, display, questions, dock, feedback, composer, sender } = this;
+    const stopRun = (): void => {
+      composer.takeQueueBack();
+      void connection.operate("abort", {});
+    };
     const ready = connection.follow({
+      answerers: { permission: permissionAnswerer({ display, questions, stopRun }) },
       dialogs: this.dialogs,
       takeUp: (session) => this.takeUp(session),
       hear: (event) => this.hear(event),

@@ -1,3 +1,4 @@
+import { PLAN_KEY, PLAN_STATUS } from "../../../builtins/plan/state.ts";
 import { Footer, type FooterProps } from "../../../components/footer.tsx";
 import { memoized } from "../../../components/render.tsx";
 import { Queue } from "../../../components/status.tsx";
@@ -76,6 +77,7 @@ export class Dock {
       directory: abbreviateHome(session.cwd),
       model: model?.id,
       thinkingLevel: model?.reasoning ? session.thinkingLevel : undefined,
+      hint: this.statuses.has(PLAN_STATUS) ? undefined : `${PLAN_KEY} plan`,
       statuses: [...this.statuses.values()].map((text) => styledOnly(text).replaceAll("\n", " ")),
     };
     return this.drawFooter(<Footer {...props} />, width);

@@ -32,11 +32,11 @@ interface LineQuestion extends TextQuestion {
 const SEARCHED_FROM = 9;
 
 /** A question often quotes the model, so not even colours are obeyed in it. */
-function plain(text: string): string {
+export function plain(text: string): string {
   return displayable(unstyled(String(text)));
 }
 
-function previewRows({ kind, text }: Preview, width: number): string[] {
+export function previewRows({ kind, text }: Preview, width: number): string[] {
   if (kind === "diff") return diffRows(text, width);
   if (kind === "text") return text ? wrap(displayable(text), width) : [];
 

@@ -1,0 +1,145 @@
+// The question whether a tool call may run.
+import { List } from "../../../components/list.tsx";
+import { hintRowsOf, Panel, titleRows } from "../../../components/panel.tsx";
+import { Gutter, Rows, renderRows } from "../../../components/render.tsx";
+import { Subject } from "../../../components/subject.ts";
+import { muted } from "../../../components/theme.ts";
+import type { Component } from "../../../extensions/ui-types.ts";
+import {
+  type Answerers,
+  NO,
+  NO_WITH_REASON,
+  ONCE,
+  type PermissionRequest,
+  permissionAnswerOf,
+} from "../../../protocol/requests.ts";
+import { keybindings, keyText } from "../../../terminal/keybindings.ts";
+import { parseKey } from "../../../terminal/keys.ts";
+import { oneLine, wrap } from "../../../terminal/text.ts";
+import type { Display } from "./display.ts";
+import { plain, previewRows } from "./forms.tsx";
+import type { Questions } from "./questions.ts";
+
+interface PermissionParts {
+  display: Display;
+  questions: Questions;
+  stopRun(): void;
+}
+
+interface FormActions {
+  choose(option?: string): void;
+  stopRun(): void;
+  height(): number;
+}
+
+const OFFER_KEYS = "abcdef";
+/** The footer, its line of statuses, and the gaps. */
+const ROWS_AROUND = 4;
+const HINT_ROWS = 2;
+const PAGE_KEYS = new Map([
+  ["space", 1],
+  ["right", 1],
+  ["left", -1],
+]);
+
+export function permissionAnswerer({
+  display,
+  questions,
+  stopRun,
+}: PermissionParts): Answerers["permission"] {
+  const height = (): number => display.terminal.rows - ROWS_AROUND;
+
+  return async (request, settings) => {
+    const chosen = await questions.ask<string>(
+      (choose) => new PermissionForm(request, { choose, stopRun, height }),
+      settings,
+    );
+    return permissionAnswerOf(chosen, request, (title) => questions.input(title, "", settings));
+  };
+}
+
+class PermissionForm implements Component {
+  private readonly options: { key: string; text: string }[];
+  private readonly subject = new Subject((width) => this.subjectRows(width));
+  private index = 0;
+
+  constructor(
+    private readonly request: PermissionRequest,
+    private readonly actions: FormActions,
+  ) {
+    this.options = [
+      { key: "y", text: ONCE },
+      ...request.offers.map((text, at) => ({ key: OFFER_KEYS[at] ?? " ", text })),
+      { key: "n", text: NO },
+      { key: "w", text: NO_WITH_REASON },
+    ];
+  }
+
+  handleInput(data: string): void {
+    const { options, actions } = this;
+    const name = parseKey(data) ?? "";
+    const keyed = options.find(({ key }) => key === name.replace("shift+", ""));
+    const step = keybindings.lookUp(data, { "tui.select.up": -1, "tui.select.down": 1 });
+    const pages =
+      keybindings.lookUp(data, { "tui.select.pageUp": -1, "tui.select.pageDown": 1 }) ??
+      PAGE_KEYS.get(name);
+
+    if (keybindings.matches(data, "app.clear")) {
+      actions.stopRun();
+      actions.choose();
+    } else if (keybindings.matches(data, "tui.select.cancel")) actions.choose();
+    else if (keybindings.matches(data, "tui.select.confirm"))
+      actions.choose(options[this.index]?.text);
+    else if (step) this.index = (this.index + step + options.length) % options.length;
+    else if (pages) this.subject.turnPage(pages);
+    else if (keyed) actions.choose(keyed.text);
+  }
+
+  render(width: number): string[] {
+    const title = plain(this.request.title);
+    const items = this.options.map(({ key, text }) => ({
+      label: `${muted(key)}  ${oneLine(plain(text))}`,
+    }));
+    const list = renderRows(
+      <List items={items} selected={this.index} width={width} wraps />,
+      width,
+    );
+
+    const frameHeight =
+      titleRows(title, "", width).length + hintRowsOf(hintsFor(true), width, HINT_ROWS).length;
+    const subject = this.subject.render(
+      width - 2,
+      this.actions.height() - frameHeight - list.length,
+    );
+
+    const panel = (
+      <Panel
+        title={title}
+        hints={hintsFor(this.subject.overflows)}
+        hintRows={HINT_ROWS}
+        width={width}
+      >
+        <Gutter>
+          <Rows rows={subject} />
+        </Gutter>
+        <Rows rows={list} />
+      </Panel>
+    );
+    return renderRows(panel, width);
+  }
+
+  private subjectRows(width: number): string[] {
+    const { preview, reason } = this.request;
+    const why = reason ? wrap(muted(`Asked because ${plain(reason)}.`), width) : [];
+    return [...why, ...(preview ? previewRows(preview, width) : [])];
+  }
+}
+
+function hintsFor(isLong: boolean): string[] {
+  const hints = [
+    `${keyText("tui.select.confirm")} choose`,
+    `${keyText("tui.select.cancel")} no`,
+    `${keyText("app.clear")} stop the run`,
+  ];
+  return isLong ? ["space read on", "left back", ...hints] : hints;
+}
