@@ -88,7 +88,7 @@ const NEVER_CALLED = ["cli-highlight", "cli-table3", "node-emoji", "react-devtoo
 
 const { metafile } = await build({
   plugins: [lazyBuiltins, wholeCore, wrappers, onDemand, inkForUsers],
-  entryPoints: { cli: "src/cli/main.ts", index: "src/index.ts" },
+  entryPoints: { cli: "src/cli/main.ts", index: "src/index.ts", compat: "src/compat/modules.ts" },
   outdir: "dist",
   chunkNames: "chunks/[name]-[hash]",
   bundle: true,

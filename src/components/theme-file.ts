@@ -50,7 +50,7 @@ function resolveColour(value: Colour, vars: Palette, origin: string, depth = 0):
 }
 
 /** The nearest hex colour to one such as `oklch(…)` or `okhsl(…)`. */
-function perceptualHex(text: string): string | undefined {
+export function perceptualHex(text: string): string | undefined {
   if (!text.startsWith("ok")) return undefined;
 
   const culori: typeof import("culori") = createRequire(import.meta.url)("culori");

@@ -1,10 +1,17 @@
 import { Chalk, type ForegroundColorName, type ModifierName } from "chalk";
 import type { ThinkingLevel } from "../protocol/model.ts";
+import { type Color, colorOf, hexOf, rgbOf } from "./colour-values.ts";
 
 /** A hex colour, an index into the 256, one of chalk's names, or "" for the terminal's own. */
 export type Colour = string | number;
 export type Palette = Record<string, Colour>;
 export type Paint = (text: string) => string;
+
+const ATTRIBUTES = ["bold", "dim", "italic", "underline", "inverse", "strikethrough"] as const;
+type Attribute = (typeof ATTRIBUTES)[number];
+
+/** A colour is a token's name, or a value. */
+export type TextStyle = Partial<Record<"fg" | "bg", string | Color> & Record<Attribute, boolean>>;
 
 /** The tokens are those of pi's theme files. Here each takes one of a few inks. */
 const TOKENS = {
@@ -128,6 +135,8 @@ export class Theme {
   /** Changes with the palette, to tell what was drawn in the old one from what is current. */
   version = 0;
   private paints = new Map<string, Paint>();
+  /** By token or attribute: what stands in for it during `drawWith`. */
+  private lent: Record<string, Paint | undefined> | undefined;
 
   constructor(
     public name: string,
@@ -142,13 +151,13 @@ export class Theme {
   }
 
   // These are bound, as extensions pass them around.
-  fg = (token: string, text: string): string => this.paint(token, false)(text);
+  fg = (token: string, text: string): string => this.apply(token, this.paint(token, false), text);
   bg = (token: string, text: string): string => this.paint(token, true)(text);
-  bold: Paint = (text) => chalk.bold(text);
-  italic: Paint = (text) => chalk.italic(text);
-  underline: Paint = (text) => chalk.underline(text);
+  bold: Paint = (text) => this.apply("bold", chalk.bold, text);
+  italic: Paint = (text) => this.apply("italic", chalk.italic, text);
+  underline: Paint = (text) => this.apply("underline", chalk.underline, text);
   inverse: Paint = (text) => chalk.inverse(text);
-  strikethrough: Paint = (text) => chalk.strikethrough(text);
+  strikethrough: Paint = (text) => this.apply("strikethrough", chalk.strikethrough, text);
 
   getFgAnsi = (token: string): string => openingCode(this.fg(token, "\0"));
   getBgAnsi = (token: string): string => openingCode(this.bg(token, "\0"));
@@ -159,6 +168,48 @@ export class Theme {
     const capitalized = level.charAt(0).toUpperCase() + level.slice(1);
     return this.paint(`thinking${capitalized}`, false);
   };
+
+  style = (text: string, style: TextStyle): string => {
+    const paintFor = (given: TextStyle["fg"], isBackground: boolean): Paint => {
+      if (typeof given === "string") return this.paint(given, isBackground);
+      return paintOf(given?.kind === "indexed" ? given.index : given && hexOf(given), isBackground);
+    };
+
+    const attributes = ATTRIBUTES.filter((name) => style[name]).map((name) => chalk[name]);
+    const paints = [...attributes, paintFor(style.fg, false), paintFor(style.bg, true)];
+    return paints.reduce((painted, paint) => paint(painted), text);
+  };
+
+  /** Judged by the panels' colour. One that leaves that to the terminal is taken to be dark. */
+  get appearance(): "dark" | "light" {
+    const { r, g, b } = rgbOf(colorOf(this.palette.userMessageBg ?? "", "#000"));
+    return (r + g + b) / 3 > 127 ? "light" : "dark";
+  }
+
+  get colors(): Record<string, Color> {
+    const [ink, paper] = this.appearance === "dark" ? ["#ddd", "#111"] : ["#111", "#eee"];
+    const tokens = Object.entries({ text: "", ...this.palette });
+    return Object.fromEntries(
+      tokens.map(([token, colour]) => [token, colorOf(colour, token.endsWith("Bg") ? paper : ink)]),
+    );
+  }
+
+  /** Draws with other paints for some tokens, as for a component that has a theme of its own. */
+  drawWith<Drawn>(paints: Theme["lent"], draw: () => Drawn): Drawn {
+    const before = this.lent;
+    this.lent = paints;
+    try {
+      return draw();
+    } finally {
+      this.lent = before;
+    }
+  }
+
+  private apply(name: string, own: Paint, text: string): string {
+    const lent = this.lent?.[name];
+    // A lent paint may well use this theme.
+    return lent && text ? this.drawWith(undefined, () => lent(text)) : own(text);
+  }
 
   private paint(token: string, isBackground: boolean): Paint {
     const key = `${token}:${isBackground}`;

@@ -61,6 +61,10 @@ export class SettingsManager {
     return this.current.theme;
   }
 
+  getExternalEditorCommand(): string {
+    return this.current.externalEditor || process.env.VISUAL || process.env.EDITOR || "vi";
+  }
+
   getShellPath(): string | undefined {
     return this.current.shellPath;
   }

@@ -2,18 +2,24 @@ import { createRequire } from "node:module";
 import path from "node:path";
 import type { ExtensionFactory } from "./types.ts";
 
+export interface HostModules {
+  virtualModules?: Record<string, unknown>;
+  /** Where they are said to be, for an extension that asks. */
+  alias?: Record<string, string>;
+}
+
 /** Compiles an extension's file and its own imports afresh, so that `/reload` sees changes. */
 export async function importExtension(
   file: string,
   agentDir: string,
-  virtualModules: Record<string, unknown>,
+  modules: HostModules,
 ): Promise<ExtensionFactory> {
   const { createJiti }: typeof import("jiti") = createRequire(import.meta.url)("jiti");
   const jiti = createJiti(import.meta.url, {
     moduleCache: false,
     // The default cache is in the shared temporary folder, where another user could plant code.
     fsCache: path.join(agentDir, "pink", "compiled"),
-    virtualModules,
+    ...modules,
     tryNative: false,
   });
 

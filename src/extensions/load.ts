@@ -2,6 +2,7 @@ import type { SettingsManager } from "../config/settings.ts";
 import { createSyntheticSourceInfo, type SourceInfo } from "../protocol/resources.ts";
 import { createApi } from "./api.ts";
 import { describeFailure } from "./failures.ts";
+import type { HostModules } from "./import.ts";
 import { ExtensionLink, type LinkOptions } from "./link.ts";
 import { Extension, type ExtensionFactory, type InlineExtension } from "./types.ts";
 
@@ -15,7 +16,7 @@ export interface LoadOptions extends LinkOptions {
   cwd: string;
   agentDir: string;
   /** What extensions get when they import pi's packages or ours. */
-  modules(): Promise<Record<string, unknown>>;
+  modules(agentDir: string): Promise<HostModules>;
   /** Called before a file's code first runs. */
   onImport?(source: SourceInfo): void;
 }
@@ -119,7 +120,7 @@ function fileFactory(source: SourceInfo, options: LoadOptions): ExtensionFactory
   return async (pi) => {
     const [{ importExtension }, modules] = await Promise.all([
       import("./import.ts"),
-      options.modules(),
+      options.modules(options.agentDir),
     ]);
 
     options.onImport?.(source);

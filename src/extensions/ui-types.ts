@@ -64,7 +64,12 @@ export interface TUI {
   stop(): void;
   start(): void;
   showOverlay(component: Component, options?: OverlayOptions): OverlayHandle;
+  hideOverlay(): void;
+  readonly focusedComponent: Component | undefined;
+  getFocusedComponent(): Component | null;
   hasOverlay(): boolean;
+  addInputListener(listener: InputListener): () => void;
+  removeInputListener(listener: InputListener): void;
   setFocus(component: Component | null): void;
 }
 

@@ -175,7 +175,10 @@ export class ReplyBuilder {
   }
 }
 
-function readArguments(call: ToolCall, json: string): void {
+export function readArguments(
+  call: Pick<ToolCall, "arguments" | "argumentsError">,
+  json: string,
+): void {
   try {
     const value: unknown = parseModelJson(json.trim() || "{}") ?? {};
     if (isRecord(value)) call.arguments = value;

@@ -21,7 +21,7 @@ export function usageOf(model: Model, counts: TokenCounts): Usage {
   return usage;
 }
 
-function costOf(model: Model, usage: Usage): Usage["cost"] {
+export function costOf(model: Model, usage: Usage): Usage["cost"] {
   const price = pricesFor(model, usage.input + usage.cacheRead + usage.cacheWrite);
   const input = (usage.input * price.input) / MILLION;
   const output = (usage.output * price.output) / MILLION;

@@ -34,7 +34,8 @@ import { getAgentDir } from "../support/paths.ts";
 export class DefaultResourceLoader extends FolderResourceLoader {
   constructor(options: ResourceLoaderOptions = {}) {
     const extensionFactories = [...(options.extensionFactories ?? []), ...SAFEGUARDS];
-    const modules = async () => (await import("../pi-modules.ts")).PI_MODULES;
+    const modules = async (agentDir: string) =>
+      (await import("../compat/modules.ts")).hostModules(agentDir);
     super({ ...options, extensionFactories }, modules);
   }
 }

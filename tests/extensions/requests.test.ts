@@ -1,3 +1,4 @@
+import { fileURLToPath } from "node:url";
 import { expect, test } from "vitest";
 import { startSession } from "../support/host.js";
 import { sandbox, terminal, waitFor } from "../support/index.ts";
@@ -75,37 +76,23 @@ test("extensionsOverride cannot take the safeguards away", async () => {
   expect(paths).not.toContain("builtin:mcp");
 });
 
-const MCP_SERVER = `
-import { createInterface } from "node:readline";
-const serverInfo = { name: "s", version: "1" };
-const answers = {
-  initialize: ({ protocolVersion }) => ({ protocolVersion, capabilities: { tools: {} }, serverInfo }),
-  "tools/list": () => ({ tools: [{ name: "add", inputSchema: { type: "object" } }] }),
-};
-for await (const line of createInterface({ input: process.stdin })) {
-  const { id, method, params } = JSON.parse(line);
-  const reply = answers[method] ? { result: answers[method](params) } : { error: { code: -32601, message: "" } };
-  if (id !== undefined) console.log(JSON.stringify({ jsonrpc: "2.0", id, ...reply }));
-}`;
+const SERVER = fileURLToPath(new URL("../builtins/small-server.cjs", import.meta.url));
 
 test("registered MCP servers connect at the start or later, and leave when taken back", async () => {
-  const config = { command: process.execPath, args: ["server.mjs"], exposure: "direct" };
+  const config = { command: process.execPath, args: [SERVER], exposure: "direct" };
   let api;
   const extension = (pi) => {
     api = pi;
     pi.registerMcpServer("early", config);
   };
-  const { session, box } = await startSession(
-    { files: { "server.mjs": MCP_SERVER } },
-    { extension },
-  );
+  const { session, box } = await startSession({}, { extension });
   await session.prompt("go");
-  expect(toolsSent(box)).toContain("mcp__early__add");
+  expect(toolsSent(box)).toContain("mcp__early__echo");
 
   api.registerMcpServer("late", config);
   api.unregisterMcpServer("early");
-  await waitFor(() => session.getActiveToolNames().includes("mcp__late__add"));
-  expect(session.getActiveToolNames()).not.toContain("mcp__early__add");
+  await waitFor(() => session.getActiveToolNames().includes("mcp__late__echo"));
+  expect(session.getActiveToolNames()).not.toContain("mcp__early__echo");
   expect(() => api.registerMcpServer("bad name", config)).toThrow(/letters, digits/);
 });
 

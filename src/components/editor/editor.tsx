@@ -27,6 +27,7 @@ export class Editor {
   placeholder = "";
   /** Long pastes from earlier on. They are folded again when a text that holds one comes back. */
   earlierPastes: Iterable<string> = [];
+  disableSubmit = false;
   onSubmit?: (text: string) => void;
   onChange?: (text: string) => void;
   onAppKey?: (data: string) => boolean;
@@ -45,7 +46,12 @@ export class Editor {
   readonly #drawText = memoized();
   readonly #drawSuggestions = memoized();
 
-  constructor(protected readonly tui: EditorHost) {}
+  constructor(
+    protected readonly tui: EditorHost,
+    given?: { borderColor?(text: string): string },
+  ) {
+    if (given?.borderColor) this.borderColor = given.borderColor;
+  }
 
   getText(): string {
     return this.#state.text;
@@ -276,6 +282,8 @@ export class Editor {
   }
 
   #submit(): void {
+    if (this.disableSubmit) return;
+
     const { text, cursor, kills } = this.#state;
     const wantsNewLine = text[cursor - 1] === "\\";
     if (wantsNewLine) {

@@ -2,7 +2,7 @@ import { createRequire } from "node:module";
 import type { HLJSApi } from "highlight.js";
 import { theme } from "../theme.ts";
 
-const ALIASES = new Map(
+export const ALIASES = new Map(
   Object.entries({
     js: "javascript",
     jsx: "javascript",

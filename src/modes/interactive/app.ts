@@ -203,6 +203,7 @@ export class App {
     });
 
     display.attach({
+      editor: () => this.composer.editor,
       rows: (width, panel) => dock.rows(connection.session, composer.editor, panel, width),
       handleInput: (data) => composer.handleInput(data),
     });

@@ -15,11 +15,13 @@ import { oneLine, truncateToWidth } from "../../../terminal/text.ts";
 import { Frames } from "./frames.ts";
 import { hostedRows } from "./hosting.ts";
 import { Overlays } from "./overlays.ts";
+import { tuiOf } from "./tui.ts";
 
 /** What stays at the bottom of the screen. `panel` takes the editor's place. */
 export interface Bottom {
   rows(width: number, panel: readonly string[] | undefined): readonly string[];
   handleInput(data: string): void;
+  editor(): Component;
 }
 
 /** A question that opens while the user is typing takes no keys until they pause this long. */
@@ -39,15 +41,7 @@ export class Display {
   );
   readonly overlays = new Overlays(() => this.drawSoon());
   readonly listeners = new Set<InputListener>();
-  readonly tui: TUI = {
-    terminal: this.terminal,
-    requestRender: () => this.drawSoon(),
-    stop: this.terminal.stop,
-    start: () => this.start(),
-    showOverlay: (component, options) => this.overlays.show(component, options),
-    hasOverlay: () => this.overlays.isShowing,
-    setFocus: (component) => this.overlays.focus(component),
-  };
+  readonly tui: TUI = tuiOf(this);
   private readonly frames = new Frames(() => this.draw());
   private bottom: Bottom | undefined;
   private panels: Component[] = [];
@@ -62,6 +56,11 @@ export class Display {
   private mayBeTypingOn = false;
 
   constructor(public isFullscreen: boolean) {}
+
+  /** What gets the next key. */
+  get focused(): Component | undefined {
+    return this.overlays.focused ?? this.panels.at(-1) ?? this.bottom?.editor();
+  }
 
   /** Whether a `!command` of the user's is running. */
   get isShellRunning(): boolean {

@@ -45,6 +45,11 @@ export class Overlays {
     return this.handleOf(overlay);
   }
 
+  hideTop(): void {
+    this.all.pop();
+    this.onChange();
+  }
+
   /** Also brings it to the top. */
   focus(component: Component | null): void {
     const overlay = this.all.find((one) => one.component === component);

@@ -1,10 +1,23 @@
 import { markdownRows } from "../../components/markdown/markdown.ts";
-import { accent, muted, type Paint, plain, SPINNER_FRAMES, theme } from "../../components/theme.ts";
+import {
+  accent,
+  muted,
+  type Paint,
+  plain,
+  SPINNER_FRAMES,
+  type TextStyle,
+  theme,
+} from "../../components/theme.ts";
+import type { Component, TUI } from "../../extensions/ui-types.ts";
 import { keybindings, keyText } from "../../terminal/keybindings.ts";
-import { padToWidth, styledOnly, wrap } from "../../terminal/text.ts";
-import type { Component, TUI } from "../ui-types.ts";
+import { padToWidth, styledOnly, truncateToWidth, wrap } from "../../terminal/text.ts";
 
 const SPINNER_FRAME_MS = 100;
+
+interface Indicator {
+  frames?: string[];
+  intervalMs?: number;
+}
 
 function blankRows(count: number): string[] {
   return Array<string>(count).fill("");
@@ -91,20 +104,73 @@ export class Text extends Box {
   }
 }
 
-/** Drawn in the theme that is in use, whichever one it is given. */
+/** One row: the first line, cut to fit. */
+export class TruncatedText extends Text {
+  constructor(text: string, paddingX = 0, paddingY = 0) {
+    super(text, paddingX, paddingY);
+  }
+
+  protected override content(width: number): string[] {
+    const [first = ""] = styledOnly(this.text).split("\n");
+    return [truncateToWidth(first, width, "...")];
+  }
+}
+
+/** Our token for each paint of pi's Markdown theme. */
+export const MARKDOWN_TOKENS = {
+  heading: "mdHeading",
+  link: "mdLink",
+  linkUrl: "mdLinkUrl",
+  code: "mdCode",
+  codeBlock: "mdCodeBlock",
+  codeBlockBorder: "mdCodeBlockBorder",
+  quote: "mdQuote",
+  quoteBorder: "mdQuoteBorder",
+  hr: "mdHr",
+  listBullet: "mdListBullet",
+};
+
+type MarkdownTheme = Record<string, Paint | undefined>;
+
+interface ProseStyle extends TextStyle {
+  color?: Paint;
+  bgColor?: Paint;
+}
+
 export class Markdown extends Text {
+  private drawn = { look: "", text: "", rows: [] as string[] };
+
   constructor(
     text: string,
     paddingX: number,
     paddingY: number,
-    _theme?: unknown,
-    private readonly style: { color?: Paint; bgColor?: Paint } = {},
+    private readonly theme: MarkdownTheme = {},
+    private readonly style: ProseStyle = {},
+    private readonly options: { transform?(markdown: string, width: number): string } = {},
   ) {
     super(text, paddingX, paddingY, style.bgColor);
   }
 
+  override invalidate(): void {
+    this.drawn.look = "";
+  }
+
   protected override content(width: number): string[] {
-    return markdownRows(this.text, width).map((row) => this.style.color?.(row) ?? row);
+    const { text } = this;
+    const look = `${width} ${theme.version}`;
+    const isCurrent = look === this.drawn.look && text === this.drawn.text;
+    if (!isCurrent) this.drawn = { look, text, rows: this.draw(width) };
+    return this.drawn.rows;
+  }
+
+  private draw(width: number): string[] {
+    const paints = { ...this.theme };
+    for (const [name, token] of Object.entries(MARKDOWN_TOKENS)) paints[token] = this.theme[name];
+
+    const text = this.options.transform?.(this.text, width) ?? this.text;
+    const rows = theme.drawWith(paints, () => markdownRows(text, width));
+    const { color = plain } = this.style;
+    return rows.map((row) => color(theme.style(row, this.style)));
   }
 }
 
@@ -148,8 +214,13 @@ export class Loader extends Text {
     private readonly paintSpinner: Paint,
     private readonly paintMessage: Paint,
     message = "Working…",
+    private indicator: Indicator = {},
   ) {
     super(message, 1, 0);
+  }
+
+  setIndicator(indicator: Indicator = {}): void {
+    this.indicator = indicator;
   }
 
   start(): void {
@@ -173,8 +244,8 @@ export class Loader extends Text {
   protected override content(width: number): string[] {
     if (this.isTurning) this.tui.requestRender();
 
-    const turn = Math.floor(Date.now() / SPINNER_FRAME_MS);
-    const frame = SPINNER_FRAMES[turn % SPINNER_FRAMES.length] ?? "";
+    const { frames = SPINNER_FRAMES, intervalMs = SPINNER_FRAME_MS } = this.indicator;
+    const frame = frames[Math.floor(Date.now() / intervalMs) % frames.length] ?? "";
     return wrap(`${this.paintSpinner(frame)} ${this.paintMessage(this.text)}`, width);
   }
 }

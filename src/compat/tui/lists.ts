@@ -1,8 +1,8 @@
 import { type Choice, Selector, type SelectorOptions } from "../../components/selector.tsx";
-import { muted } from "../../components/theme.ts";
+import { muted, type Paint, plain, theme } from "../../components/theme.ts";
+import type { Component } from "../../extensions/ui-types.ts";
 import type { AutocompleteItem } from "../../protocol/completion.ts";
-import { styledOnly, wrap } from "../../terminal/text.ts";
-import type { Component } from "../ui-types.ts";
+import { styledOnly, truncateToWidth, wrap } from "../../terminal/text.ts";
 
 interface SettingItem {
   id: string;
@@ -11,6 +11,24 @@ interface SettingItem {
   currentValue: string;
   values?: string[];
   submenu?(currentValue: string, done: (value?: string) => void): Component;
+}
+
+type SelectListTheme = Partial<Record<"selectedPrefix" | "selectedText" | "description", Paint>>;
+
+interface SettingsListTheme {
+  label?(text: string, isSelected: boolean): string;
+  value?(text: string, isSelected: boolean): string;
+  description?: Paint;
+  hint?: Paint;
+  cursor?: string;
+}
+
+/** A list draws this, and the selected label, in the accent colour. */
+const MARK = "› ";
+
+/** Stands in for the accent colour. `undefined` leaves it. */
+function selection(mark: Paint | undefined, label: Paint | undefined): Paint {
+  return (text) => (text === MARK ? mark : label)?.(text) ?? theme.fg("accent", text);
 }
 
 function singleRow(text = ""): string {
@@ -30,7 +48,11 @@ export class SelectList implements Component {
   private filter = "";
   private readonly selector: Selector<AutocompleteItem>;
 
-  constructor(items: AutocompleteItem[], visible: number) {
+  constructor(
+    items: AutocompleteItem[],
+    visible: number,
+    private readonly theme: SelectListTheme = {},
+  ) {
     const passesFilter = ({ value }: AutocompleteItem): boolean =>
       value.toLowerCase().startsWith(this.filter);
     const options: SelectorOptions<AutocompleteItem> = {
@@ -70,17 +92,23 @@ export class SelectList implements Component {
   invalidate(): void {}
 
   render(width: number): string[] {
-    return this.selector.render(width);
+    const { selectedPrefix, selectedText, description } = this.theme;
+    const accent = selection(selectedPrefix, selectedText);
+    return theme.drawWith({ accent, muted: description }, () => this.selector.render(width));
   }
 }
 
-function choiceOfSetting(item: SettingItem): Choice<SettingItem> {
-  return { value: item, label: singleRow(item.label), detail: singleRow(item.currentValue) };
+function choiceOfSetting(
+  item: SettingItem,
+  { value = plain }: SettingsListTheme,
+): Choice<SettingItem> {
+  const detail = value(singleRow(item.currentValue), false);
+  return { value: item, label: singleRow(item.label), detail };
 }
 
-function descriptionRows({ description }: SettingItem, width: number): string[] {
+function descriptionRows({ description }: SettingItem, width: number, paint = muted): string[] {
   if (!description) return [];
-  return wrap(muted(styledOnly(description)), width);
+  return wrap(paint(styledOnly(description)), width);
 }
 
 /** The first value follows the last. */
@@ -96,7 +124,7 @@ export class SettingsList implements Component {
   constructor(
     private readonly items: SettingItem[],
     visible: number,
-    _theme: unknown,
+    private readonly theme: SettingsListTheme = {},
     onChange: (id: string, value: string) => void,
     onCancel: () => void,
     { enableSearch: search = false } = {},
@@ -119,8 +147,8 @@ export class SettingsList implements Component {
       isBare: true,
       visible,
       search,
-      choices: () => items.map(choiceOfSetting),
-      preview: descriptionRows,
+      choices: () => items.map((item) => choiceOfSetting(item, theme)),
+      preview: (item, width) => descriptionRows(item, width, theme.description),
       keys: { "tui.select.confirm": ["change", change], space: ["", change] },
     };
     this.selector = new Selector(options, onCancel);
@@ -144,7 +172,11 @@ export class SettingsList implements Component {
   invalidate(): void {}
 
   render(width: number): readonly string[] {
-    const inFront = this.submenu ?? this.selector;
-    return inFront.render(width);
+    if (this.submenu) return this.submenu.render(width);
+
+    const { cursor, label, hint } = this.theme;
+    const mark = cursor ? () => truncateToWidth(cursor, MARK.length, "", true) : undefined;
+    const accent = selection(mark, label && ((text) => label(text, true)));
+    return theme.drawWith({ accent, muted: hint }, () => this.selector.render(width));
   }
 }

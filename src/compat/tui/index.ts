@@ -1,10 +1,14 @@
+import fuzzysort from "fuzzysort";
 import { theme } from "../../components/theme.ts";
+import { inert } from "../../support/text.ts";
 import { type Keybindings, keybindings } from "../../terminal/keybindings.ts";
 import { truncateToWidth as truncate } from "../../terminal/text.ts";
 
+export { Marked } from "marked";
 export { Editor } from "../../components/editor/editor.tsx";
 export { Input } from "../../components/editor/input.tsx";
 export { fuzzyFilter } from "../../components/selector.tsx";
+export { Keybindings as KeybindingsManager } from "../../terminal/keybindings.ts";
 export {
   matchesKey,
   parseKey,
@@ -14,9 +18,11 @@ export {
 export {
   CURSOR_MARKER,
   sliceByColumn,
+  unstyled as stripTerminalSequences,
   visibleWidth,
   wrap as wrapTextWithAnsi,
 } from "../../terminal/text.ts";
+export * from "./colours.ts";
 export {
   Box,
   Container,
@@ -25,8 +31,11 @@ export {
   Markdown,
   Spacer,
   Text,
+  TruncatedText,
 } from "./layout.ts";
 export { SelectList, SettingsList } from "./lists.ts";
+export * from "./regions.ts";
+export { inert as replaceControlCharacters };
 
 const PUNCTUATION = new Map(
   Object.entries({
@@ -59,6 +68,7 @@ export const isKeyRelease = (): boolean => false;
 export const isKeyRepeat = (): boolean => false;
 
 export const getKeybindings = (): Keybindings => keybindings;
+export const isFocusable = (component: object | null): boolean => "focused" in (component ?? {});
 export const renderFakeCursor = theme.inverse;
 
 /** pi's ellipsis is three full stops. */
@@ -69,4 +79,14 @@ export function truncateToWidth(
   pad = false,
 ): string {
   return truncate(text, width, ellipsis, pad);
+}
+
+/** As in pi, a lower score is better. */
+export function fuzzyMatch(query: string, text: string): { matches: boolean; score: number } {
+  const found = fuzzysort.single(query, text);
+  return { matches: query === "" || found !== null, score: -(found?.score ?? 0) };
+}
+
+export function hyperlink(text: string, url: string): string {
+  return `\x1b]8;;${inert(url)}\x1b\\${text}\x1b]8;;\x1b\\`;
 }
