@@ -1,6 +1,12 @@
 // The packages that src/ loads with `createRequire`, and of which the build makes small copies.
 // As published they take 13 MB, most of it styles, types and the same code in other formats.
-export const WHOLE_MODULES = ["culori", "highlight.js/lib/core", "yaml"];
+export const WHOLE_MODULES = [
+  "beautiful-mermaid",
+  "culori",
+  "highlight.js/lib/core",
+  "temml",
+  "yaml",
+];
 export const GRAMMARS = "highlight.js/lib/languages/";
 
 export function isOnDemand(name) {

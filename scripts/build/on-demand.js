@@ -16,13 +16,19 @@ function grammarModules() {
   return current.map((file) => GRAMMARS + path.basename(file, ".js"));
 }
 
+function entryOf(name) {
+  return name === "beautiful-mermaid" ? "scripts/stand-ins/mermaid-text.js" : resolve(name);
+}
+
 /** Returns esbuild's metafile. */
 export async function buildOnDemand(target) {
   rmSync(FOLDER, { recursive: true, force: true });
 
   const names = [...WHOLE_MODULES, ...grammarModules()];
   const { metafile } = await build({
-    entryPoints: names.map((name) => ({ in: resolve(name), out: name })),
+    entryPoints: names.map((name) => ({ in: entryOf(name), out: name })),
+    // Its layout engine is 1.5 MB, and only pictures need it.
+    alias: { "elkjs/lib/elk.bundled.js": "./scripts/stand-ins/unused.cjs" },
     outdir: FOLDER,
     outExtension: { ".js": ".cjs" },
     bundle: true,

@@ -1,6 +1,7 @@
 import { Box, renderToString, Text } from "ink";
 import type { ReactElement, ReactNode } from "react";
 import { CURSOR_MARKER } from "../terminal/text.ts";
+import { look, outputMargin } from "./look.ts";
 import { theme } from "./theme.ts";
 
 const BLINK_ON = "\x1b[5m";
@@ -55,6 +56,35 @@ export function Gutter({ mark = "", children }: { mark?: string; children: React
       <Box flexDirection="column" flexGrow={1}>
         {children}
       </Box>
+    </Box>
+  );
+}
+
+const NO_LINES = {
+  top: "",
+  topLeft: "",
+  topRight: "",
+  right: "",
+  bottom: "",
+  bottomLeft: "",
+  bottomRight: "",
+};
+
+/** What goes below a heading, set in by the output's margin. That margin may hold a bar. */
+export function Output({ bar, children }: { bar?: string; children: ReactNode }): ReactNode {
+  if (!bar || !look.isPadded) {
+    return (
+      <Box flexDirection="column" paddingLeft={outputMargin().length}>
+        {children}
+      </Box>
+    );
+  }
+
+  const style = { ...NO_LINES, left: bar };
+  const sides = { borderTop: false, borderRight: false, borderBottom: false };
+  return (
+    <Box flexDirection="column" paddingLeft={1} borderStyle={style} {...sides}>
+      {children}
     </Box>
   );
 }

@@ -1,5 +1,6 @@
 import { Chalk, type ForegroundColorName, type ModifierName } from "chalk";
 import type { ThinkingLevel } from "../protocol/model.ts";
+import { capabilitiesOf } from "../terminal/capabilities.ts";
 import { type Color, colorOf, hexOf, rgbOf } from "./colour-values.ts";
 
 /** A hex colour, an index into the 256, one of chalk's names, or "" for the terminal's own. */
@@ -109,8 +110,13 @@ export const PALETTES: Record<string, Palette> = {
   }),
 };
 
-const hasTrueColour = /truecolor|24bit/.test(process.env.COLORTERM ?? "");
-const chalk = new Chalk({ level: hasTrueColour ? 3 : 2 });
+const chalk = new Chalk({ level: 2 });
+
+/** It shows once the theme is next chosen. */
+export function setTrueColour(isWanted: boolean): void {
+  chalk.level = isWanted ? 3 : 2;
+}
+setTrueColour(capabilitiesOf({}).trueColor);
 
 export const plain: Paint = (text) => text;
 
@@ -161,7 +167,7 @@ export class Theme {
 
   getFgAnsi = (token: string): string => openingCode(this.fg(token, "\0"));
   getBgAnsi = (token: string): string => openingCode(this.bg(token, "\0"));
-  getColorMode = (): string => (hasTrueColour ? "truecolor" : "256color");
+  getColorMode = (): string => (chalk.level === 3 ? "truecolor" : "256color");
   getBashModeBorderColor = (): Paint => this.paint("bashMode", false);
 
   getThinkingBorderColor = (level: ThinkingLevel): Paint => {

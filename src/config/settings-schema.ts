@@ -15,6 +15,7 @@ const Texts = Type.Array(Text);
 const Flag = Type.Boolean();
 const Count = Type.Integer({ minimum: 0 });
 const Host = Type.String({ pattern: HOST_NAME });
+const Auto = Type.Literal("auto");
 const Level = Type.Enum([...THINKING_LEVELS]);
 const QueueMode = Type.Enum([...QUEUE_MODES]);
 
@@ -74,6 +75,21 @@ export const Settings = group({
   doubleEscapeAction: Type.Enum(["tree", "fork", "none"]),
   treeFilterMode: Type.Enum([...TREE_FILTERS]),
   autocompleteMaxVisible: Type.Integer({ minimum: 3, maximum: 20 }),
+  fullscreenCopyOnSelect: Flag,
+  fullscreenWheelScrollLines: Type.Union([Auto, Type.Number({ minimum: 1, maximum: 100 })]),
+  editorMode: Type.Enum(["emacs", "vim"]),
+  editorPaddingX: Type.Integer({ minimum: 0, maximum: 3 }),
+  outputPad: Type.Integer({ minimum: 0, maximum: 1 }),
+  showHardwareCursor: Flag,
+  terminal: group({
+    showImages: Flag,
+    imageWidthCells: Type.Number({ minimum: 1 }),
+    showTerminalProgress: Flag,
+    hyperlinks: Type.Union([Flag, Auto]),
+    images: Type.Union([Type.Enum(["kitty", "iterm2", "auto"]), Type.Literal(false)]),
+    trueColor: Type.Union([Flag, Auto]),
+  }),
+  markdown: group({ codeBlockIndent: Text, mermaid: Type.Enum(["off", "final", "streaming"]) }),
   notifyWhenDone: Flag,
   permissions: group({
     mode: Type.Enum([...PERMISSION_MODES]),
@@ -119,6 +135,14 @@ export const DEFAULTS = {
   doubleEscapeAction: "tree",
   treeFilterMode: "default",
   autocompleteMaxVisible: 5,
+  fullscreenCopyOnSelect: true,
+  fullscreenWheelScrollLines: "auto",
+  editorMode: "emacs",
+  editorPaddingX: 0,
+  outputPad: 1,
+  showHardwareCursor: true,
+  terminal: { showImages: true, imageWidthCells: 60, showTerminalProgress: false },
+  markdown: { codeBlockIndent: "  ", mermaid: "streaming" },
   notifyWhenDone: true,
   permissions: { mode: "allow", allow: [], ask: [], deny: [] },
   sandbox: { enabled: false, writable: [], network: false },

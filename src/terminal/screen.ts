@@ -1,4 +1,13 @@
-import { CURSOR_MARKER, narrowWidth, visibleWidth } from "./text.ts";
+import { Graphics } from "./graphics.ts";
+import {
+  CURSOR_MARKER,
+  graphemes,
+  narrowWidth,
+  padToWidth,
+  restyle,
+  unstyled,
+  visibleWidth,
+} from "./text.ts";
 
 export interface Surface {
   readonly columns: number;
@@ -64,6 +73,16 @@ function settledRow(row: string, columns: number): string {
   return `${CLEAR_ROW}${row}${RESET}${clearRest}\r\n`;
 }
 
+/** The cursor's cell in inverse, for when the terminal's own cursor is hidden. */
+function withPaintedCursor(row: string): string {
+  const [before = "", after] = row.split(CURSOR_MARKER);
+  if (after === undefined) return row;
+
+  const rest = padToWidth(after, 1);
+  const [cell = ""] = graphemes(unstyled(rest));
+  return before + restyle(rest, 0, cell.length, (text) => text && `\x1b[7m${text}\x1b[27m`);
+}
+
 function areSame(rows: readonly string[], others: readonly string[]): boolean {
   return rows.length === others.length && rows.every((row, index) => row === others[index]);
 }
@@ -91,6 +110,9 @@ export class Screen {
    * every row gained, even below the cursor, and skips the row that the cursor is on by then.
    */
   isXtermJs = false;
+  /** The terminal's own cursor is then hidden, but still put in place for input methods. */
+  paintsCursor = false;
+  private readonly graphics = new Graphics((data) => this.surface.write(data));
   private live: readonly string[] = [];
   private cursor: Cursor = { row: 0, column: 0 };
   /** The terminal's size when the live rows were drawn. */
@@ -117,25 +139,26 @@ export class Screen {
     this.cursor = marked ?? { row: lastRow, column: 0 };
     output += up(lastRow - this.cursor.row) + toColumn(this.cursor.column);
 
-    this.send(output, marked !== undefined);
+    this.send(output, marked !== undefined && !this.paintsCursor);
   }
 
   /** Fills the alternate screen. */
   drawFull(rows: readonly string[]): void {
     const entering = this.full ? "" : this.erase() + ENTER_ALTERNATE;
+    if (entering) this.graphics.switchScreens();
     const previous = this.full && this.hasSize(this.full.size) ? this.full.rows : [];
     this.full = { rows, size: this.currentSize() };
 
     let changes = "";
     for (const [index, row] of rows.entries()) {
-      if (row !== previous[index]) changes += toRow(index) + liveRow(row);
+      if (row !== previous[index]) changes += toRow(index) + liveRow(this.prepared(row));
     }
     if (!changes) return;
 
     const cursor = findCursor(rows);
     let output = entering + withoutWrapping(changes);
     if (cursor) output += toCell(cursor);
-    this.send(output, cursor !== undefined);
+    this.send(output, cursor !== undefined && !this.paintsCursor);
   }
 
   /** Leaves the terminal with only what was settled, and the cursor below that. */
@@ -153,13 +176,14 @@ export class Screen {
 
   /** Writes over the last call's live rows, and ends on the last of the new ones. */
   private overwrite(settled: readonly string[], live: readonly string[]): string {
-    const { columns } = this.surface;
     let output = `\r${up(this.cursor.row)}`;
-    for (const row of settled) output += settledRow(row, columns);
+    for (const row of settled) output += this.settle(row);
 
     // Settled rows push the live ones down, so then none of those is where it was.
     const previous = settled.length > 0 ? [] : this.live;
-    const changes = live.map((row, index) => (row === previous[index] ? "" : wrappingIfSafe(row)));
+    const changes = live.map((row, index) =>
+      row === previous[index] ? "" : wrappingIfSafe(this.prepared(row)),
+    );
     output += changes.join("\r\n");
 
     const hasShrunk = settled.length + live.length < this.live.length;
@@ -168,9 +192,24 @@ export class Screen {
     return output;
   }
 
+  private settle(marked: string): string {
+    const { row, below } = this.graphics.take(marked);
+    const output = settledRow(row, this.surface.columns);
+    if (!below) return output;
+
+    const margin = /^ */.exec(row)?.[0];
+    return `${output}${CLEAR_BELOW}${margin}${below()}\r\n`;
+  }
+
+  private prepared(marked: string): string {
+    const { row } = this.graphics.take(marked);
+    return this.paintsCursor ? withPaintedCursor(row) : row;
+  }
+
   private leaveFull(): string {
     if (!this.full) return "";
     this.full = undefined;
+    this.graphics.switchScreens();
     return LEAVE_ALTERNATE;
   }
 

@@ -10,6 +10,8 @@ const MOUSE_OFF = "\x1b[?1000l\x1b[?1006l";
 /** The kitty protocol is set for each screen apart. It is to name keys on a Latin layout too. */
 const KITTY_ON = "\x1b[>5u";
 const KITTY_OFF = "\x1b[<u";
+const PROGRESS_ON = "\x1b]9;4;3\x07";
+const PROGRESS_OFF = "\x1b]9;4;0\x07";
 
 const IDENTITY = { question: "\x1b[>c", answer: /^\x1b\[>[\d;]*c$/, xtermJs: "\x1b[>0;276;0c" };
 /** How long an Escape waits to become the start of a sequence. */
@@ -20,6 +22,7 @@ export class Terminal implements Surface {
   readonly screen = new Screen(this);
   isActive = false;
   private readonly decoder = new KeyDecoder();
+  private showsProgress = false;
   private undecided: NodeJS.Timeout | undefined;
   private cancelAtExit = (): void => {};
 
@@ -44,6 +47,12 @@ export class Terminal implements Surface {
       .replace(ENTER_ALTERNATE, ENTER_ALTERNATE + KITTY_ON)
       .replace(LEAVE_ALTERNATE, KITTY_OFF + LEAVE_ALTERNATE);
     this.send(withKitty);
+  }
+
+  /** A sign in the terminal's tab that work is going on. */
+  showProgress(isShown: boolean): void {
+    if (isShown !== this.showsProgress) this.write(isShown ? PROGRESS_ON : PROGRESS_OFF);
+    this.showsProgress = isShown;
   }
 
   start(hasMouse: boolean): void {
@@ -71,6 +80,7 @@ export class Terminal implements Surface {
     this.cancelAtExit();
     process.off("exit", this.stop);
 
+    this.showProgress(false);
     this.screen.release();
     this.write(MOUSE_OFF + KITTY_OFF + MODES_OFF);
 

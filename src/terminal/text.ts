@@ -5,8 +5,10 @@ import { inert } from "../support/text.ts";
 /** In a row, the place for the terminal's own cursor. pi's components use the same mark. */
 export const CURSOR_MARKER = "\x1b_pi:c\x07";
 
-/** A style or the cursor's mark. Splitting at it gives text and codes in turn. */
-const CODE = /(\x1b\[[\d;:]*m|\x1b_pi:c\x07)/g;
+/** A style, a link's edge or a mark. Splitting at it gives text and codes in turn. */
+const CODE = /(\x1b\[[\d;:]*m|\x1b\]8;;[!-~]*\x07|\x1b_pi(?::c|nk:\w+)\x07)/g;
+const LINK_START = "\x1b]8;;";
+const LINK_END = `${LINK_START}\x07`;
 const LINK_CODE = /\x1b\]8;[^\x07\x1b]*(\x07|\x1b\\)/g;
 const LAST_SPACE = / ((?:\x1b\[[\d;:]*m)*)$/;
 const RESET = "\x1b[0m";
@@ -84,6 +86,32 @@ export function styledOnly(text: string): string {
 
 export function sliceByColumn(row: string, start: number, length: number): string {
   return length > 0 ? sliceAnsi(row.replace(CURSOR_MARKER, ""), start, start + length) : "";
+}
+
+/** Makes text a link. Only a web address is taken, in the form that has no control characters. */
+export function hyperlink(text: string, address: string): string {
+  const href = URL.parse(address)?.href ?? "";
+  if (!/^https?:[!-~]+$/.test(href)) return text;
+  return `${LINK_START}${href}\x07${text}${LINK_END}`;
+}
+
+/** Paints the characters from `start` up to `end` of a styled row, which keeps its own styles. */
+export function restyle(
+  row: string,
+  start: number,
+  end: number,
+  paint: (text: string) => string,
+): string {
+  let position = 0;
+  const parts = row.split(CODE).map((part, index) => {
+    if (isCodeAt(index)) return part;
+
+    const from = Math.max(0, start - position);
+    const to = Math.max(from, end - position);
+    position += part.length;
+    return part.slice(0, from) + paint(part.slice(from, to)) + part.slice(to);
+  });
+  return parts.join("");
 }
 
 export function padToWidth(row: string, width: number): string {
@@ -168,6 +196,7 @@ class RowBuilder {
   readonly rows: string[] = [];
   private row = "";
   private styles: string[] = [];
+  private link = "";
 
   constructor(private readonly dropsLastSpace: boolean) {}
 
@@ -200,17 +229,19 @@ class RowBuilder {
   }
 
   private addCode(code: string): void {
-    if (code !== CURSOR_MARKER) this.styles = withStyle(this.styles, code);
+    if (code.startsWith(LINK_START)) this.link = code === LINK_END ? "" : code;
+    else if (code.endsWith("m")) this.styles = withStyle(this.styles, code);
     this.row += code;
   }
 
   private endRow(): void {
     let { row } = this;
     if (this.dropsLastSpace) row = row.replace(LAST_SPACE, "$1");
+    if (this.link) row += LINK_END;
     if (this.styles.length > 0) row += RESET;
 
     this.rows.push(row);
-    this.row = this.styles.join("");
+    this.row = this.styles.join("") + this.link;
   }
 }
 

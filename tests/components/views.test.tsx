@@ -30,12 +30,11 @@ const call = (name, args, text, more, details) => (
 
 test("a user's message", () => {
   expect(
-    shown(<UserMessage text={"Fix **this**\nplease"} images={1} layout={layout} />),
+    shown(<UserMessage text={"Fix **this**\nplease"} layout={layout} />),
   ).toMatchInlineSnapshot(`
     "
     ▌ Fix **this**
     ▌ please
-    ▌ [1 image]
     "
   `);
 });
@@ -93,12 +92,12 @@ test("a failed command shows its tail, time and status", () => {
   ).toMatchInlineSnapshot(`
     "
     ✗ $ npm test  2.5s
-      … 9 earlier lines (ctrl+o)
-      line 9
-      line 10
-      line 11
-
-      Command exited with code 2
+    ▎ … 9 earlier lines (ctrl+o)
+    ▎ line 9
+    ▎ line 10
+    ▎ line 11
+    ▎
+    ▎ Command exited with code 2
     "
   `);
   expect(

@@ -2,6 +2,7 @@ import type { AutocompleteProvider } from "../../protocol/completion.ts";
 import { keybindings } from "../../terminal/keybindings.ts";
 import { printable } from "../../terminal/keys.ts";
 import { truncateToWidth } from "../../terminal/text.ts";
+import { look } from "../look.ts";
 import { memoized } from "../render.tsx";
 import { accent, muted, theme } from "../theme.ts";
 import { Completion, leadsOn, linesOf } from "./completion.ts";
@@ -127,7 +128,7 @@ export class Editor {
   }
 
   render(width: number): string[] {
-    this.#width = width;
+    this.#width = width - 2 * look.editorPadding;
     const rows = this.#rows();
     const height = this.#height();
     const cursorRow = rowOf(rows, this.#state.cursor);
@@ -140,7 +141,7 @@ export class Editor {
 
     return [
       this.renderTopBorder(width, this.#scroll),
-      ...this.#drawText(text, width),
+      ...this.#drawText(text, this.#width).map((row) => " ".repeat(look.editorPadding) + row),
       this.renderBottomBorder(width, hiddenBelow),
       ...this.#suggestionRows(width),
     ];

@@ -1,8 +1,10 @@
 import { Marked, type Token } from "marked";
 import { markedTerminal } from "marked-terminal";
 import { inert } from "../../support/text.ts";
-import { unstyled } from "../../terminal/text.ts";
+import { hyperlink, unstyled } from "../../terminal/text.ts";
+import { look } from "../look.ts";
 import { theme } from "../theme.ts";
+import { inlineMath } from "./math-spans.ts";
 
 const ENTITIES = new Map(
   Object.entries({
@@ -22,7 +24,8 @@ function plainText(source: string): string {
 
 /** The address follows the label, unless the label says the same. */
 function link(label: string, href: string): string {
-  const styled = theme.fg("mdLink", theme.underline(label));
+  const underlined = theme.fg("mdLink", theme.underline(label));
+  const styled = look.hasLinks ? hyperlink(underlined, href) : underlined;
   const plain = unstyled(label);
   const isAddress = plain === href || plain === href.replace(/^(mailto:|https?:\/\/)/, "");
   if (isAddress) return styled;
@@ -47,6 +50,7 @@ const terminalStyles = markedTerminal({
 });
 
 export const marked = new Marked(terminalStyles, {
+  extensions: [inlineMath],
   // A terminal has no use for HTML, so it stays as it was written. So do link definitions, which no
   // piece could see.
   tokenizer: {

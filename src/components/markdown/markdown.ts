@@ -2,6 +2,7 @@ import { inert } from "../../support/text.ts";
 import { fitted, truncateToWidth } from "../../terminal/text.ts";
 import { look } from "../look.ts";
 import { theme } from "../theme.ts";
+import { type Figure, figureRows, gather } from "./figures.ts";
 import { Highlighter } from "./highlight.ts";
 import { parsedRows, proseRows } from "./prose.ts";
 import { MarkdownSplitter, type Piece } from "./split.ts";
@@ -17,23 +18,32 @@ const PREVIEW = { characters: 2000, tableRows: 12 };
 export class MarkdownStream {
   private readonly splitter = new MarkdownSplitter();
   private highlighter = new Highlighter("");
+  private figure: Figure | undefined;
 
   advance(text: string, isWhole: boolean, width: number): string[] {
-    const pieces = this.splitter.advance(text, isWhole);
-    return pieces.flatMap((piece) => this.rowsOf(piece, width, true));
+    const { ready, open } = gather(this.splitter.advance(text, isWhole), this.figure);
+    if (open && isWhole) ready.push(open);
+    this.figure = isWhole ? undefined : open;
+    return ready.flatMap((piece) => this.rowsOf(piece, width, true));
   }
 
   preview(text: string, width: number): string[] {
-    const pieces = this.splitter.preview(text);
-    return pieces.flatMap((piece) => this.rowsOf(shortened(piece), width, false));
+    const { ready, open } = gather(this.splitter.preview(text), this.figure);
+    if (open) ready.push(open);
+    return ready.flatMap((piece) => this.rowsOf(shortened(piece), width, false));
   }
 
-  private rowsOf(piece: Piece, width: number, isSettled: boolean): string[] {
+  private rowsOf(piece: Piece | Figure, width: number, isSettled: boolean): string[] {
     if (piece.kind === "blank") return [""];
 
     const margin = marginOf(piece.indent, width);
-    const rows = this.contentOf(piece, width - margin.length, isSettled);
-    return rows.map((row) => margin + row);
+    const room = width - margin.length;
+    if (piece.kind !== "figure") {
+      return this.contentOf(piece, room, isSettled).map((row) => margin + row);
+    }
+
+    const drawn = figureRows(piece, room, isSettled)?.map((row) => margin + row);
+    return drawn ?? piece.pieces.flatMap((part) => this.rowsOf(part, width, isSettled));
   }
 
   private contentOf(
@@ -71,7 +81,7 @@ function labelRows(language: string, width: number): string[] {
   return [theme.fg("muted", truncateToWidth(language, width))];
 }
 
-function shortened(piece: Piece): Piece {
+function shortened(piece: Piece | Figure): Piece | Figure {
   switch (piece.kind) {
     case "table": {
       const header = piece.lines.slice(0, 2);

@@ -25,7 +25,7 @@ export type Piece =
 
 interface Fence {
   indent: number;
-  /** Its backticks or tildes. */
+  /** Its backticks or tildes; for a formula, what ends it. */
   mark: string;
   language: string;
 }
@@ -36,6 +36,12 @@ interface TextLine extends Pick<ProsePiece, "indent" | "quotes" | "marker"> {
 }
 
 const FENCE = /^( *)(`{3,}(?=[^`]*$)|~{3,}) *([\w+#.-]*)/;
+/** A formula that goes on past its first line. Captures the indentation, the mark and the rest. */
+const FORMULA_START = /^( *)(\$\$(?!.*\$\$)|\\\[(?!.*\\\]))(\s*|\s*\\.*)$/;
+const FORMULA_ENDS = new Map([
+  ["$$", "$$"],
+  ["\\[", "\\]"],
+]);
 const RULE = /^ *([-*_])( *\1){2,} *$/;
 const HEADING = /^#{1,6} /;
 const UNDERLINE = /^(=+|-+) *$/;
@@ -95,10 +101,13 @@ export class MarkdownSplitter {
   private read(raw: string): void {
     const written = raw.replace(/\r$/, "");
     const line = written.replaceAll("\t", "    ");
+    if (this.fence && isFormula(this.fence)) return this.readFormula(line, this.fence);
     if (this.fence) return this.readFenced(line, written, this.fence);
 
     const fence = parseFence(line);
+    const formula = FORMULA_START.exec(line);
     if (fence) this.openFence(fence);
+    else if (formula) this.openFormula(formula);
     else if (line.trim()) this.readText(line);
     else this.readBlank();
   }
@@ -106,6 +115,27 @@ export class MarkdownSplitter {
   private openFence(fence: Fence): void {
     this.fence = fence;
     this.add({ kind: "fence", indent: fence.indent, language: fence.language, isOpening: true });
+  }
+
+  private openFormula([, spaces = "", start = "", rest = ""]: string[]): void {
+    const fence = { indent: spaces.length, mark: FORMULA_ENDS.get(start) ?? "", language: "math" };
+    this.openFence(fence);
+    if (rest.trim()) this.readFormula(rest, fence);
+  }
+
+  /** A blank line ends a formula too, so that a stray mark does not take the rest of the text. */
+  private readFormula(line: string, { indent, mark }: Fence): void {
+    const [before = "", ...after] = line.split(mark);
+    const tex = before.trim();
+    if (tex) this.add({ kind: "code", indent, text: tex, source: tex });
+    if (tex && after.length === 0) return;
+
+    this.add({ kind: "fence", indent, language: "", isOpening: false });
+    this.fence = undefined;
+
+    const rest = after.join(mark).trim();
+    if (rest) this.readText(rest);
+    if (after.length === 0) this.readBlank();
   }
 
   private readFenced(line: string, written: string, fence: Fence): void {
@@ -179,6 +209,10 @@ function parseFence(line: string): Fence | undefined {
 
   const [, spaces = "", mark = "", language = ""] = match;
   return { indent: spaces.length, mark, language };
+}
+
+function isFormula({ mark }: Fence): boolean {
+  return !/^[`~]/.test(mark);
 }
 
 function closes(line: string, opening: Fence): boolean {

@@ -1,5 +1,10 @@
 import type { EntryOf } from "../../protocol/entries.ts";
-import { type BashExecutionMessage, type CustomMessage, textOf } from "../../protocol/messages.ts";
+import {
+  type BashExecutionMessage,
+  type CustomMessage,
+  type ImageContent,
+  textOf,
+} from "../../protocol/messages.ts";
 import type { ToolResult } from "../../protocol/tool.ts";
 import type { NoticeLevel } from "../../protocol/ui.ts";
 import { isRecord } from "../../support/schema.ts";
@@ -48,7 +53,7 @@ export type Block =
   | ToolBlock
   | ShellBlock
   | NoteBlock
-  | { kind: "user"; text: string; images: number }
+  | { kind: "user"; text: string; images: ImageContent[] }
   | { kind: "summary"; title: string; text: string }
   | { kind: "custom"; message: CustomMessage }
   | { kind: "entry"; entry: EntryOf<"custom"> }

@@ -1,11 +1,12 @@
 import { stripVTControlCharacters } from "node:util";
+import { Box } from "ink";
 import type { ReactNode } from "react";
 import { isRecord } from "../../support/schema.ts";
 import { plural } from "../../support/text.ts";
 import { keyText } from "../../terminal/keybindings.ts";
 import { displayable, oneLine, truncateToWidth, wrap } from "../../terminal/text.ts";
 import { formatSize } from "../../tools/truncate.ts";
-import { Gutter, Rows } from "../render.tsx";
+import { Gutter, Output, Rows } from "../render.tsx";
 import { accent, muted, type Paint, theme } from "../theme.ts";
 import type { ToolBlock } from "./blocks.ts";
 
@@ -35,19 +36,23 @@ interface CallProps {
   title: string;
   /** Short remarks that follow the title. Empty ones are left out. */
   facts: string[];
+  hasFailed?: boolean;
   layout: Layout;
   children: ReactNode;
 }
 
 /** The frame of a tool's call, or of a command that the user ran. */
-export function Call({ mark, title, facts, layout, children }: CallProps): ReactNode {
+export function Call({ mark, title, facts, hasFailed, layout, children }: CallProps): ReactNode {
   const remarks = facts.filter(Boolean).join(muted(" · "));
-  const heading = remarks ? `${title}  ${remarks}` : title;
+  const name = hasFailed ? theme.fg("error", title) : title;
+  const heading = remarks ? `${name}  ${remarks}` : name;
   return (
-    <Gutter mark={mark}>
-      <Rows rows={wrap(heading, layout.width - 2)} />
-      {children}
-    </Gutter>
+    <Box flexDirection="column">
+      <Gutter mark={mark}>
+        <Rows rows={wrap(heading, layout.width - 2)} />
+      </Gutter>
+      <Output bar={hasFailed ? theme.fg("error", "▎") : undefined}>{children}</Output>
+    </Box>
   );
 }
 

@@ -1,13 +1,12 @@
 import { Box } from "ink";
 import type { ReactNode } from "react";
 import { parseSkillBlock } from "../../config/expand.ts";
-import { plural } from "../../support/text.ts";
 import { keyText } from "../../terminal/keybindings.ts";
 import { displayable, oneLine, unstyled, wrap } from "../../terminal/text.ts";
 import { type AttachedFile, splitAttachments } from "../../tools/mentions.ts";
 import { Diff, diffTotals } from "../diff.tsx";
 import { markdownRows } from "../markdown/markdown.ts";
-import { Gutter, Rows } from "../render.tsx";
+import { Gutter, Output, Rows } from "../render.tsx";
 import { accent, muted, theme } from "../theme.ts";
 import type { NoteBlock } from "./blocks.ts";
 import { type Layout, moreLines } from "./call.tsx";
@@ -17,18 +16,16 @@ const NOTE_MARKS = { info: "·", warning: "!", error: "✗" };
 
 interface UserMessageProps {
   text: string;
-  images: number;
   layout: Layout;
 }
 
-export function UserMessage({ text, images, layout }: UserMessageProps): ReactNode {
+export function UserMessage({ text, layout }: UserMessageProps): ReactNode {
   const { words, files } = splitAttachments(text);
   const { shown, hidden } = foldPrompt(words, layout);
 
   const parts = [theme.fg("userMessageText", theme.bold(displayable(shown)))];
   if (hidden > 0) parts.push(moreLines(hidden));
   parts.push(...files.map(attachedLine));
-  if (images > 0) parts.push(muted(`[${plural(images, "image")}]`));
 
   const rows = wrap(parts.filter(Boolean).join("\n"), layout.width - 2);
   const bar = rows.map(() => accent("▌")).join("\n");
@@ -72,9 +69,9 @@ interface AssistantMessageProps {
 /** Some rows of a reply or of the thinking before it, as the Markdown stream gave them. */
 export function AssistantMessage({ rows, isThinking }: AssistantMessageProps): ReactNode {
   return (
-    <Box paddingLeft={2}>
+    <Output>
       <Rows rows={styledProse(rows, isThinking)} />
-    </Box>
+    </Output>
   );
 }
 
@@ -101,7 +98,7 @@ function DiffNote({ text, width }: { text: string; width: number }): ReactNode {
   return (
     <Gutter mark={accent("±")}>
       <Rows rows={wrap(heading, width - 2)} />
-      <Diff diff={diff} width={width - 2} />
+      <Diff diff={diff} width={width - 2} file={title.split(" (")[0]} />
     </Gutter>
   );
 }
@@ -121,8 +118,11 @@ export function Aside({ title, text, isFolded, width }: AsideProps): ReactNode {
   else body = markdownRows(text, width - 2);
 
   return (
-    <Gutter mark={theme.fg("customMessageLabel", "◆")}>
-      <Rows rows={[...wrap(heading, width - 2), ...body]} />
-    </Gutter>
+    <Box flexDirection="column">
+      <Gutter mark={theme.fg("customMessageLabel", "◆")}>
+        <Rows rows={wrap(heading, width - 2)} />
+      </Gutter>
+      <AssistantMessage rows={body} isThinking={false} />
+    </Box>
   );
 }

@@ -1,6 +1,8 @@
 import type { ReactElement } from "react";
-import { textOf } from "../../protocol/messages.ts";
+import { imagesOf, textOf } from "../../protocol/messages.ts";
 import { fitted, visibleWidth } from "../../terminal/text.ts";
+import { imageRows } from "../image.ts";
+import { outputMargin } from "../look.ts";
 import { MarkdownStream } from "../markdown/markdown.ts";
 import { renderRows } from "../render.tsx";
 import { theme } from "../theme.ts";
@@ -37,7 +39,8 @@ export class ProsePainter {
  * the CPU.
  */
 function indented(rows: string[], { kind }: ProseBlock): string[] {
-  return styledProse(rows, kind === "thinking").map((row) => (row ? `  ${row}` : ""));
+  const margin = outputMargin();
+  return styledProse(rows, kind === "thinking").map((row) => (row ? margin + row : ""));
 }
 
 function laidOut(rows: string[], block: ProseBlock, width: number): string[] {
@@ -117,9 +120,14 @@ export class Painter {
       case "thinking":
         return this.drawProse(block, layout);
       case "user":
-        return rowsOf(<UserMessage text={block.text} images={block.images} layout={layout} />);
-      case "tool":
-        return rowsOf(<ToolCall block={block} layout={layout} />);
+        return [
+          ...rowsOf(<UserMessage text={block.text} layout={layout} />),
+          ...imageRows(block.images, width),
+        ];
+      case "tool": {
+        const images = imageRows(imagesOf(block.result?.content ?? []), width);
+        return [...rowsOf(<ToolCall block={block} layout={layout} />), ...images];
+      }
       case "shell":
         return rowsOf(<ShellCommand block={block} layout={layout} />);
       case "note":

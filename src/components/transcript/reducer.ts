@@ -197,7 +197,7 @@ function addMessage(state: TranscriptState, message: AgentMessage): TranscriptSt
   switch (message.role) {
     case "user": {
       const text = textOf(message.content, "\n");
-      const images = imagesOf(message.content).length;
+      const images = imagesOf(message.content);
       return add(settle(state), { kind: "user", text, images });
     }
     case "assistant":

@@ -38,7 +38,7 @@ export function ShellCommand({ block, layout }: { block: ShellBlock; layout: Lay
   const mark = callMark({ stage, isError: trouble !== "", result: { content: [] } });
 
   const facts = [timeFact(layout.elapsedMs, SHORTEST_TIMED_MS)];
-  if (trouble) facts.push(theme.fg("error", trouble));
+  if (trouble) facts.push(alarm(trouble));
   if (block.excludeFromContext) facts.push(muted("not sent to the model"));
   else if (block.truncated) facts.push(gotFact("only a part"));
   if (block.fullOutputPath) facts.push(muted(oneLine(block.fullOutputPath)));
@@ -47,11 +47,13 @@ export function ShellCommand({ block, layout }: { block: ShellBlock; layout: Lay
   const lines = outputLines(block.output);
   const rows = outputRows(lines, trouble !== "", shownOf(block), plain, layout);
   return (
-    <Call mark={mark} title={title} facts={facts} layout={layout}>
+    <Call mark={mark} title={title} facts={facts} hasFailed={trouble !== ""} layout={layout}>
       <Rows rows={rows} />
     </Call>
   );
 }
+
+const alarm: Paint = (text) => theme.bold(theme.fg("error", text));
 
 /** While a command shares the screen with a turn in progress, it leaves that some room. */
 function shownOf({ isRunning, isUnrecorded }: ShellBlock): number {
@@ -82,7 +84,7 @@ export function BashCall({ block, layout }: { block: ToolBlock; layout: Layout }
   const { output, ending, jobId } = splitNotes(textOf(result?.content ?? "", "\n"));
 
   const facts = [timeFact(durationMs ?? layout.elapsedMs, SHORTEST_TIMED_MS)];
-  if (ending) facts.push(theme.fg("error", ending.replace("status ", "").toLowerCase()));
+  if (ending) facts.push(alarm(ending.replace("status ", "").toLowerCase()));
   if (jobId) facts.push(muted(`goes on as job ${jobId}`));
   if (stage === "done") facts.push(cutFact(result?.details));
   if (isRecord(result?.details) && result.details.fullOutputPath) {
@@ -95,7 +97,13 @@ export function BashCall({ block, layout }: { block: ToolBlock; layout: Layout }
   const lines = outputLines(output);
   const rows = outputRows(lines, block.isError === true, SHOWN.output, dimOutput, layout);
   return (
-    <Call mark={callMark(block)} title={title} facts={facts} layout={layout}>
+    <Call
+      mark={callMark(block)}
+      title={title}
+      facts={facts}
+      hasFailed={block.isError}
+      layout={layout}
+    >
       <Rows rows={rows} />
     </Call>
   );

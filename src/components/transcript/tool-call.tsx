@@ -57,7 +57,13 @@ export function ToolCall({ block: sent, layout }: { block: ToolBlock; layout: La
   const time = timeFact(block.durationMs ?? layout.elapsedMs, SHORTEST_TIMED_MS);
   const facts = [fact, cutFact(block.result?.details), time];
   return (
-    <Call mark={callMark(block)} title={title} facts={facts} layout={layout}>
+    <Call
+      mark={callMark(block)}
+      title={title}
+      facts={facts}
+      hasFailed={block.isError}
+      layout={layout}
+    >
       {body}
     </Call>
   );
@@ -95,13 +101,13 @@ function outcomeOf(block: ToolBlock, layout: Layout): Outcome {
   if (block.isError) return errorOutcome(result, layout);
 
   const diff = diffOf(block);
-  if (diff) return diffOutcome(diff, layout);
+  if (diff) return diffOutcome(diff, String(block.args.path), layout);
   if (name === "write") return writeOutcome(block, layout);
   if (name === "read") return readOutcome(block, result, layout);
 
   const lines = outputLines(textOf(result.content, "\n"));
   const rows = excerptRows({ lines, end: "head", limit: SHOWN.output, paint: dimOutput, layout });
-  return { fact: imagesFact(result), body: <Rows rows={rows} /> };
+  return { body: <Rows rows={rows} /> };
 }
 
 /** For a call that has no result. */
@@ -126,14 +132,14 @@ function errorOutcome({ content }: ToolResult, { isExpanded, width }: Layout): O
   return { body: <Rows rows={wrap(theme.fg("error", displayable(shown)), width - 2)} /> };
 }
 
-function diffOutcome(diff: string, { isExpanded, width }: Layout): Outcome {
+function diffOutcome(diff: string, file: string, { isExpanded, width }: Layout): Outcome {
   const lines = diff.split("\n");
   const hidden = isExpanded ? 0 : hiddenCount(lines.length, SHOWN.diff);
   const shown = lines.slice(0, lines.length - hidden).join("\n");
 
   const body = (
     <>
-      <Diff diff={shown} width={width - 2} />
+      <Diff diff={shown} width={width - 2} file={file} />
       {hidden > 0 && <Rows rows={[moreLines(hidden)]} />}
     </>
   );
@@ -147,8 +153,7 @@ function writeOutcome({ args }: ToolBlock, layout: Layout): Outcome {
 }
 
 function readOutcome({ args }: ToolBlock, result: ToolResult, layout: Layout): Outcome {
-  const images = imagesFact(result);
-  if (images) return { fact: images };
+  if (imagesOf(result.content).length > 0) return {};
 
   const text = textOf(result.content, "\n");
   const fact = muted(rangeRead(text, args.offset, result.details));
@@ -166,12 +171,6 @@ function rangeRead(text: string, offset: unknown, details: unknown): string {
   const isWholeFile = from === 1 && to === total;
   if (isWholeFile) return plural(Number(total), "line");
   return oneLine(`lines ${from}-${to} of ${total}`);
-}
-
-function imagesFact({ content }: ToolResult): string {
-  const count = imagesOf(content).length;
-  if (count === 0) return "";
-  return muted(plural(count, "image"));
 }
 
 function codeExcerpt(code: string, file: unknown, layout: Layout): ReactNode {

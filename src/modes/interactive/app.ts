@@ -64,6 +64,7 @@ export class App {
   private readonly sender: Sender;
   private readonly keys: AppKeys;
 
+  private readonly backgroundSensed: Promise<void>;
   private readonly releasePrints: () => void;
   private stopWatchingBranch = (): void => {};
   private end: (exitCode: number) => void = () => {};
@@ -78,7 +79,7 @@ export class App {
     this.dock = new Dock(this.working);
     this.themes = new Themes(display);
     this.feedback = new Feedback(display, this.working, this.dock);
-    this.alerts = new Alerts(display, () => connection.settings.notifyWhenDone);
+    this.alerts = new Alerts(display, () => connection.settings);
     this.questions.onAsk = () => this.alerts.callUser("pink has a question");
 
     this.composer = this.makeComposer();
@@ -92,6 +93,7 @@ export class App {
 
     this.releasePrints = catchPrints(() => display.terminal.isActive, this.dialogs.notify);
     display.start();
+    this.backgroundSensed = themes.senseBackground();
   }
 
   /** These work before there is a session, as does `pickSession`. */
@@ -114,7 +116,7 @@ export class App {
 
     this.connection.open(host);
     const isThemePair = this.preferences.theme.includes("/");
-    if (isThemePair) await this.themes.senseBackground();
+    if (isThemePair) await this.backgroundSensed;
     this.start(prompts);
 
     const exitCode = await ended;

@@ -1,5 +1,10 @@
 import path from "node:path";
+import { look } from "../../components/look.ts";
+import { setTrueColour } from "../../components/theme.ts";
+import type { ResolvedSettings } from "../../config/settings.ts";
+import { capabilitiesOf } from "../../terminal/capabilities.ts";
 import { keybindings } from "../../terminal/keybindings.ts";
+import { displayable } from "../../terminal/text.ts";
 import type { Connection } from "./connection.ts";
 import type { Composer } from "./input/composer.ts";
 import type { Display } from "./screen/display.ts";
@@ -10,6 +15,19 @@ interface PreferenceParts {
   display: Display;
   themes: Themes;
   composer: Composer;
+}
+
+function applyLook({ terminal, markdown, outputPad, editorPaddingX }: ResolvedSettings): void {
+  const { images, hyperlinks, trueColor } = capabilitiesOf(terminal);
+  setTrueColour(trueColor);
+
+  look.codeIndent = displayable(markdown.codeBlockIndent).replaceAll("\n", "");
+  look.mermaid = markdown.mermaid;
+  look.isPadded = outputPad > 0;
+  look.editorPadding = editorPaddingX;
+  look.images = terminal.showImages && images;
+  look.imageColumns = terminal.imageWidthCells;
+  look.hasLinks = hyperlinks;
 }
 
 /** Keeps the interface in step with the user's settings, keys and themes. */
@@ -48,6 +66,9 @@ export class Preferences {
   private apply(): void {
     const { connection, display, themes, composer } = this.parts;
     const { hideThinkingBlock, autocompleteMaxVisible } = connection.settings;
+
+    applyLook(connection.settings);
+    display.terminal.screen.paintsCursor = !connection.settings.showHardwareCursor;
 
     const problem = themes.use(this.theme);
     if (problem) display.note(problem, "warning");

@@ -1,3 +1,4 @@
+import { outputMargin } from "../../../components/look.ts";
 import { Gutter, Rows, renderRows } from "../../../components/render.tsx";
 import { muted, theme } from "../../../components/theme.ts";
 import type { Block, ToolBlock } from "../../../components/transcript/blocks.ts";
@@ -47,7 +48,7 @@ function componentOf(
   block: Block,
   layout: Layout,
 ): Component | undefined {
-  const options = { ...KEY_HINTS, expanded: layout.isExpanded, outputPad: GUTTER_WIDTH };
+  const options = { ...KEY_HINTS, expanded: layout.isExpanded, outputPad: outputMargin().length };
   for (const { messageRenderers, entryRenderers } of extensions) {
     if (block.kind === "custom") {
       const render = messageRenderers.get(block.message.customType);

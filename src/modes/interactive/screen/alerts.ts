@@ -1,3 +1,4 @@
+import type { ResolvedSettings } from "../../../config/settings.ts";
 import type { AgentSessionEvent } from "../../../protocol/events.ts";
 import type { Display } from "./display.ts";
 
@@ -9,12 +10,17 @@ export class Alerts {
 
   constructor(
     private readonly display: Display,
-    private readonly isWanted: () => boolean,
+    private readonly settings: () => ResolvedSettings,
   ) {}
 
   hear(event: AgentSessionEvent): void {
-    if (event.type === "agent_start") this.runStartedAt ??= Date.now();
+    const { terminal } = this.display;
+    if (event.type === "agent_start") {
+      this.runStartedAt ??= Date.now();
+      terminal.showProgress(this.settings().terminal.showTerminalProgress);
+    }
     if (event.type !== "agent_settled") return;
+    terminal.showProgress(false);
 
     const message = event.error ? "pink stopped on an error" : "pink has finished";
     if (!event.aborted) this.callUser(message);
@@ -26,6 +32,8 @@ export class Alerts {
     if (this.runStartedAt === undefined) return;
 
     const isLong = Date.now() - this.runStartedAt >= LONG_RUN_MS;
-    if (isLong && this.isWanted()) this.display.terminal.write(`\x1b]9;${message}\x07\x07`);
+    if (isLong && this.settings().notifyWhenDone) {
+      this.display.terminal.write(`\x1b]9;${message}\x07\x07`);
+    }
   }
 }

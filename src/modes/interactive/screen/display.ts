@@ -8,6 +8,7 @@ import type { Component, InputListener, TUI } from "../../../extensions/ui-types
 import type { NoticeLevel } from "../../../protocol/ui.ts";
 import { errorText } from "../../../support/errors.ts";
 import { inert } from "../../../support/text.ts";
+import { forgetPictures } from "../../../terminal/graphics.ts";
 import { keyText } from "../../../terminal/keybindings.ts";
 import { matchesKey, printable, wheelRows } from "../../../terminal/keys.ts";
 import { Terminal } from "../../../terminal/terminal.ts";
@@ -108,6 +109,7 @@ export class Display {
     const usesScrollback = !this.isFullscreen && this.terminal.isActive;
     if (usesScrollback && this.transcript.length > 0) this.flush();
 
+    forgetPictures();
     this.transcript.reset(blocks);
     this.scrollToEnd();
     this.viewer = undefined;

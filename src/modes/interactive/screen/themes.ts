@@ -1,26 +1,21 @@
 import fs from "node:fs";
 import { PALETTES, Theme, theme } from "../../../components/theme.ts";
 import { readTheme } from "../../../components/theme-file.ts";
+import { isLight, type Rgb, withTints } from "../../../components/tints.ts";
 import { errorText } from "../../../support/errors.ts";
 import type { Display } from "./display.ts";
 
 const BACKGROUND_QUESTION = "\x1b]11;?\x07";
 /** Captures the high byte of red, green and blue. */
-const BACKGROUND_ANSWER = /^\x1b\]11;rgba?:(\w\w)\w*\/(\w\w)\w*\/(\w\w)/;
+const BACKGROUND_ANSWER = /^\x1b\]11;rgba?:([\da-f]{2})\w*\/([\da-f]{2})\w*\/([\da-f]{2})/i;
 const ANSWER_WITHIN_MS = 150;
-const MID_GREY = 128;
 const WATCHING = { persistent: false, interval: 500 };
-
-function isLightColour(hexChannels: string[]): boolean {
-  const total = hexChannels.reduce((sum, channel) => sum + Number.parseInt(channel, 16), 0);
-  return total / hexChannels.length > MID_GREY;
-}
 
 /** The themes on offer, and which of them is in use. */
 export class Themes {
   /** By the name of the theme in each. */
   private readonly files = new Map<string, string>();
-  private isLight = false;
+  private background: Rgb | undefined;
   private watchedFile: string | undefined;
 
   constructor(private readonly display: Display) {}
@@ -53,13 +48,13 @@ export class Themes {
     const chosen = typeof wanted === "string" ? this.get(this.nameIn(wanted)) : wanted;
     if (!chosen) return `There is no theme "${wanted}". There are: ${this.names().join(", ")}.`;
 
-    theme.become(chosen);
+    theme.become(withTints(chosen, this.background));
     this.watch(chosen.name);
     this.display.drawSoon();
     return undefined;
   }
 
-  /** Asks the terminal for its background colour, which decides between the themes of a pair. */
+  /** Asks the terminal for its background colour, which tints diffs and decides a pair. */
   senseBackground(): Promise<void> {
     const { listeners, terminal } = this.display;
     return new Promise((resolve) => {
@@ -68,7 +63,8 @@ export class Themes {
         const answer = BACKGROUND_ANSWER.exec(data);
         if (!answer) return undefined;
 
-        this.isLight = isLightColour(answer.slice(1));
+        this.background = answer.slice(1).map((channel) => Number.parseInt(channel, 16));
+        theme.become(withTints(theme, this.background));
         resolve();
         return { consume: true };
       });
@@ -80,7 +76,7 @@ export class Themes {
 
   private nameIn(nameOrPair: string): string {
     const names = nameOrPair.split("/");
-    const name = this.isLight ? names[0] : names.at(-1);
+    const name = isLight(this.background) ? names[0] : names.at(-1);
     return name?.trim() ?? "";
   }
 
