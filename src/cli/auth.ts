@@ -24,11 +24,13 @@ interface LoginOptions {
 const EXIT_CODES = { ready: 0, not_ready: 1, invalid: 2, unreachable: 3 };
 
 export async function run(argv: string[]): Promise<number> {
-  const runtime = await ModelRuntime.create();
-  for (const { message } of runtime.diagnostics) warn(message);
+  const outcome = { exitCode: 0 };
+  await define(outcome).parseAsync(argv.slice(1), { from: "user" });
+  return outcome.exitCode;
+}
 
+export function define(outcome = { exitCode: 0 }): Command {
   const program = command("pink auth").description("Manage credentials.");
-  let exitCode = 0;
 
   program
     .command("login [provider]")
@@ -36,32 +38,39 @@ export async function run(argv: string[]): Promise<number> {
     .option("--api-key", "Ask for a key, or read it from a pipe")
     .option("--no-browser", "Only show the address to sign in at")
     .allowExcessArguments()
-    .action((named: string | undefined, options: LoginOptions, { args }: Command) => {
+    .action(async (named: string | undefined, options: LoginOptions, { args }: Command) => {
       refuseTypedKey(args);
-      return logIn(runtime, named, options);
+      return logIn(await openRuntime(), named, options);
     });
 
   program
     .command("logout <provider>")
     .description("Remove what login saved")
-    .action((provider: string) => logOut(runtime, provider));
+    .action(async (provider: string) => logOut(await openRuntime(), provider));
 
   addTargeted(program, "check", "Print ready, not_ready, invalid or unreachable; exit 0 to 3")
     .option("--json", "Print it as JSON")
     .option("--online", "Also try the credentials, with one tiny request")
     .option("--credentials", "Print the key or token as well, when ready")
     .action(async (named: string | undefined, target: Target) => {
-      exitCode = await check(runtime, providerOf(runtime, named, target), target);
+      const runtime = await openRuntime();
+      outcome.exitCode = await check(runtime, providerOf(runtime, named, target), target);
     });
 
   addTargeted(program, "print-api-key", "Print the key or token that requests use")
     .alias("print-bearer-token")
     .action(async (named: string | undefined, target: Target) => {
+      const runtime = await openRuntime();
       print(await secretOf(runtime, providerOf(runtime, named, target)));
     });
 
-  await program.parseAsync(argv.slice(1), { from: "user" });
-  return exitCode;
+  return program;
+}
+
+async function openRuntime(): Promise<ModelRuntime> {
+  const runtime = await ModelRuntime.create();
+  for (const { message } of runtime.diagnostics) warn(message);
+  return runtime;
 }
 
 /** A subcommand about one provider, which may be named in three ways. */

@@ -47,6 +47,15 @@ export interface Flags {
   help?: boolean;
 }
 
+export interface Subcommand {
+  run(argv: string[]): Promise<number>;
+  /** Its flags and its own subcommands, which the shell's completion reads. Runs nothing. */
+  define(): Command;
+}
+
+/** Each is loaded when it is named. */
+export type Subcommands = ReadonlyMap<string, () => Promise<Subcommand>>;
+
 /** commander has no two-letter flags, so pi's are turned into their long forms first. */
 export const TWO_LETTER_FLAGS: Record<string, string> = {
   "-xt": "--exclude-tools",
@@ -64,6 +73,7 @@ Commands (each has its own --help):
   pink install|remove|list|update         Packages; update --models: the model list
   pink auth login|logout|check            Credentials
   pink mcp add|remove|list|login|logout   MCP servers
+  pink completion bash|zsh|fish           Tab completion for your shell
 
 Examples:
   pink                              Open the terminal interface

@@ -1,16 +1,13 @@
 import { CommanderError } from "commander";
 import { errorText } from "../support/errors.ts";
-import { resolvePath } from "../support/paths.ts";
 import { slipFor, warn } from "../support/text.ts";
 import { parseArguments } from "./arguments.ts";
+import type { Subcommand, Subcommands } from "./flags.ts";
+import { takeGlobalFlags } from "./global-flags.ts";
 import { start } from "./start.ts";
 
-interface Subcommand {
-  run(argv: string[]): Promise<number>;
-}
-
 const packages = () => import("./packages.ts");
-const SUBCOMMANDS = new Map<string | undefined, () => Promise<Subcommand>>([
+const SUBCOMMANDS: Subcommands = new Map<string, () => Promise<Subcommand>>([
   ["install", packages],
   ["remove", packages],
   ["uninstall", packages],
@@ -19,6 +16,7 @@ const SUBCOMMANDS = new Map<string | undefined, () => Promise<Subcommand>>([
   ["config", packages],
   ["auth", () => import("./auth.ts")],
   ["mcp", () => import("./mcp.ts")],
+  ["completion", async () => (await import("./completion/command.ts")).completing(SUBCOMMANDS)],
 ]);
 
 /** What people try, and where pink has it. */
@@ -27,24 +25,6 @@ const ELSEWHERE = new Map([
   ["login", "auth login"],
   ["logout", "auth logout"],
 ]);
-
-/** These two apply to subcommands and to the processes that we start, so they become variables. */
-function takeGlobalFlags(argv: string[]): string[] {
-  const rest = [...argv];
-  const others: string[] = [];
-  const useAgentDir = (typed = ""): void => {
-    process.env.PI_CODING_AGENT_DIR = resolvePath(".", typed);
-  };
-
-  while (rest.length > 0 && rest[0] !== "--") {
-    const word = rest.shift() ?? "";
-    if (word === "--offline") process.env.PI_OFFLINE = "1";
-    else if (word.startsWith("--agent-dir=")) useAgentDir(word.slice(word.indexOf("=") + 1));
-    else if (word === "--agent-dir" && rest[0]) useAgentDir(rest.shift());
-    else others.push(word);
-  }
-  return [...others, ...rest];
-}
 
 /** A mistyped subcommand would otherwise go to the model as a prompt. */
 function refuseSlip([word = "", next]: string[]): void {
@@ -62,7 +42,7 @@ async function main(): Promise<number> {
   for (const stream of [process.stdout, process.stderr]) stream.on("error", () => {});
 
   const argv = takeGlobalFlags(process.argv.slice(2));
-  const subcommand = await SUBCOMMANDS.get(argv[0])?.();
+  const subcommand = await SUBCOMMANDS.get(argv[0] ?? "")?.();
   if (subcommand)
     return subcommand.run(argv.map((word) => (word === "-na" ? "--no-approve" : word)));
 

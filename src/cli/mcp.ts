@@ -33,8 +33,20 @@ interface Options extends Pick<ServerEntry, "url" | "cwd" | "exposure" | "descri
 const PAIR = /^([\w-]+)(?:=|: *)(.*)$/s;
 
 export async function run(argv: string[]): Promise<number> {
+  const outcome = { exitCode: 0 };
+  const program = define(outcome);
+  await program.parseAsync(argv.slice(1), { from: "user" }).catch((error: CommanderError) => {
+    const mayBeForServer = argv[1] === "add" && error.code === "commander.unknownOption";
+    if (!mayBeForServer) throw error;
+    throw new Error(
+      `${error.message}. If it is meant for the server's command, put -- before that command.`,
+    );
+  });
+  return outcome.exitCode;
+}
+
+export function define(outcome = { exitCode: 0 }): Command {
   const program = command("pink mcp").description("Manage MCP servers.");
-  let exitCode = 0;
 
   subcommand(program, "add <name> [command...]", "Add a server: a command after --, or --url")
     .option("--url <url>", "A streamable HTTP server")
@@ -54,7 +66,7 @@ export async function run(argv: string[]): Promise<number> {
   subcommand(program, "list", "Connect to each server, and show its state and tools")
     .option("--json", "As JSON")
     .action(async (options: Options) => {
-      exitCode = await list(options);
+      outcome.exitCode = await list(options);
     });
 
   subcommand(program, "login <name>", "Sign in to a server")
@@ -63,14 +75,7 @@ export async function run(argv: string[]): Promise<number> {
 
   subcommand(program, "logout <name>", "Forget a server's sign-in").action(logOut);
 
-  await program.parseAsync(argv.slice(1), { from: "user" }).catch((error: CommanderError) => {
-    const mayBeForServer = argv[1] === "add" && error.code === "commander.unknownOption";
-    if (!mayBeForServer) throw error;
-    throw new Error(
-      `${error.message}. If it is meant for the server's command, put -- before that command.`,
-    );
-  });
-  return exitCode;
+  return program;
 }
 
 function subcommand(program: Command, usage: string, description: string): Command {

@@ -52,6 +52,11 @@ export async function run(argv: string[]): Promise<number> {
     );
   }
 
+  await define().parseAsync(argv, { from: "user" });
+  return 0;
+}
+
+export function define(): Command {
   const program = command("pink");
   const localFlag = ["-l, --local", "In the project's .pi/settings.json"] as const;
   const sourceForms = "npm:name[@version], git:host/owner/repo[@ref], or a path";
@@ -74,8 +79,7 @@ export async function run(argv: string[]): Promise<number> {
     .option("--models", "Fetch the model list from models.dev")
     .action(update);
 
-  await program.parseAsync(argv, { from: "user" });
-  return 0;
+  return program;
 }
 
 function subcommand(program: Command, usage: string, description: string): Command {
