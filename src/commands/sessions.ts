@@ -1,6 +1,7 @@
 import * as Type from "typebox/type";
 import type { AgentSession } from "../session/agent-session.ts";
 import { contextBreakdown } from "../session/context-breakdown.ts";
+import { declaredTools } from "../session/loadout.ts";
 import { SessionManager } from "../session/log/manager.ts";
 import { NOTHING, operation, Text } from "./operation.ts";
 
@@ -33,7 +34,7 @@ export const sessionOperations = {
   })),
   get_session_stats: operation(NOTHING, (_, { session }) => session.getSessionStats()),
   get_context_breakdown: operation(NOTHING, (_, { session }) => ({
-    ...contextBreakdown(session.promptOptions(), session.toolbox.activeTools(), session.messages),
+    ...contextBreakdown(session.promptOptions(), declaredTools(session.toolbox), session.messages),
     contextUsage: session.getContextUsage(),
   })),
   get_fork_messages: operation(NOTHING, (_, { session }) => ({

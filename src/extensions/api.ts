@@ -3,6 +3,7 @@ import type { AddedConfig, Provider, RouteRequest } from "../models/added/types.
 import type { EntryOf } from "../protocol/entries.ts";
 import type { CustomMessage, Usage } from "../protocol/messages.ts";
 import type { Model, ThinkingLevel } from "../protocol/model.ts";
+import type { ToolNamespace } from "../protocol/tool.ts";
 import type { AgentSession } from "../session/agent-session.ts";
 import type { HookType } from "../session/hooks.ts";
 import type { SessionTool } from "../session/toolbox.ts";
@@ -125,6 +126,15 @@ function registrations(extension: T.Extension, link: ExtensionLink) {
       link.mcpServers.add(name, config, extension),
     unregisterMcpServer: (name: string) => link.mcpServers.remove(name, extension),
     getMcpServers: () => link.mcpServers.list(),
+    registerPendingNamespace(namespace: ToolNamespace, ready: Promise<unknown>): void {
+      const { pendingNamespaces: all } = link;
+      const pending = { namespace, ready };
+      all.set(namespace.name, pending);
+
+      const forget = () => all.get(namespace.name) === pending && all.delete(namespace.name);
+      ready.then(forget, forget);
+    },
+    getPendingNamespaces: () => [...link.pendingNamespaces.values()],
   };
 }
 

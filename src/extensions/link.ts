@@ -1,4 +1,5 @@
 import type { Theme } from "../components/theme.ts";
+import type { ToolNamespace } from "../protocol/tool.ts";
 import type { AgentSession } from "../session/agent-session.ts";
 import type { FlagValues } from "../session/bindings.ts";
 import type { RegisteredMcpServer } from "../session/hooks.ts";
@@ -8,6 +9,12 @@ import { describeFailure } from "./failures.ts";
 import { RegisteredServers } from "./mcp-servers.ts";
 import { OfferedProviders } from "./providers.ts";
 import type { Extension } from "./types.ts";
+
+/** `ready` resolves once the namespace's tools are registered, or rejects with why they are not. */
+export interface PendingNamespace {
+  namespace: ToolNamespace;
+  ready: Promise<unknown>;
+}
 
 export interface LinkOptions {
   /** As typed. Nothing here writes to them. */
@@ -28,6 +35,7 @@ export class ExtensionLink {
     if (!this.isStale) this.onServersChange?.(servers);
   });
   onServersChange: ((servers: RegisteredMcpServer[]) => void) | undefined;
+  readonly pendingNamespaces = new Map<string, PendingNamespace>();
   readonly flagValues: FlagValues;
   readonly events: EventBus;
   /** For `ctx.ui.theme` outside the terminal. Set when an extension that is not ours loads. */

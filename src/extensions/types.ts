@@ -5,7 +5,7 @@ import type { ArgumentCompleter } from "../protocol/completion.ts";
 import type { EntryOf } from "../protocol/entries.ts";
 import type { CustomMessage } from "../protocol/messages.ts";
 import type { SourceInfo } from "../protocol/resources.ts";
-import type { Tool, ToolResult } from "../protocol/tool.ts";
+import type { Tool, ToolCalling, ToolResult } from "../protocol/tool.ts";
 import type { HookEvent, HookResult, HookType } from "../session/hooks.ts";
 import { Scope } from "../support/scope.ts";
 import type { ExtensionAPI } from "./api.ts";
@@ -67,8 +67,12 @@ export interface ToolRenderers<Arguments = unknown, Details = unknown> {
   ): Component;
 }
 
+export interface ExtensionToolContext extends ExtensionContext, ToolCalling {
+  readonly parentToolCallId?: string;
+}
+
 export interface ToolDefinition<Parameters extends TSchema = TSchema, Details = unknown>
-  extends Tool<Parameters, Details, ExtensionContext>,
+  extends Tool<Parameters, Details, ExtensionToolContext>,
     ToolRenderers<Static<Parameters>, Details> {}
 
 export type Renderer<Subject> = (

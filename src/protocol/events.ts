@@ -22,6 +22,8 @@ export interface CompactionResult {
 }
 
 interface ToolExecution {
+  /** The call that made this one, if the model did not. */
+  parentToolCallId?: string;
   toolCallId: string;
   toolName: string;
 }

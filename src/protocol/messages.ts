@@ -84,6 +84,18 @@ export interface AssistantMessage {
   timestamp: number;
 }
 
+/** A call that a tool made. Its result is not kept. */
+export interface NestedCallRecord {
+  id: string;
+  name: string;
+  arguments?: Record<string, unknown>;
+  /** Stands in for arguments that were too large to keep. */
+  argumentsBytes?: number;
+  status: "ok" | "error" | "unfinished";
+  durationMs?: number;
+  error?: string;
+}
+
 export interface ToolResultMessage<Details = unknown> {
   role: "toolResult";
   toolCallId: string;
@@ -91,6 +103,7 @@ export interface ToolResultMessage<Details = unknown> {
   content: UserContent[];
   details?: Details;
   usage?: Usage;
+  nestedCalls?: { calls: NestedCallRecord[]; complete: boolean };
   isError: boolean;
   durationMs?: number;
   timestamp: number;

@@ -1,6 +1,6 @@
 import type { Static, TSchema } from "typebox";
 import type { SessionEntry } from "./entries.ts";
-import type { Usage, UserContent } from "./messages.ts";
+import type { ToolCall, Usage, UserContent } from "./messages.ts";
 import type { Model, ThinkingLevel } from "./model.ts";
 
 /** What the model is told about a tool. */
@@ -27,11 +27,57 @@ export interface ToolContext {
   readonly thinkingLevel: ThinkingLevel;
   /** Whether this call must leave a file out of what it finds. Takes an absolute path. */
   isHidden?(file: string): boolean;
+  /** Set when another tool made this call. Its result then goes to a program, not to the model. */
+  readonly parentToolCallId?: string;
   readonly sessionManager: {
     getSessionId(): string;
     getSessionFile(): string | undefined;
     getBranch(): SessionEntry[];
   };
+}
+
+export interface NestedCallOptions {
+  signal?: AbortSignal;
+  onUpdate?(partial: ToolResult): void;
+}
+
+export interface NestedOutcome {
+  toolCall: ToolCall;
+  result: ToolResult;
+  isError: boolean;
+  durationMs?: number;
+}
+
+/** What a running tool has for calling other tools. */
+export interface ToolCalling {
+  readonly tools: readonly ToolFacts[];
+  /** Passes the same checks as a call by the model. Never rejects. */
+  executeTool(name: string, args: unknown, options?: NestedCallOptions): Promise<NestedOutcome>;
+}
+
+export type ToolFacts = Omit<Tool, "execute">;
+
+/** A group of related tools, such as one MCP server's. */
+export interface ToolNamespace {
+  name: string;
+  aliases?: string[];
+  description?: string;
+  instructions?: string;
+}
+
+export interface ToolLoadout {
+  declared: readonly ToolFacts[];
+  callable: readonly ToolFacts[];
+  registered: readonly ToolFacts[];
+  getExposure(name: string): ToolExposure;
+  getNamespace(name: string): ToolNamespace | undefined;
+  getPromptGuidelines(name: string): readonly string[];
+}
+
+export interface ToolLoadoutChanges {
+  descriptions?: Record<string, string>;
+  /** Tools that stay active, and are left out of requests. */
+  hiddenDeclarations?: readonly string[];
 }
 
 /** Only `direct` and `model-only` tools are active once registered; `hidden` ones can never be. */
@@ -70,9 +116,15 @@ export interface Tool<
   promptGuidelines?: string[];
   defaultActive?: boolean;
   exposure?: ToolExposure;
-  namespace?: { name: string; description?: string; instructions?: string };
+  namespace?: ToolNamespace;
+  /** The shape of `structuredContent`, which scripts then get in place of the text. */
+  outputSchema?: object;
   annotations?: ToolAnnotations;
   executionMode?: "parallel" | "sequential";
+  /** It touches nothing but through `executeTool`, so only those calls are judged and recorded. */
+  actsThroughTools?: boolean;
+  /** While it is active, changes how the active tools are shown to the model. */
+  prepareLoadout?(loadout: ToolLoadout): ToolLoadoutChanges | undefined;
   /** Reshapes raw arguments before they are validated. */
   prepareArguments?(args: unknown): unknown;
   /** Given validated arguments. Of a tool without it, nothing is known but its annotations. */

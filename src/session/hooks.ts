@@ -64,6 +64,7 @@ interface Boundary {
 }
 
 interface ToolUse {
+  parentToolCallId?: string;
   toolCallId: string;
   toolName: string;
   input: Record<string, unknown>;
@@ -76,6 +77,8 @@ interface GatedUse extends ToolUse {
   agent?: string;
   /** The folder that the caller works in, if it is not this session's. */
   cwd?: string;
+  /** Fires when the call is no longer wanted, so that a question about it can be withdrawn. */
+  signal?: AbortSignal;
   /** The command will run inside the operating system's sandbox. */
   isSandboxed?: boolean;
   /** Makes a search or a listing leave out each absolute path that passes the test. */

@@ -1,3 +1,4 @@
+import { undeclaredNames } from "./loadout.ts";
 import type { SessionResources } from "./resources.ts";
 import { renderSystemPrompt, type SystemPromptOptions } from "./system-prompt.ts";
 import type { Toolbox } from "./toolbox.ts";
@@ -44,6 +45,7 @@ export class PromptBuilder {
     return {
       ...(this.draft ?? this.fromResources()),
       selectedTools: this.toolbox.activeNames(),
+      hiddenTools: undeclaredNames(this.toolbox),
       toolSnippets: { ...Object.fromEntries(snippets), ...this.draft?.toolSnippets },
       toolGuidelines: { ...Object.fromEntries(guidelines), ...this.draft?.toolGuidelines },
     };

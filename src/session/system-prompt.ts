@@ -11,6 +11,8 @@ export interface SystemPromptOptions {
   /** Stands in for everything. */
   forceSystemPrompt?: string;
   selectedTools: string[];
+  /** Those of them that the model reaches only through another tool. */
+  hiddenTools?: string[];
   toolSnippets: Record<string, string>;
   toolGuidelines: Record<string, string[]>;
   promptGuidelines: string[];
@@ -53,10 +55,14 @@ export function buildSections(options: SystemPromptOptions): Map<string, string>
   return new Map([...sections].filter(([, text]) => text));
 }
 
-function toolsSection({ selectedTools, toolSnippets }: SystemPromptOptions): string {
-  const snippets = new Map(Object.entries(toolSnippets));
+function shownTools({ selectedTools, hiddenTools = [] }: SystemPromptOptions): string[] {
+  return selectedTools.filter((name) => !hiddenTools.includes(name));
+}
+
+function toolsSection(options: SystemPromptOptions): string {
+  const snippets = new Map(Object.entries(options.toolSnippets));
   const lines: string[] = [];
-  for (const name of selectedTools) {
+  for (const name of shownTools(options)) {
     const snippet = snippets.get(name);
     if (snippet) lines.push(`${name}: ${snippet}`);
   }
@@ -64,8 +70,8 @@ function toolsSection({ selectedTools, toolSnippets }: SystemPromptOptions): str
 }
 
 function rulesSection(options: SystemPromptOptions): string {
-  const { selectedTools, toolGuidelines, promptGuidelines } = options;
-  const toolRules = selectedTools.flatMap((name) => toolGuidelines[name] ?? []);
+  const { toolGuidelines, promptGuidelines } = options;
+  const toolRules = shownTools(options).flatMap((name) => toolGuidelines[name] ?? []);
   return tagged("rules", bullets([...RULES, ...toolRules, ...promptGuidelines]));
 }
 

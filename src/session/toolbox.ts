@@ -101,6 +101,16 @@ export class Toolbox {
     return this.activeNames().flatMap((name) => this.find(name) ?? []);
   }
 
+  /** Whether other tools may call it. */
+  isCallable({ name, exposure = "direct" }: SessionTool): boolean {
+    if (exposure === "direct") return this.active.has(name);
+    return exposure === "codemode" || exposure === "deferred";
+  }
+
+  callableTools(): SessionTool[] {
+    return this.all().flatMap(({ definition }) => (this.isCallable(definition) ? definition : []));
+  }
+
   /** Unknown and hidden names are ignored. */
   setActive(names: string[]): void {
     const canBeActive = (name: string): boolean =>

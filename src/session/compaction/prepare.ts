@@ -128,6 +128,8 @@ export function fileOperations(entries: SessionEntry[]): FileOperations {
   for (const entry of entries) {
     if (entry.type === "message" && entry.message.role === "assistant") {
       for (const call of toolCallsOf(entry.message)) addCalledFile(files, call);
+    } else if (entry.type === "message" && entry.message.role === "toolResult") {
+      for (const call of entry.message.nestedCalls?.calls ?? []) addCalledFile(files, call);
     } else if (entry.type === "compaction" || entry.type === "branch_summary") {
       if (!entry.fromHook) addListedFiles(files, entry.details);
     }
@@ -135,8 +137,8 @@ export function fileOperations(entries: SessionEntry[]): FileOperations {
   return files;
 }
 
-function addCalledFile(files: FileOperations, call: ToolCall): void {
-  const { path } = call.arguments;
+function addCalledFile(files: FileOperations, call: Partial<ToolCall>): void {
+  const path = call.arguments?.path;
   if (typeof path !== "string") return;
 
   if (call.name === "read") files.read.add(path);

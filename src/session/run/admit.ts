@@ -14,6 +14,16 @@ export type AdmissionParts = Parts<"cwd" | "hooks" | "toolbox" | "confinement">;
 
 type Input = Record<string, unknown>;
 
+/** A call by the model or, with a parent, by another tool. */
+export interface Call extends ToolCall {
+  parentToolCallId?: string;
+  onUpdate?(partial: ToolResult): void;
+}
+
+export function namesOf({ id, name, parentToolCallId }: Call) {
+  return { toolCallId: id, toolName: name, ...(parentToolCallId && { parentToolCallId }) };
+}
+
 /** A call that may run, with the arguments that it runs with. */
 export interface Admitted {
   tool: SessionTool;
@@ -28,12 +38,12 @@ export type Admission = Admitted | { refusal: ToolResult };
 /** Decides whether a call runs. Never rejects: a refusal tells the model why not. */
 export async function admit(
   parts: AdmissionParts,
-  call: ToolCall,
+  call: Call,
   signal: AbortSignal,
 ): Promise<Admission> {
   try {
     signal.throwIfAborted();
-    return await unlessAborted(examine(parts, call), signal);
+    return await unlessAborted(examine(parts, call, signal), signal);
   } catch (error) {
     if (signal.aborted) return { refusal: failure(NOT_RUN_FOR_ABORT) };
     return { refusal: failure(`This call was not run. ${errorText(error)}`) };
@@ -43,12 +53,14 @@ export async function admit(
 /** Extensions may change the arguments first. The gate then sees exactly what would run. */
 async function examine(
   { cwd, hooks, toolbox, confinement }: AdmissionParts,
-  call: ToolCall,
+  call: Call,
+  signal: AbortSignal,
 ): Promise<Admission> {
-  const tool = offeredTool(toolbox, call.name);
+  const find = call.parentToolCallId ? callableTool : offeredTool;
+  const tool = find(toolbox, call.name);
   let input = argumentsFor(tool, call);
   const use = {
-    toolCallId: call.id,
+    ...namesOf(call),
     toolName: tool.name,
     isReadOnly: tool.annotations?.readOnlyHint === true,
   };
@@ -67,6 +79,7 @@ async function examine(
   const refusal = await findBlock(hooks, {
     ...facts,
     type: "tool_gate",
+    signal,
     input: structuredClone(input),
     hide: (test) => void hidden.push(test),
     isSandboxed: confinement.covers(tool) || undefined,
@@ -77,7 +90,7 @@ async function examine(
 /** What a call declares counts for more than what its tool says of itself. */
 function isReadOnlyCall(tool: SessionTool, effects: ToolEffects | undefined): boolean {
   if (effects?.writes?.length || effects?.runs !== undefined) return false;
-  return tool.annotations?.readOnlyHint === true;
+  return tool.annotations?.readOnlyHint === true || tool.actsThroughTools === true;
 }
 
 function offeredTool(toolbox: Toolbox, name: string): SessionTool {
@@ -86,6 +99,12 @@ function offeredTool(toolbox: Toolbox, name: string): SessionTool {
 
   const offered = toolbox.activeNames().join(", ") || "none";
   throw new Error(`There is no tool named "${name}". The tools are: ${offered}.`);
+}
+
+function callableTool(toolbox: Toolbox, name: string): SessionTool {
+  const tool = toolbox.find(name);
+  if (tool && toolbox.isCallable(tool)) return tool;
+  throw new Error(`There is no tool named "${name}" that another tool may call.`);
 }
 
 function argumentsFor(tool: SessionTool, call: ToolCall): Input {

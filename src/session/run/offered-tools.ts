@@ -1,5 +1,6 @@
 import { type AgentMessage, type ToolResultMessage, textOf } from "../../protocol/messages.ts";
 import type { ModelContext } from "../../protocol/model.ts";
+import { declaredTools } from "../loadout.ts";
 import type { Parts } from "../parts.ts";
 import { declarationOf } from "../system-prompt.ts";
 
@@ -12,7 +13,7 @@ export function offeredTools({
   toolbox,
 }: Parts<"log" | "toolbox">): Pick<ModelContext, "tools" | "toolsLoadedBy"> {
   const { declared, messages } = log.getContext();
-  const active = new Map(toolbox.activeTools().map((tool) => [tool.name, declarationOf(tool)]));
+  const active = new Map(declaredTools(toolbox).map((tool) => [tool.name, declarationOf(tool)]));
   const names = new Set([...declared.tools.keys(), ...active.keys()]);
 
   const tools = [...names].flatMap((name) => active.get(name) ?? []);

@@ -35,3 +35,8 @@ function changesThings(toolbox: Toolbox, tool: SessionTool | undefined): boolean
   const declarer = tool && toolbox.declarerOf(tool);
   return declarer?.effects !== undefined && declarer.annotations?.readOnlyHint !== true;
 }
+
+/** Shell commands do not count: a tool that starts several at once means them to run together. */
+export function changesFiles(toolbox: Toolbox, tool: SessionTool | undefined): boolean {
+  return tool?.name !== "bash" && changesThings(toolbox, tool);
+}

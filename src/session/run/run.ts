@@ -11,6 +11,7 @@ import { isContextFull } from "../compaction/compact.ts";
 import { fitResults } from "../compaction/fit.ts";
 import type { HookEvent } from "../hooks.ts";
 import type { QueuedMessage } from "../inbox.ts";
+import { declaredTools } from "../loadout.ts";
 import { isEntry } from "../log/read.ts";
 import type { Parts } from "../parts.ts";
 import { customMessage, type Recorded } from "../recorder.ts";
@@ -173,7 +174,7 @@ export class Run {
     const { log, choice, toolbox, prompt, inbox, settings } = this.parts;
     choice.record();
 
-    const tools = new Map(toolbox.activeTools().map((tool) => [tool.name, declarationOf(tool)]));
+    const tools = new Map(declaredTools(toolbox).map((tool) => [tool.name, declarationOf(tool)]));
     const sections = buildSections(prompt.options());
     const patch = systemPatch(log.getContext().declared, { sections, tools });
     if (patch) await this.add(patch);

@@ -1,10 +1,18 @@
 import type { ToolCall, ToolResultMessage } from "../../protocol/messages.ts";
-import type { ToolContext, ToolResult } from "../../protocol/tool.ts";
+import type { ToolCalling, ToolContext, ToolResult } from "../../protocol/tool.ts";
 import { unlessAborted } from "../../support/abort.ts";
 import { errorText } from "../../support/errors.ts";
 import type { Hooks } from "../hooks.ts";
 import type { Parts } from "../parts.ts";
-import { type Admission, type AdmissionParts, type Admitted, admit } from "./admit.ts";
+import {
+  type Admission,
+  type AdmissionParts,
+  type Admitted,
+  admit,
+  type Call,
+  namesOf,
+} from "./admit.ts";
+import { NestedCalls } from "./nested-calls.ts";
 import { groupCalls } from "./order.ts";
 import { failure, NOT_RUN_FOR_ABORT, wellFormed } from "./results.ts";
 
@@ -18,10 +26,7 @@ interface Outcome {
   call: ToolCall;
   result: ToolResult;
   durationMs?: number;
-}
-
-function namesOf(call: ToolCall): { toolCallId: string; toolName: string } {
-  return { toolCallId: call.id, toolName: call.name };
+  nestedCalls?: ToolResultMessage["nestedCalls"];
 }
 
 /** Calls take effect in the order written. Those that cannot disturb each other run side by side. */
@@ -47,29 +52,29 @@ async function runTogether(
   calls: ToolCall[],
   signal: AbortSignal,
 ): Promise<Outcome[]> {
-  const jobs: (() => Outcome | Promise<Outcome>)[] = [];
-  for (const call of calls) {
-    const started = {
-      type: "tool_execution_start" as const,
-      ...namesOf(call),
-      args: call.arguments,
-    };
-    await parts.events.publish(started);
-    const admission = await admit(parts, call, signal);
-
-    if ("refusal" in admission) {
-      const outcome = await carryOut(parts, call, admission, signal);
-      jobs.push(() => outcome);
-    } else {
-      jobs.push(() => carryOut(parts, call, admission, signal));
-    }
-  }
+  const jobs: (() => Promise<Outcome>)[] = [];
+  for (const call of calls) jobs.push(await begin(parts, call, signal));
   return Promise.all(jobs.map((job) => job()));
+}
+
+/** Announces and admits a call, and returns what runs it. A refused call has ended by then. */
+async function begin(
+  parts: ToolCallParts,
+  call: Call,
+  signal: AbortSignal,
+): Promise<() => Promise<Outcome>> {
+  const args = call.arguments;
+  await parts.events.publish({ type: "tool_execution_start", ...namesOf(call), args });
+  const admission = await admit(parts, call, signal);
+  if (!("refusal" in admission)) return () => carryOut(parts, call, admission, signal);
+
+  const outcome = await carryOut(parts, call, admission, signal);
+  return async () => outcome;
 }
 
 async function carryOut(
   parts: ToolCallParts,
-  call: ToolCall,
+  call: Call,
   admission: Admission,
   signal: AbortSignal,
 ): Promise<Outcome> {
@@ -89,7 +94,7 @@ async function carryOut(
 
 async function outcomeOf(
   parts: ToolCallParts,
-  call: ToolCall,
+  call: Call,
   admission: Admission,
   signal: AbortSignal,
 ): Promise<Outcome> {
@@ -101,12 +106,16 @@ async function outcomeOf(
   }
 
   const startedAt = performance.now();
-  const raw = await execute(parts, call, admission, signal);
+  const nested = new NestedCalls(parts.toolbox, call.id, signal, (inner, innerSignal) =>
+    begin(parts, inner, innerSignal),
+  );
+  const raw = await execute(parts, call, admission, nested, signal);
+  await nested.close();
   const durationMs = Math.round(performance.now() - startedAt);
   await unlessAborted(finish(), signal).catch(() => {});
 
   const result = await review(parts.hooks, call, admission, wellFormed(raw));
-  return { call, result, durationMs };
+  return { call, result: nested.addTo(result), durationMs, nestedCalls: nested.record };
 }
 
 /** Returns what the handlers want done after the call. An abort waits for neither. */
@@ -132,12 +141,14 @@ async function announceRun(
 
 async function execute(
   { hooks, events, frontEnd, confinement }: ToolCallParts,
-  call: ToolCall,
+  call: Call,
   { tool, input, hidden }: Admitted,
+  nested: NestedCalls,
   signal: AbortSignal,
 ): Promise<unknown> {
   let isRunning = true;
   const onUpdate = (partial: ToolResult): void => {
+    if (isRunning) call.onUpdate?.(wellFormed(partial));
     // Each update replaces the last, so one can be skipped while the reader is behind.
     if (!isRunning || frontEnd.backpressure()) return;
     void events.publish({
@@ -152,7 +163,7 @@ async function execute(
     // Since the call was admitted, an earlier one may have put a symlink in its way.
     if (confinement.isOn) hidden.push(await confinement.check(tool, input));
 
-    const context = hiding(hooks.extensions.toolContext(), hidden);
+    const context = contextOfCall(hooks.extensions.toolContext(), call, hidden, nested);
     const running = tool.execute(call.id, input, signal, onUpdate, context);
     return await unlessAborted(Promise.resolve(running), signal, ABORT_GRACE_MS);
   } catch (error) {
@@ -162,27 +173,34 @@ async function execute(
   }
 }
 
-function hiding(context: ToolContext, tests: Admitted["hidden"]): ToolContext {
-  if (tests.length === 0) return context;
-
-  const isHidden = (file: string): boolean => tests.some((test) => test(file));
-  return Object.defineProperties(
-    { isHidden } as ToolContext,
-    Object.getOwnPropertyDescriptors(context),
-  );
+function contextOfCall(
+  shared: ToolContext,
+  { parentToolCallId }: Call,
+  hidden: Admitted["hidden"],
+  nested: NestedCalls,
+): ToolContext {
+  const own: Partial<ToolContext> & ToolCalling = {
+    parentToolCallId,
+    executeTool: (name, args, options) => nested.execute(name, args, options),
+    get tools() {
+      return nested.tools;
+    },
+  };
+  if (hidden.length > 0) own.isHidden = (file) => hidden.some((test) => test(file));
+  return Object.defineProperties(own, Object.getOwnPropertyDescriptors(shared)) as ToolContext;
 }
 
 /** Lets extensions revise a result. */
 async function review(
   hooks: Hooks,
-  call: ToolCall,
+  call: Call,
   { tool, input }: Admitted,
   original: ToolResult,
 ): Promise<ToolResult> {
   if (!hooks.has("tool_result")) return original;
 
   const isError = original.isError ?? false;
-  const names = { toolCallId: call.id, toolName: tool.name };
+  const names = { ...namesOf(call), toolName: tool.name };
   const event = { ...original, type: "tool_result" as const, ...names, input, isError };
   for await (const patch of hooks.results(event)) {
     if (patch.content) event.structuredContent = undefined;
@@ -193,7 +211,7 @@ async function review(
   return wellFormed(event);
 }
 
-function toMessage({ call, result, durationMs }: Outcome): ToolResultMessage {
+function toMessage({ call, result, durationMs, nestedCalls }: Outcome): ToolResultMessage {
   const { content, details, usage, isError = false } = result;
   return {
     role: "toolResult",
@@ -201,6 +219,7 @@ function toMessage({ call, result, durationMs }: Outcome): ToolResultMessage {
     content,
     details,
     usage,
+    ...(nestedCalls && { nestedCalls }),
     isError,
     durationMs,
     timestamp: Date.now(),
