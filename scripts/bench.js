@@ -4,20 +4,22 @@ import { parseArgs } from "node:util";
 import { openSandbox } from "../tests/support/sandbox.js";
 import { median, onScreen, workloads } from "./bench/workloads.js";
 
-const USAGE = "Usage: npm run bench -- [path of pi] [--rounds 3] [--scale 1] [--only pattern]";
+const USAGE =
+  "Usage: npm run bench -- [path of pi] [--pi-acp path] [--rounds 3] [--scale 1] [--only pattern]";
 const text = (value) => ({ type: "string", default: value });
 
 function readArguments() {
   try {
     const { values, positionals } = parseArgs({
       allowPositionals: true,
-      options: { rounds: text("3"), scale: text("1"), only: text("") },
+      options: { rounds: text("3"), scale: text("1"), only: text(""), "pi-acp": text("") },
     });
     if (![values.rounds, values.scale].every((count) => /^[1-9]\d*$/.test(count)))
       throw new Error("Counts are whole numbers.");
     return {
       ...values,
       only: new RegExp(values.only),
+      bridge: values["pi-acp"] && realpathSync(values["pi-acp"]),
       pi: positionals[0] && realpathSync(positionals[0]),
     };
   } catch (error) {
@@ -37,13 +39,13 @@ async function measureOnce(cli, { reply = () => "ok", measure }) {
   try {
     await box.run(["--no-session", "-p", "warm"]);
     await onScreen(box, ["--no-session"], () => {});
-    return await measure(box);
+    return await measure(box, cli && bridge);
   } finally {
     box.close();
   }
 }
 
-const { pi, rounds, scale, only } = readArguments();
+const { pi, bridge, rounds, scale, only } = readArguments();
 const row = (...cells) => console.log(`| ${cells.slice(0, pi ? 5 : 3).join(" | ")} |`);
 const rounded = (value) => value.toFixed(value < 100 ? 1 : 0);
 row("Work", "Figure", "pink", "pi", "pink / pi");
@@ -52,7 +54,8 @@ for (const [name, workload] of Object.entries(workloads(Number(scale))).filter((
   only.test(name),
 )) {
   const pairs = [];
-  const peer = workload.isOursAlone ? undefined : pi;
+  const hasPeer = !workload.isOursAlone && (bridge || !workload.needsBridge);
+  const peer = hasPeer ? pi : undefined;
   while (pairs.length < rounds)
     pairs.push([
       await measureOnce(undefined, workload),

@@ -12,7 +12,7 @@ import {
   sessionText,
   user,
 } from "../../tests/session/helpers.js";
-import { jsonLines } from "../../tests/support/sandbox.js";
+import { jsonLines, waitFor } from "../../tests/support/sandbox.js";
 import { openTerminal } from "../../tests/support/tty.js";
 
 const PATIENCE_MS = 600_000;
@@ -97,6 +97,37 @@ const sandboxCost = {
   },
 };
 
+/** pi-acp finds pi on the PATH. npm is not on it, so its check for updates costs no request. */
+function startBridge(box, bridge) {
+  const bin = box.locate("../bin");
+  fs.mkdirSync(bin);
+  fs.symlinkSync(process.execPath, `${bin}/node`);
+  fs.symlinkSync(box.cli, `${bin}/pi`);
+  return box.start([], { program: bridge, env: { PATH: bin } });
+}
+
+const firstEditorSession = {
+  needsBridge: true,
+  async measure(box, bridge) {
+    const from = performance.now();
+    const running = bridge ? startBridge(box, bridge) : box.start(["--mode", "acp"]);
+    async function request(id, method, params) {
+      running.child.stdin.write(`${JSON.stringify({ jsonrpc: "2.0", id, method, params })}\n`);
+      const lines = () => jsonLines(running.stdout.slice(0, running.stdout.lastIndexOf("\n") + 1));
+      const answer = await waitFor(() => lines().find((line) => line.id === id));
+      assert.ok(answer.result, JSON.stringify(answer));
+    }
+
+    await request(1, "initialize", { protocolVersion: 1, clientCapabilities: {} });
+    await request(2, "session/new", { cwd: box.cwd, mcpServers: [] });
+    const ms = performance.now() - from;
+
+    running.child.stdin.end();
+    await running.exited;
+    return { ms };
+  },
+};
+
 export const workloads = (scale) => ({
   "One prompt with -p": {
     async measure(box) {
@@ -141,6 +172,7 @@ export const workloads = (scale) => ({
       return { ms: performance.now() - from };
     },
   },
+  "ACP, until the first session is open": firstEditorSession,
   "The interface, until typing shows": {
     measure: (box) => onScreen(box, [], ({ ms }) => ({ ms })),
   },

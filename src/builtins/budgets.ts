@@ -3,6 +3,11 @@ import { inert, plural } from "../support/text.ts";
 
 const GO_ON = "The session is kept: send another prompt, or run pink -c, to go on.";
 
+/** Whether a run's error says that a budget ended it. */
+export function isBudgetStop(error: string): boolean {
+  return error.endsWith(GO_ON);
+}
+
 /** `--max-turns` and `--max-cost`. Each run has the whole budget. */
 export function budgets(pi: ExtensionAPI): void {
   pi.registerFlag("max-turns", { type: "string" });

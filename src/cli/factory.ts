@@ -1,5 +1,6 @@
 import { createMcpExtension, createToolSearchExtension } from "../builtins/index.ts";
 import type { ResourceLoaderOptions } from "../extensions/resource-loader.ts";
+import type { InlineExtension } from "../extensions/types.ts";
 import type { Dialogs } from "../protocol/ui.ts";
 import type { AgentProcess } from "../runtime/process.ts";
 import type { Project } from "../runtime/project.ts";
@@ -23,6 +24,8 @@ export interface Launch {
   args: Arguments;
   /** For asking about trust. */
   dialogs?: Dialogs;
+  /** The front end's own. It loads ahead of the safeguards. */
+  extension?: InlineExtension;
 }
 
 export function sessionFactory(launch: Launch): CreateAgentSessionRuntimeFactory {
@@ -50,7 +53,7 @@ export function sessionFactory(launch: Launch): CreateAgentSessionRuntimeFactory
 
 /** Loads what the flags ask for in one folder. */
 export function loadServices(
-  { agent, args, dialogs }: Launch,
+  { agent, args, dialogs, extension }: Launch,
   project: Project,
   previous?: AgentSession,
 ): Promise<AgentSessionServices> {
@@ -60,7 +63,7 @@ export function loadServices(
     modelRuntime: project.models,
     extensionFlagValues: flagsFor(args, previous),
     resourceLoaderOptions: {
-      ...resourceOptions(args.flags),
+      ...resourceOptions(args.flags, extension),
       projectTrusted: presetTrust(args.flags, project, previous),
       dialogs,
       onProgress: dialogs?.notify ?? warn,
@@ -80,9 +83,10 @@ function presetTrust({ approve }: Flags, project: Project, previous?: AgentSessi
   return approve === false ? false : undefined; // -na holds in every folder; -a does not.
 }
 
-function resourceOptions(flags: Flags): ResourceLoaderOptions {
+function resourceOptions(flags: Flags, extension?: InlineExtension): ResourceLoaderOptions {
   const extensionFactories = [createToolSearchExtension()];
   if (flags.mcp) extensionFactories.unshift(createMcpExtension());
+  if (extension) extensionFactories.push(extension);
 
   return {
     extensionFactories,

@@ -5,7 +5,8 @@ import { VERSION } from "../support/paths.ts";
 
 export interface Flags {
   print?: boolean;
-  mode?: "text" | "json" | "rpc";
+  mode?: "text" | "json" | "rpc" | "acp";
+  signIn?: boolean;
   export?: string;
   provider?: string;
   model?: string;
@@ -116,7 +117,8 @@ function addModeFlags(program: Command): void {
   program
     .optionsGroup("Modes:")
     .option("-p, --print", "Answer the prompts, print the last answer, and exit")
-    .addOption(choice("--mode <mode>", "What goes to stdout", ["text", "json", "rpc"]))
+    .addOption(choice("--mode <mode>", "What goes to stdout", ["text", "json", "rpc", "acp"]))
+    .option("--sign-in", "Only run pink auth login; an editor adds this to its command")
     .option("--export <session>", "Write a session as HTML or .jsonl, to the path that follows");
 }
 

@@ -1,4 +1,5 @@
 import { existsSync } from "node:fs";
+import type { ResolvedSettings } from "../config/settings.ts";
 import type { Dialogs } from "../protocol/ui.ts";
 import { SessionManager } from "../session/log/manager.ts";
 import {
@@ -17,6 +18,11 @@ export interface Chooser {
 }
 
 const LOOKS_LIKE_PATH = /[\\/]|\.jsonl$/;
+
+export function sessionPlace(cwd: string, flags: Flags, settings: ResolvedSettings): SessionPlace {
+  const typed = flags.sessionDir || process.env.PI_CODING_AGENT_SESSION_DIR || settings.sessionDir;
+  return { cwd, sessionDir: typed ? resolvePath(cwd, typed) : undefined };
+}
 
 /** The file that a path, or the start of a session's id, stands for. */
 export function locateSession(typed: string, place: SessionPlace, mustExist: boolean): string {

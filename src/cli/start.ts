@@ -7,15 +7,14 @@ import { AgentProcess } from "../runtime/process.ts";
 import { claimStdout } from "../runtime/stdout.ts";
 import type { AgentSession } from "../session/agent-session.ts";
 import { type AgentSessionRuntime, createAgentSessionRuntime } from "../session/host.ts";
-import type { SessionPlace } from "../session/log/open.ts";
 import { errorText } from "../support/errors.ts";
-import { getAgentDir, resolvePath } from "../support/paths.ts";
+import { getAgentDir } from "../support/paths.ts";
 import { warn } from "../support/text.ts";
 import { type Arguments, claimFlags } from "./arguments.ts";
 import { sessionFactory } from "./factory.ts";
 import type { Flags } from "./flags.ts";
 import { doubtsAbout, gatherPrompts } from "./input.ts";
-import { chooseSession } from "./sessions.ts";
+import { chooseSession, sessionPlace } from "./sessions.ts";
 
 /** Picks a mode, and loads only that one. Returns the exit code. */
 export async function start(args: Arguments): Promise<number> {
@@ -32,6 +31,9 @@ export async function start(args: Arguments): Promise<number> {
     return report({ agent, args }, place);
   }
 
+  if (flags.signIn) return (await import("./auth.ts")).run(["auth", "login"]);
+  if (flags.mode === "acp") return (await import("./acp.ts")).startAcp({ agent, args });
+
   const terminal = await openTerminal(flags, settings);
   if (!terminal) claimStdout();
   agent.catchUncaughtErrors();
@@ -45,11 +47,6 @@ export async function start(args: Arguments): Promise<number> {
   } finally {
     terminal?.close();
   }
-}
-
-function sessionPlace(cwd: string, flags: Flags, settings: ResolvedSettings): SessionPlace {
-  const typed = flags.sessionDir || process.env.PI_CODING_AGENT_SESSION_DIR || settings.sessionDir;
-  return { cwd, sessionDir: typed ? resolvePath(cwd, typed) : undefined };
 }
 
 async function openTerminal(flags: Flags, settings: ResolvedSettings): Promise<App | undefined> {

@@ -104,6 +104,14 @@ export interface ToolEffects {
   contentAfter?(before: Buffer): string | Buffer;
 }
 
+/** Files as an editor has them, which may be ahead of the disk. */
+export interface EditorFiles {
+  /** The file's content, if it has changes that are not saved. */
+  unsaved(file: string, signal?: AbortSignal): Promise<Buffer | undefined>;
+  /** Resolves once both the editor and the disk have the content. */
+  write(file: string, content: Buffer, signal?: AbortSignal): Promise<void>;
+}
+
 export interface Tool<
   Parameters extends TSchema = TSchema,
   Details = unknown,

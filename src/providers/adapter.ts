@@ -68,12 +68,19 @@ export interface Adapter<Payload = unknown, Chunk = unknown> {
   reader(reply: ReplyBuilder, request: Request): (chunk: Chunk) => void;
 }
 
+const ENDED_EARLY = "ended the reply early";
+
 /** The service ended a reply for a reason that another try would not change. */
 export class Refusal extends Error {
   constructor(reason: string) {
     const advice = "Go back with /tree and reword the request, or choose another model.";
-    super(`ended the reply early (${reason}). ${advice}`);
+    super(`${ENDED_EARLY} (${reason}). ${advice}`);
   }
+}
+
+/** Whether a reply's `errorMessage` is that of a `Refusal`. */
+export function isRefusal(errorMessage: string): boolean {
+  return errorMessage.includes(ENDED_EARLY);
 }
 
 /** Our own idle timer and retries apply, so an SDK's are switched off. */

@@ -1,7 +1,7 @@
 import type { TObject } from "typebox";
 import type { Answerers } from "../protocol/requests.ts";
 import type { SlashCommandInfo } from "../protocol/resources.ts";
-import type { ToolContext } from "../protocol/tool.ts";
+import type { EditorFiles, ToolContext } from "../protocol/tool.ts";
 import type { Dialogs, Mode } from "../protocol/ui.ts";
 import type { Hooks } from "./hooks.ts";
 import type { SessionManager } from "./log/manager.ts";
@@ -21,6 +21,8 @@ export interface ExtensionBindings {
   uiContext?: Dialogs;
   /** For the kinds of request that the front end puts in its own way, and not as a dialog. */
   answerers?: Partial<Answerers>;
+  /** The built-in file tools go through these. */
+  files?: EditorFiles;
   /** Without it, failures become notices. */
   onError?(error: ExtensionError): void;
   /** An extension asks the program to quit. */

@@ -12,6 +12,7 @@ type ExtensionParts = Parts<
   | "state"
   | "hooks"
   | "events"
+  | "frontEnd"
   | "choice"
   | "toolbox"
   | "jobs"
@@ -45,7 +46,8 @@ export class Extensions {
   /** Fills the toolbox, and connects the instances that have been loaded. */
   connect(): void {
     const { cwd, settings, models, resources, events, hooks, toolbox, jobs } = this.parts;
-    const shared = { seen: toolbox.seen, shell: jobs.toolOptions() };
+    const editor = () => this.parts.frontEnd.bindings.files;
+    const shared = { seen: toolbox.seen, shell: jobs.toolOptions(), editor };
     toolbox.equip(createBuiltinTools(cwd, settings.current, shared), this.supply.customTools);
 
     events.report(settings.diagnostics);

@@ -1,5 +1,6 @@
 import type { AgentSessionEvent } from "../protocol/events.ts";
 import type { Answerers } from "../protocol/requests.ts";
+import type { EditorFiles } from "../protocol/tool.ts";
 import type { Dialogs, Mode } from "../protocol/ui.ts";
 import type { AgentSession } from "./agent-session.ts";
 import type { ExtensionError } from "./bindings.ts";
@@ -12,6 +13,8 @@ export interface Follower {
   dialogs?: Dialogs;
   /** For the kinds of request that it puts in its own way, and not as a dialog. */
   answerers?: Partial<Answerers>;
+  /** Given by a front end that holds files open. */
+  files?: EditorFiles;
   /** A session has become the current one. Its extensions have not started yet. */
   takeUp?(session: AgentSession): void;
   /** The current session's extensions have started. */
@@ -27,7 +30,7 @@ export interface Follower {
 
 /** Gives a follower the current session and each later one. Resolves once the first has started. */
 export function follow(host: AgentSessionRuntime, follower: Follower): Promise<void> {
-  const { mode, dialogs, answerers } = follower;
+  const { mode, dialogs, answerers, files } = follower;
 
   return host.attach(async (session) => {
     follower.takeUp?.(session);
@@ -37,6 +40,7 @@ export function follow(host: AgentSessionRuntime, follower: Follower): Promise<v
     await session.bindExtensions({
       mode,
       answerers,
+      files,
       uiContext: dialogs,
       onError: follower.onError?.bind(follower),
       shutdownHandler: follower.quit?.bind(follower),

@@ -1,4 +1,4 @@
-import type { Tool } from "../protocol/tool.ts";
+import type { EditorFiles, Tool } from "../protocol/tool.ts";
 import { type BashToolOptions, createBashTool } from "./bash.ts";
 import { createEditTool } from "./edit.ts";
 import { createReadTool } from "./read.ts";
@@ -15,18 +15,20 @@ interface ToolSettings {
 interface Shared {
   seen: SeenFiles;
   shell: BashToolOptions;
+  /** Asked at each call, as a front end binds only after the tools are made. */
+  editor(): EditorFiles | undefined;
 }
 
 export function createBuiltinTools(
   cwd: string,
   settings: ToolSettings,
-  { seen = new SeenFiles(), shell }: Partial<Shared> = {},
+  { seen = new SeenFiles(), shell, editor }: Partial<Shared> = {},
 ): Tool[] {
   return [
-    createReadTool(cwd, { seen, autoResizeImages: settings.images.autoResize }),
+    createReadTool(cwd, { seen, editor, autoResizeImages: settings.images.autoResize }),
     createBashTool(cwd, { ...shell, commandPrefix: settings.shellCommandPrefix }),
-    createEditTool(cwd, { seen }),
-    createWriteTool(cwd, { seen }),
+    createEditTool(cwd, { seen, editor }),
+    createWriteTool(cwd, { seen, editor }),
     createGrepTool(cwd),
     createFindTool(cwd),
     createLsTool(cwd),

@@ -1,6 +1,6 @@
 import fs from "node:fs";
 import * as Type from "typebox/type";
-import type { Tool } from "../protocol/tool.ts";
+import type { EditorFiles, Tool } from "../protocol/tool.ts";
 import { isRecord } from "../support/schema.ts";
 import { plural } from "../support/text.ts";
 import type { FileDiff } from "./diff.ts";
@@ -8,7 +8,7 @@ import { onFile, requireRegularFile, requireText, touchedPaths } from "./files.t
 import { applyEdits } from "./replace/apply.ts";
 import { textResult } from "./result.ts";
 import type { SeenFiles, Sighting } from "./seen.ts";
-import { replaceFile } from "./store.ts";
+import { storeFile } from "./store.ts";
 import { formatSize } from "./truncate.ts";
 
 const editParameter = Type.Object({
@@ -32,6 +32,7 @@ interface EditOperations {
 export interface EditToolOptions {
   operations?: EditOperations;
   seen?: SeenFiles;
+  editor?(): EditorFiles | undefined;
 }
 
 export type EditToolDetails = FileDiff & { seen?: Sighting };
@@ -42,7 +43,7 @@ const REINDENTED =
 
 export function createEditTool(
   cwd: string,
-  { operations, seen }: EditToolOptions = {},
+  { operations, seen, editor }: EditToolOptions = {},
 ): Tool<typeof parameters, EditToolDetails> {
   return {
     name: "edit",
@@ -72,7 +73,7 @@ export function createEditTool(
         // An edit shows the model nothing of what others have changed in the file.
         const wasKnown = seen?.state(file, context) === "current";
         if (operations) await operations.writeFile(file, decodeExactly(after));
-        else replaceFile(file, after);
+        else await storeFile(file, after, editor?.(), signal);
 
         const details = {
           ...diffTexts(path, String(before), String(after)),

@@ -1,6 +1,6 @@
 import fs from "node:fs";
 import * as Type from "typebox/type";
-import type { Tool, ToolResult } from "../protocol/tool.ts";
+import type { EditorFiles, Tool, ToolResult } from "../protocol/tool.ts";
 import { CHUNK_BYTES, type ExcerptDetails, excerpt } from "./excerpt.ts";
 import { onFile, requireRegularFile, requireText, SNIFFED_BYTES, touchedPaths } from "./files.ts";
 import { IMAGE_FILE_LIMIT, imageTypeOf, prepareImage } from "./images.ts";
@@ -23,6 +23,7 @@ export interface ReadToolOptions {
   autoResizeImages?: boolean;
   operations?: ReadOperations;
   seen?: SeenFiles;
+  editor?(): EditorFiles | undefined;
 }
 
 export interface ReadToolDetails extends ExcerptDetails {
@@ -40,7 +41,7 @@ interface Source {
 
 export function createReadTool(
   cwd: string,
-  { operations, seen, autoResizeImages }: ReadToolOptions = {},
+  { operations, seen, editor, autoResizeImages }: ReadToolOptions = {},
 ): Tool<typeof parameters, ReadToolDetails> {
   return {
     name: "read",
@@ -54,13 +55,15 @@ export function createReadTool(
     effects: (request) => ({ reads: touchedPaths(cwd, request) }),
     execute: (_id, { path, offset = 1, limit }, signal) =>
       onFile("read", cwd, path, async (file) => {
-        const source = operations ? await remoteSource(file, operations) : localSource(file);
+        const unsaved = await editor?.()?.unsaved(file, signal);
+        const bytes = operations ? await readRemote(file, operations) : unsaved;
+        const source = bytes ? sourceOf(bytes) : localSource(file);
 
         const mimeType = imageTypeOf(source.start);
         if (mimeType) return readImage(source, mimeType, autoResizeImages);
 
         requireText(source.start, source.size);
-        const sighting = operations ? undefined : seen?.note(file);
+        const sighting = operations ? undefined : seen?.note(file, unsaved);
 
         const lineCount = limit ? wholeFromOne(limit) : undefined;
         const result = await excerpt(source.chunks(), wholeFromOne(offset), lineCount, signal);
@@ -86,9 +89,12 @@ async function readImage(
   return { content: [{ type: "text", text: `Image (${image.mimeType})` }, image] };
 }
 
-async function remoteSource(file: string, operations: ReadOperations): Promise<Source> {
+async function readRemote(file: string, operations: ReadOperations): Promise<Buffer> {
   await operations.access(file);
-  const bytes = await operations.readFile(file);
+  return operations.readFile(file);
+}
+
+function sourceOf(bytes: Buffer): Source {
   return { size: bytes.length, start: bytes, whole: () => bytes, chunks: () => [bytes] };
 }
 

@@ -20,8 +20,10 @@ export interface Sighting {
 export class SeenFiles {
   private readonly stamps = new Map<string, string>();
 
-  note(file: string): Sighting {
-    const sighting = { file: realTarget(file), stamp: stampOf(file) };
+  /** `unsaved` is what the model saw, if that is not on disk yet. */
+  note(file: string, unsaved?: Buffer): Sighting {
+    const stamp = unsaved ? stampOfBytes(unsaved) : stampOf(file);
+    const sighting = { file: realTarget(file), stamp };
     this.stamps.set(sighting.file, sighting.stamp);
     return sighting;
   }
@@ -44,7 +46,11 @@ export class SeenFiles {
 function stampOf(file: string): string {
   const { size, mtimeMs } = fs.statSync(file);
   if (size > HASHED_BYTES) return `${size}:${mtimeMs}`;
-  return digest(fs.readFileSync(file), 16);
+  return stampOfBytes(fs.readFileSync(file));
+}
+
+function stampOfBytes(bytes: Buffer): string {
+  return digest(bytes, 16);
 }
 
 /** The stamp of the file's last sighting on the session's branch. */

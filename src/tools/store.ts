@@ -1,11 +1,23 @@
 import fs from "node:fs";
 import path from "node:path";
+import type { EditorFiles } from "../protocol/tool.ts";
 import { errorCode, errorText } from "../support/errors.ts";
 import { writeFileAtomic, writeScratchFile } from "../support/files.ts";
 import { requireRegularFile } from "./files.ts";
 
 /** How a rename fails when the file is a mount, or its folder cannot be written. */
 const CANNOT_RENAME = new Set(["EBUSY", "EXDEV", "EACCES", "EPERM", "EROFS"]);
+
+/** A tool's write: through the editor, when pink runs in one. */
+export async function storeFile(
+  file: string,
+  content: Buffer,
+  editor: EditorFiles | undefined,
+  signal: AbortSignal | undefined,
+): Promise<void> {
+  if (editor) await editor.write(file, content, signal);
+  else replaceFile(file, content);
+}
 
 /** Replaces a file's content, or leaves it as it was. */
 export function replaceFile(file: string, content: Uint8Array): void {

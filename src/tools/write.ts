@@ -1,12 +1,12 @@
 import fs from "node:fs";
 import { dirname } from "node:path";
 import * as Type from "typebox/type";
-import type { Tool } from "../protocol/tool.ts";
+import type { EditorFiles, Tool } from "../protocol/tool.ts";
 import type { FileDiff } from "./diff.ts";
 import { onFile, requireRegularFile, touchedPaths } from "./files.ts";
 import { textResult } from "./result.ts";
 import type { SeenFiles, Sighting } from "./seen.ts";
-import { replaceFile } from "./store.ts";
+import { storeFile } from "./store.ts";
 
 const parameters = Type.Object({ path: Type.String({ minLength: 1 }), content: Type.String() });
 
@@ -19,6 +19,7 @@ interface WriteOperations {
 export interface WriteToolOptions {
   operations?: WriteOperations;
   seen?: SeenFiles;
+  editor?(): EditorFiles | undefined;
 }
 
 /** Only an overwrite has a diff. */
@@ -28,7 +29,7 @@ const DIFFED_BYTES = 2 ** 20;
 
 export function createWriteTool(
   cwd: string,
-  { operations, seen }: WriteToolOptions = {},
+  { operations, seen, editor }: WriteToolOptions = {},
 ): Tool<typeof parameters, WriteToolDetails> {
   return {
     name: "write",
@@ -58,7 +59,7 @@ export function createWriteTool(
             "it has changed since you last saw it. Read it again, and keep those changes",
           );
         }
-        replaceFile(file, bytes);
+        await storeFile(file, bytes, editor?.(), signal);
 
         const details: WriteToolDetails = { seen: seen?.note(file) };
         if (before) {

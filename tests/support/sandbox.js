@@ -62,8 +62,8 @@ export async function openSandbox({
   }
 
   /** Starts the program. `exited` resolves to the same object, with `code` and `signal`. */
-  function start(args, { env: more, wrapper = [] } = {}) {
-    const [command, ...rest] = [...wrapper, process.execPath, ...nodeFlags, cli, ...args];
+  function start(args, { env: more, wrapper = [], program = cli } = {}) {
+    const [command, ...rest] = [...wrapper, process.execPath, ...nodeFlags, program, ...args];
     const child = spawn(command, rest, { cwd, env: { ...env, ...more } });
     const running = { child, stdout: "", stderr: "" };
     children.push(child);

@@ -107,7 +107,8 @@ function callableTool(toolbox: Toolbox, name: string): SessionTool {
   throw new Error(`There is no tool named "${name}" that another tool may call.`);
 }
 
-function argumentsFor(tool: SessionTool, call: ToolCall): Input {
+/** Repaired and validated. Throws with words for the model. */
+export function argumentsFor(tool: SessionTool, call: ToolCall): Input {
   if (call.argumentsError) {
     throw new Error(`${call.argumentsError} Send it again, in smaller parts if it was long.`);
   }
