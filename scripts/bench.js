@@ -30,10 +30,10 @@ function readArguments() {
 
 /** Each measurement has a fresh home, whose caches are warmed by a prompt and by opening the interface. */
 async function measureOnce(cli, { reply = () => "ok", measure }) {
-  function script(_, index) {
+  function script(body, index) {
     // Long runs would otherwise hold every request in memory.
     box.model.requests.fill(undefined, 0, index);
-    return index === 0 ? "warm" : reply(index - 1);
+    return index === 0 ? "warm" : reply(index - 1, body);
   }
   const box = await openSandbox({ cli, script, contextWindow: 100_000_000 });
   try {

@@ -128,6 +128,32 @@ const firstEditorSession = {
   },
 };
 
+/** From the end of the reply with the call to the child's request; and peak memory. pi has no sub-agents. */
+const subAgents = {
+  isOursAlone: true,
+  reply(_, { messages }) {
+    const [count] = /(?<=children )\d/.exec(JSON.stringify(messages[1])) ?? [];
+    if (!count) return sleep(300).then(() => "said");
+    if (messages.at(-1).role === "tool" || count === "0") return "done";
+    return { calls: Array(Number(count)).fill(["agent", { prompt: "work" }]) };
+  },
+  async measure(box) {
+    box.write("~/settings.json", {
+      ...JSON.parse(box.read("~/settings.json")),
+      maxParallelAgents: 8,
+    });
+    const withChildren = (count) => timed(box, ["--tools", "+agent", "-p", `children ${count}`]);
+
+    await withChildren(1);
+    const [parents, childs] = box.model.times.slice(-3);
+    const [none, eight] = [await withChildren(0), await withChildren(8)];
+    return {
+      "ms to a child's request": childs.arrived - parents.answered,
+      "MB more for eight": eight.megabytes - none.megabytes,
+    };
+  },
+};
+
 export const workloads = (scale) => ({
   "One prompt with -p": {
     async measure(box) {
@@ -165,6 +191,7 @@ export const workloads = (scale) => ({
     measure: async (box) => ({ "CPU ms": (await timed(box, ["--mode", "json", "go"])).cpu }),
   },
   "One shell command": sandboxCost,
+  "Sub-agents": subAgents,
   "RPC's first response": {
     async measure(box) {
       const from = performance.now();

@@ -47,8 +47,12 @@ function warnOfMissingPrices(pi: ExtensionAPI): void {
 function trackCost(pi: ExtensionAPI): () => number {
   let spent = 0;
 
-  pi.on("turn_end", ({ message, toolResults }) => {
-    for (const { usage } of [message, ...toolResults]) spent += usage?.cost.total ?? 0;
+  // Not at the turn's end, since a sub-agent asks in the middle of one.
+  pi.on("message_end", ({ message }) => {
+    if ("usage" in message) spent += message.usage?.cost.total ?? 0;
+  });
+  pi.on("usage_appended", ({ usage }, ctx) => {
+    if (!ctx.isIdle()) spent += usage.cost.total;
   });
   pi.on("session_compact", ({ compactionEntry, reason }) => {
     const isPartOfRun = reason !== "manual";

@@ -55,7 +55,7 @@ export function sessionSource(launch: Launch): SessionSource {
       const { session } = host;
       for (const fault of session.toolbox.namingFaults()) session.notice("warning", fault);
       try {
-        claimFlags(args, runnerOf(session).extensions);
+        await claimFlags(args, runnerOf(session).extensions, session.cwd);
       } catch (error) {
         await host.dispose();
         throw error;

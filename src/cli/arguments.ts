@@ -30,19 +30,25 @@ interface SortedWords extends Pick<Arguments, "words" | "foreign"> {
   ours: string[];
 }
 
+/** An extension may have flags of these names, so they are read as extensions' flags are. */
+const YIELDING_FLAGS = [SANDBOX_FLAG, "verify", "protect", "output-schema"];
+/** Its values are kept one to a line. */
+const REPEATABLE_FLAG = "protect";
+
 const FLAG = /^--?[a-z][\w-]*(=|$)/i;
 
 export function parseArguments(argv: string[]): Arguments {
   const program = mainCommand();
-  // An extension may have a --sandbox of its own, so that flag is read as extensions' flags are.
-  const options = program.options.filter(({ long }) => long !== `--${SANDBOX_FLAG}`);
+  const options = program.options.filter((option) => !YIELDING_FLAGS.includes(option.name()));
   const { ours, words, foreign } = sortWords(argv, options);
   const flags = program.parse(ours, { from: "user" }).opts<Flags>();
 
   const flagValues: FlagValues = new Map();
   for (const { name, value, next } of foreign) {
     const nextWord = next === undefined ? undefined : words[next];
-    flagValues.set(name, value ?? nextWord ?? true);
+    const given = value ?? nextWord ?? true;
+    const earlier = name === REPEATABLE_FLAG ? flagValues.get(name) : undefined;
+    flagValues.set(name, earlier === undefined ? given : `${earlier}\n${given}`);
   }
 
   // These belong to built-in extensions, though commander checks them and lists them in the help.
@@ -96,12 +102,13 @@ function isPlainWord(word: string | undefined): boolean {
 
 /**
  * The words that are left once extensions' flags have taken their values. Throws for a flag that
- * nobody owns.
+ * nobody owns, or whose owner refuses its value.
  */
-export function claimFlags(
+export async function claimFlags(
   { words, foreign, flagValues }: Arguments,
   extensions: readonly Extension[],
-): string[] {
+  cwd: string,
+): Promise<string[]> {
   const known = new Map(extensions.flatMap(({ flags }) => [...flags]));
   if (!known.has(SANDBOX_FLAG)) known.set(SANDBOX_FLAG, { type: "boolean" });
 
@@ -122,6 +129,8 @@ export function claimFlags(
     if (value === undefined && next === undefined) throw new Error(`--${name} needs a value.`);
     if (type === "string" && next !== undefined) takenPositions.add(next);
   }
+
+  await checkFlagValues(flagValues, extensions, cwd);
   return words.filter((_, position) => !takenPositions.has(position));
 }
 
@@ -134,6 +143,18 @@ function checkPermissionMode(typed: unknown, extensions: readonly Extension[]): 
   throw new Error(
     `"${typed}" is not a value of --permission-mode. Use ${MODE_CHOICES.join(", ")}.`,
   );
+}
+
+/** Lets each flag's owner refuse the value that was typed. */
+async function checkFlagValues(
+  flagValues: FlagValues,
+  extensions: readonly Extension[],
+  cwd: string,
+): Promise<void> {
+  for (const [name, { check }] of extensions.flatMap(({ flags }) => [...flags])) {
+    const value = flagValues.get(name);
+    if (typeof value === "string") await check?.(value, cwd);
+  }
 }
 
 function unownedFlag(name: string, namesFromExtensions: string[]): Error {

@@ -157,6 +157,9 @@ function addToolFlags(program: Command): void {
     .option("--no-builtin-tools", "Only the tools of extensions")
     .addOption(permissionModeOption())
     .option("--sandbox", "Let the model write only in this folder, with no keys and no network")
+    .option("--verify <command>", "Run this when the model stops, and send a failure back to it")
+    .option("--protect <glob>", "Keep these files as they are (repeatable)")
+    .option("--output-schema <file>", "The last answer must be JSON that fits this JSON Schema")
     .option("--max-turns <n>", "Stop a run after this many turns", checkCount)
     .option("--max-cost <dollars>", "Stop a run once it has cost this much", checkDollars);
 }

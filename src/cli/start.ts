@@ -64,7 +64,7 @@ async function runMode(
 ): Promise<number> {
   const { flags } = args;
   const { session } = host;
-  const words = wordsLeft(args, session);
+  const words = await wordsLeft(args, session);
   for (const fault of session.toolbox.namingFaults()) session.notice("warning", fault);
   if (flags.name?.trim()) session.setSessionName(flags.name);
 
@@ -87,9 +87,9 @@ async function runMode(
 }
 
 /** A flag may be unknown only because its extension failed to load, so that is said first. */
-function wordsLeft(args: Arguments, session: AgentSession): string[] {
+async function wordsLeft(args: Arguments, session: AgentSession): Promise<string[]> {
   try {
-    return claimFlags(args, runnerOf(session).extensions);
+    return await claimFlags(args, runnerOf(session).extensions, session.cwd);
   } catch (error) {
     const reasons = session.resourceLoader.getDiagnostics?.().map(({ message }) => message) ?? [];
     throw new Error([...reasons, errorText(error)].join("\n"));

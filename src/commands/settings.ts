@@ -26,6 +26,14 @@ export const settingsOperations = {
   set_auto_retry: operation(Toggle, ({ enabled }, { session }) =>
     session.setAutoRetryEnabled(enabled),
   ),
+  /** For this session. Answers with the tools that are on now. */
+  set_active_tools: operation(
+    Type.Object({ names: Type.Array(Text) }),
+    ({ names }, { session }) => {
+      session.setActiveToolsByName(names);
+      return { names: session.getActiveToolNames() };
+    },
+  ),
   /** Applies at once, and is saved in the user's settings. Without a value, the key is removed. */
   set_setting: operation(
     Type.Object({ key: Text, value: Type.Optional(Type.Unknown()) }),

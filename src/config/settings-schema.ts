@@ -102,6 +102,10 @@ export const Settings = group({
     writable: Type.Array(Type.String({ minLength: 1 })),
     network: Type.Union([Flag, Type.Array(Host)]),
   }),
+  verify: Text,
+  verifyRetries: Count,
+  verifyTimeoutSeconds: Count,
+  maxParallelAgents: Type.Integer({ minimum: 1 }),
   undo: group({ enabled: Flag, maxFiles: Count, maxMegabytes: Count, maxFileMegabytes: Count }),
 });
 
@@ -146,6 +150,9 @@ export const DEFAULTS = {
   notifyWhenDone: true,
   permissions: { mode: "allow", allow: [], ask: [], deny: [] },
   sandbox: { enabled: false, writable: [], network: false },
+  verifyRetries: 3,
+  verifyTimeoutSeconds: 1800,
+  maxParallelAgents: 4,
   undo: { enabled: true, maxFiles: 100_000, maxMegabytes: 4096, maxFileMegabytes: 10 },
 } satisfies Settings;
 

@@ -1,8 +1,11 @@
+import { resolveScope } from "../models/select.ts";
 import type { CompactionResult } from "../protocol/events.ts";
+import type { ScopedModel } from "../protocol/model.ts";
 import { type Dialogs, NO_DIALOGS } from "../protocol/ui.ts";
 import type { AgentSession } from "../session/agent-session.ts";
 import type { SessionControls } from "../session/bindings.ts";
 import type { NavigateOptions } from "../session/navigate.ts";
+import type { ChildOptions } from "./child.ts";
 import type { ExtensionLink } from "./link.ts";
 import { modelRegistryOf } from "./model-registry.ts";
 import { uiOf, withoutTerminal } from "./ui.ts";
@@ -70,12 +73,26 @@ export function createContext(session: AgentSession, link: ExtensionLink) {
     shutdown: () => frontEnd.bindings.shutdownHandler?.(),
     getContextUsage: () => session.getContextUsage(),
     getSystemPrompt: () => session.systemPrompt,
-    /** pink's own: where the model's commands run, which is the sandbox when that is on. */
-    modelShell: () => session.modelShell(),
+    /** pink's own: runs a command in the sandbox when that is on, and covered by undo. */
+    runAsModel: session.runAsModel.bind(session),
+    /** pink's own: runs work that changes the project's files, so that undo covers it. */
+    changeFiles: session.changeFiles.bind(session),
     /** pink's own: every background job of the session, the ended ones too. */
     getJobs: () => session.backgroundJobs.list(),
     getJob: (id: number) => session.backgroundJobs.show(id),
     stopJob: (id: number) => session.backgroundJobs.stop(id),
+    hadJobSince: (time: number) => session.backgroundJobs.hadAnySince(time),
+    /** pink's own: the usable model that a pattern of `--model` names, at this provider if it can. */
+    findModel(pattern: string): ScopedModel | undefined {
+      const found = resolveScope(session.modelRuntime, [pattern], () => {});
+      return found.find(({ model }) => model.provider === session.model?.provider) ?? found[0];
+    },
+    /** pink's own: a sub-agent, which this session's gates bind. End it with `shutdown()`. */
+    async spawnSession(options: ChildOptions): Promise<AgentSession> {
+      if (session !== link.requireSession()) throw new Error("A sub-agent cannot start another.");
+      const { spawnChild } = await import("./child.ts");
+      return spawnChild({ parent: session, link, createContext }, options);
+    },
     compact({ customInstructions, onComplete, onError }: CompactOptions = {}): void {
       const compacting = link.requireSession().compact(customInstructions);
       void link.guard({ path: "(a caller of ctx.compact)" }, "compact", () =>

@@ -41,7 +41,10 @@ export class ExtensionRunner implements SessionExtensions {
   readonly hasHandlers = this.has;
   readonly emit = this.notify;
 
-  async *results<Event extends HookEvent>(event: Event): AsyncIterable<HookResult<Event["type"]>> {
+  async *results<Event extends HookEvent>(
+    event: Event,
+    context = this.context,
+  ): AsyncIterable<HookResult<Event["type"]>> {
     const known: HookEvent = event;
     if (known.type === "turn_end" || known.type === "agent_before_settle") {
       addPreview(known, this.session);
@@ -55,7 +58,7 @@ export class ExtensionRunner implements SessionExtensions {
       for (const handler of extension.handlers.get(event.type) ?? []) {
         let result: unknown;
         try {
-          result = await handler(event, this.context);
+          result = await handler(event, context);
         } catch (error) {
           this.link.report(extension, event.type, error);
           if (GATES.has(event.type)) {

@@ -1,8 +1,9 @@
 import type { Static, TObject, TSchema } from "typebox";
 import type { Theme } from "../components/theme.ts";
+import type { Block } from "../components/transcript/blocks.ts";
 import type { RouteRequest, VirtualModel } from "../models/added/types.ts";
 import type { ArgumentCompleter } from "../protocol/completion.ts";
-import type { EntryOf } from "../protocol/entries.ts";
+import type { EntryOf, SessionEntry } from "../protocol/entries.ts";
 import type { CustomMessage } from "../protocol/messages.ts";
 import type { SourceInfo } from "../protocol/resources.ts";
 import type { Tool, ToolCalling, ToolResult } from "../protocol/tool.ts";
@@ -40,7 +41,14 @@ export interface KeyHints {
   keyHint(action: string, description: string): string;
 }
 
-export interface ToolRenderContext<Arguments = unknown> extends KeyHints {
+/** pink's own: rows as the transcript would draw them. */
+export interface Drawing {
+  drawBlocks(blocks: readonly Block[], width: number): string[];
+  drawBranch(branch: readonly SessionEntry[], width: number): string[];
+  wrap(text: string, width: number): string[];
+}
+
+export interface ToolRenderContext<Arguments = unknown> extends KeyHints, Drawing {
   args: Arguments;
   toolCallId: string;
   cwd: string;
@@ -77,7 +85,7 @@ export interface ToolDefinition<Parameters extends TSchema = TSchema, Details = 
 
 export type Renderer<Subject> = (
   subject: Subject,
-  options: KeyHints & { expanded: boolean; outputPad: number },
+  options: KeyHints & Drawing & { expanded: boolean; outputPad: number },
   theme: Theme,
 ) => Component | undefined;
 export type ToolRendererResolver = (
@@ -120,6 +128,8 @@ export interface FlagDefinition {
   description?: string;
   type: "boolean" | "string";
   default?: boolean | string;
+  /** pink's own: throws to refuse a typed value, so that the program does not start. */
+  check?(value: string, cwd: string): unknown;
 }
 
 /** Everything that one extension has registered. */

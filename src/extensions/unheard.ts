@@ -13,6 +13,7 @@ const SENT = Object.keys({
   input: true,
   turn_start: true,
   turn_gate: true,
+  usage_appended: true,
   turn_end: true,
   message_start: true,
   message_update: true,

@@ -45,6 +45,7 @@ class Outcome {
         if (event.message.role === "assistant") this.takeReply(event.message);
         break;
       case "agent_settled":
+        this.answer = event.answer ?? this.answer;
         if (event.error) this.fail(event.error);
         else if (event.aborted && this.exitCode === undefined) this.fail("The run was aborted.");
         break;

@@ -38,8 +38,11 @@ interface RetryWait {
 export type AgentSessionEvent =
   | { type: "agent_start" }
   | { type: "agent_end"; messages: AgentMessage[]; willRetry: boolean }
-  /** Exactly one ends every run. `error` says why a run stopped short of an answer. */
-  | { type: "agent_settled"; aborted: boolean; error?: string }
+  /**
+   * Exactly one ends every run. `error` says why a run stopped short of an answer. A handler may
+   * set `answer`, which then stands for the last reply's text, as it does with `--output-schema`.
+   */
+  | { type: "agent_settled"; aborted: boolean; error?: string; answer?: string }
   | { type: "turn_start" }
   | { type: "turn_end"; message: AssistantMessage; toolResults: ToolResultMessage[] }
   | { type: "message_start"; message: AgentMessage }

@@ -6,7 +6,7 @@ import type { AgentMessage, BashResult, ImageContent, UserContent } from "../pro
 import type { Model, ScopedModel, ThinkingLevel } from "../protocol/model.ts";
 import type { SlashCommandInfo } from "../protocol/resources.ts";
 import type { NoticeLevel } from "../protocol/ui.ts";
-import type { BashOperations } from "../tools/shell.ts";
+import type { BashToolResult } from "../tools/bash-result.ts";
 import { AgentView } from "./agent-view.ts";
 import type { BackgroundJobs } from "./background-jobs.ts";
 import type {
@@ -29,15 +29,16 @@ import {
   type PromptOptions,
   type UserMessageOptions,
 } from "./intake.ts";
-import type { UserBashOptions } from "./jobs.ts";
+import type { ModelCommandOptions, UserBashOptions } from "./jobs.ts";
 import type { SessionManager } from "./log/manager.ts";
 import { type ContextUsage, contextUsage, type SessionStats, sessionStats } from "./log/stats.ts";
 import { lastAnswer, promptsOnBranch } from "./log/texts.ts";
 import type { ModelCycleResult } from "./model-choice.ts";
 import { type NavigateOptions, type NavigateResult, navigateTree } from "./navigate.ts";
-import { createParts, type PartsConfig, type SessionParts } from "./parts.ts";
+import { createParts, type Inheritance, type PartsConfig, type SessionParts } from "./parts.ts";
 import type { Recorded } from "./recorder.ts";
 import type { SessionResources } from "./resources.ts";
+import { whileAnnounced } from "./run/announce.ts";
 import type { Phase } from "./run-state.ts";
 import type { SystemPromptOptions } from "./system-prompt.ts";
 import type { SessionTool, Toolbox } from "./toolbox.ts";
@@ -203,9 +204,22 @@ export class AgentSession {
     await this.parts.confinement.sandbox();
   }
 
-  /** Where the model's commands run. */
-  modelShell(): BashOperations {
-    return this.parts.jobs.modelShell();
+  /** What a sub-agent that works in `cwd` shares with this session. */
+  inheritanceFor(cwd: string): Inheritance {
+    const { confinement, jobs } = this.parts;
+    const sandbox = cwd === this.cwd ? () => confinement.sandbox() : undefined;
+    return { sandbox, familyJobs: jobs.background.familyJobs };
+  }
+
+  /** Runs a command where the model's run, and gives what the `bash` tool would. */
+  runAsModel(command: string, options?: ModelCommandOptions): Promise<BashToolResult> {
+    return this.parts.jobs.runAsModel(command, options);
+  }
+
+  /** Runs work that changes the project's files, so that undo covers it. */
+  changeFiles<Result>(work: () => Result | Promise<Result>): Promise<Result> {
+    const { hooks, scope } = this.parts;
+    return whileAnnounced(hooks, { toolName: "", input: {}, signal: scope.signal }, work);
   }
 
   // The log.

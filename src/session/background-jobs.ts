@@ -21,6 +21,8 @@ export interface BackgroundParts {
   settings: SettingsManager;
   frontEnd: Pick<FrontEnd, "dialogs">;
   inbox: Inbox;
+  /** Those of a session and of its sub-agents. */
+  familyJobs: Job[];
 }
 
 interface Entry {
@@ -45,6 +47,15 @@ export class BackgroundJobs implements JobKeeper {
     return [...this.entries.values()].map(({ job }) => ({ ...job }));
   }
 
+  get familyJobs(): Job[] {
+    return this.parts.familyJobs;
+  }
+
+  /** Whether any job has run at some moment since a time. A sub-agent's counts. */
+  hadAnySince(time: number): boolean {
+    return this.familyJobs.some(({ endedAt = time }) => endedAt >= time);
+  }
+
   /** A job, with the last lines that it printed. */
   show(id: number): Job & { output: string } {
     const { job, running } = this.find(id);
@@ -67,6 +78,7 @@ export class BackgroundJobs implements JobKeeper {
     const id = this.entries.size + 1;
     const job: Job = { id, command, pid, logPath: output.fullOutputPath, startedAt };
     this.entries.set(id, { job, running, over: this.follow(job, running) });
+    this.parts.familyJobs.push(job);
     this.showCount();
     return { ...job };
   }

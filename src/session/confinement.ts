@@ -37,7 +37,10 @@ export class Confinement {
   private opened: Opened | undefined;
   private isShown = false;
 
-  constructor(private readonly parts: ConfinementParts) {}
+  constructor(
+    private readonly parts: ConfinementParts,
+    private readonly parentsSandbox?: () => Promise<Sandbox | undefined>,
+  ) {}
 
   get isOn(): boolean {
     const flag = this.parts.hooks.extensions.unclaimedFlag?.(SANDBOX_FLAG);
@@ -47,6 +50,8 @@ export class Confinement {
 
   /** `undefined` when it is off. Rejects when it is on and cannot start. */
   async sandbox(): Promise<Sandbox | undefined> {
+    if (this.parentsSandbox) return this.parentsSandbox();
+
     const options = this.isOn ? this.options() : undefined;
     if (this.opened?.key !== JSON.stringify(options)) this.opened?.close();
     if (!options) return undefined;

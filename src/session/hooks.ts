@@ -63,7 +63,16 @@ interface Boundary {
   readonly context?: ContextPreview;
 }
 
-interface ToolUse {
+/** pink's own: what an event says of the sub-agent that it comes from, if it does. */
+export interface Caller {
+  agent?: string;
+  /** The folder that it works in, if that is not this session's. */
+  cwd?: string;
+  /** The call that started it. */
+  agentCallId?: string;
+}
+
+interface ToolUse extends Caller {
   parentToolCallId?: string;
   toolCallId: string;
   toolName: string;
@@ -73,10 +82,6 @@ interface ToolUse {
 interface GatedUse extends ToolUse {
   isReadOnly: boolean;
   effects?: ToolEffects;
-  /** The name of the sub-agent that makes the call. */
-  agent?: string;
-  /** The folder that the caller works in, if it is not this session's. */
-  cwd?: string;
   /** Fires when the call is no longer wanted, so that a question about it can be withdrawn. */
   signal?: AbortSignal;
   /** The command will run inside the operating system's sandbox. */
@@ -89,6 +94,11 @@ interface Block {
   block?: boolean;
   reason?: string;
   terminate?: boolean;
+}
+
+interface Stop {
+  /** pink's own: the run fails here, for this reason. */
+  stop?: string;
 }
 
 interface Cancel {
@@ -170,11 +180,13 @@ export interface HookTable extends MirroredHooks {
       readonly systemPrompt: string;
       systemPromptOptions: SystemPromptOptions;
     },
-    { message?: CustomMessageInput; systemPrompt?: string }
+    { message?: CustomMessageInput; systemPrompt?: string } & Stop
   >;
-  agent_before_settle: Hook<Boundary, Partial<Boundary>>;
-  /** pink's own: before each request of a run but the first. `stop` ends the run, and says why. */
-  turn_gate: Hook<{ turnsTaken: number }, { stop?: string }>;
+  agent_before_settle: Hook<Boundary & Stop, Partial<Boundary> & Stop>;
+  /** pink's own: before each request of a run but the first. */
+  turn_gate: Hook<{ turnsTaken: number } & Caller, Stop>;
+  /** pink's own: something other than the session's own requests has cost tokens. */
+  usage_appended: Hook<{ usage: Usage }>;
   turn_start: Hook<{ turnIndex: number; timestamp: number }>;
   turn_end: Hook<
     EventOf<"turn_end"> &
@@ -203,7 +215,7 @@ export interface HookTable extends MirroredHooks {
   tool_gate: Hook<GatedUse, Block>;
   /** pink's own: just before a call runs. `after` is called as soon as it has ended. */
   tool_run: Hook<
-    Pick<GatedUse, keyof ToolUse | "isReadOnly" | "effects" | "agent" | "cwd"> & {
+    Pick<GatedUse, keyof ToolUse | "isReadOnly" | "effects"> & {
       signal: AbortSignal;
     },
     { after?(): Promise<void> }

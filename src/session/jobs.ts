@@ -1,17 +1,19 @@
 import type { BashExecutionMessage, BashResult } from "../protocol/messages.ts";
-import type { BashToolOptions } from "../tools/bash.ts";
-import {
-  type BashOperations,
-  createLocalBashOperations,
-  runCommand,
-  shellEnvironment,
-} from "../tools/shell.ts";
-import { unattended } from "../tools/unattended.ts";
+import { type BashToolOptions, createBashTool } from "../tools/bash.ts";
+import type { BashToolResult } from "../tools/bash-result.ts";
+import { type BashOperations, createLocalBashOperations, runCommand } from "../tools/shell.ts";
 import { BackgroundJobs, type BackgroundParts } from "./background-jobs.ts";
 import type { Confinement } from "./confinement.ts";
 import type { Events } from "./events.ts";
 import type { FrontEnd } from "./front-end.ts";
 import type { HookResult, Hooks } from "./hooks.ts";
+import { whileAnnounced } from "./run/announce.ts";
+
+export interface ModelCommandOptions {
+  /** Seconds. */
+  timeout?: number;
+  signal?: AbortSignal;
+}
 
 export interface UserBashOptions {
   /** Keeps the command and its output from the model. */
@@ -43,14 +45,23 @@ export class Jobs {
     this.background = new BackgroundJobs(parts);
   }
 
-  /** Runs a command as the model's are run, for an extension that acts on its behalf. */
-  modelShell(): BashOperations {
-    return {
-      exec: (command, cwd, request) => {
-        const env = unattended(request.env ?? shellEnvironment());
-        return this.confinedShell().exec(command, cwd, { ...request, env });
-      },
-    };
+  /**
+   * Runs an extension's command as the model's are run: in the sandbox when that is on, and covered
+   * by undo. No rule judges it, and it never becomes a job.
+   */
+  async runAsModel(command: string, options: ModelCommandOptions = {}): Promise<BashToolResult> {
+    const { cwd, hooks, scope, settings } = this.parts;
+    const { timeout, signal = scope.signal } = options;
+    const bash = createBashTool(cwd, {
+      operations: this.confinedShell(),
+      commandPrefix: settings.current.shellCommandPrefix,
+    });
+
+    const input = { command, timeout };
+    const facts = { toolName: bash.name, input, effects: bash.effects?.(input, cwd), signal };
+    return whileAnnounced(hooks, facts, () =>
+      bash.execute("", input, signal, undefined, undefined),
+    );
   }
 
   /** What ties the `bash` tool to this session. */

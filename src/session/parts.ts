@@ -1,6 +1,8 @@
 import type { SettingsManager } from "../config/settings.ts";
 import type { ModelRuntime } from "../models/runtime.ts";
+import type { Job } from "../protocol/jobs.ts";
 import { Scope } from "../support/scope.ts";
+import type { Sandbox } from "../tools/sandbox/sandbox.ts";
 import { Confinement } from "./confinement.ts";
 import { Events } from "./events.ts";
 import { FrontEnd } from "./front-end.ts";
@@ -22,6 +24,15 @@ export interface PartsConfig extends Selection, ToolSelection {
   settingsManager: SettingsManager;
   modelRuntime: ModelRuntime;
   resourceLoader: SessionResources;
+  inherited?: Inheritance;
+}
+
+/** What a sub-agent shares with the session that started it. */
+export interface Inheritance {
+  /** Left out for a child in another folder, which needs a sandbox of its own. */
+  sandbox?(): Promise<Sandbox | undefined>;
+  /** The jobs of the parent and of all its children. */
+  familyJobs: Job[];
 }
 
 /** The state of one session, each piece with its owner. */
@@ -63,9 +74,9 @@ export function createParts(config: PartsConfig): SessionParts {
   const recorder = new Recorder(log, hooks, events);
   const inbox: Inbox = new Inbox(state, events, recorder);
   const toolbox = new Toolbox(new ToolPolicy(config, () => settings.current.defaultTools));
-  const { agentDir } = config;
+  const { agentDir, inherited } = config;
   const shared = { cwd, scope, settings, hooks, events, frontEnd };
-  const confinement = new Confinement({ ...shared, agentDir, toolbox });
+  const confinement = new Confinement({ ...shared, agentDir, toolbox }, inherited?.sandbox);
 
   return {
     cwd,
@@ -84,6 +95,6 @@ export function createParts(config: PartsConfig): SessionParts {
     choice: new ModelChoice({ log, settings, models, hooks, events }, config),
     prompt: new PromptBuilder(cwd, resources, toolbox),
     confinement,
-    jobs: new Jobs({ ...shared, inbox, confinement }),
+    jobs: new Jobs({ ...shared, inbox, confinement, familyJobs: inherited?.familyJobs ?? [] }),
   };
 }

@@ -62,6 +62,9 @@ export class Recorder {
 
   appendEntry(draft: EntryDraft): void {
     this.events.emit({ type: "entry_appended", entry: this.log.append(draft) });
+    if (draft.type === "usage") {
+      void this.hooks.notify({ type: "usage_appended", usage: draft.usage });
+    }
   }
 
   setName(name: string): void {

@@ -46,6 +46,8 @@ export class Toolbox {
     if (!this.policy.isPermitted(name)) return;
 
     const earlier = this.registered.get(name);
+    if (earlier?.sourceInfo.source === "sdk" && sourceInfo.source === "builtin") return;
+
     this.registered.set(name, tool);
     if (exposure === "hidden") {
       this.active.delete(name);

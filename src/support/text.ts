@@ -35,6 +35,11 @@ export function print(text: string): void {
   process.stdout.write(`${inert(text)}\n`);
 }
 
+/** Text as one word of a shell command. */
+export function shellWord(text: string): string {
+  return /^[\w./-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`;
+}
+
 export function plural(count: number, noun: string): string {
   if (count === 1) return `1 ${noun}`;
   return `${count} ${noun}s`;

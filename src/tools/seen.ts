@@ -18,6 +18,8 @@ export interface Sighting {
 
 /** What the model knows of each file. */
 export class SeenFiles {
+  /** A file that has changed since this time counts as changed, even if it was never seen. */
+  waryFrom = Number.POSITIVE_INFINITY;
   private readonly stamps = new Map<string, string>();
 
   /** `unsaved` is what the model saw, if that is not on disk yet. */
@@ -38,7 +40,9 @@ export class SeenFiles {
 
     const realFile = realTarget(file);
     const seenStamp = this.stamps.get(realFile) ?? loggedStamp(realFile, context);
-    if (seenStamp === undefined) return "unseen";
+    if (seenStamp === undefined) {
+      return fs.statSync(file).ctimeMs >= this.waryFrom ? "changed" : "unseen";
+    }
     return seenStamp === stampOf(file) ? "current" : "changed";
   }
 }

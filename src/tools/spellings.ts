@@ -2,6 +2,7 @@
 // agents use their words.
 import { resolvePath } from "../support/paths.ts";
 import { isRecord } from "../support/schema.ts";
+import { shellWord } from "../support/text.ts";
 
 type Args = Record<string, unknown>;
 /** From each of our names to the others for it. */
@@ -214,8 +215,4 @@ function withFolder(args: Args): Args {
 function explicitPath(folder: string): string {
   if (/^~(\/|$)/.test(folder)) return resolvePath(".", folder);
   return /^\.{0,2}\//.test(folder) ? folder : `./${folder}`;
-}
-
-function shellWord(text: string): string {
-  return /^[\w./-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`;
 }

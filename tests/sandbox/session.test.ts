@@ -28,12 +28,12 @@ test("a timeout ends a command with its children, and the session's end all the 
   await expectTickerEnded(box);
 });
 
-test("modelShell is inside, and the user's own commands are outside", async () => {
+test("runAsModel is inside, and the user's own commands are outside", async () => {
   const { box, session } = await confined();
-  const outcome = await session.modelShell().exec("touch ../model", box.cwd, { onData() {} });
+  const outcome = await session.runAsModel("touch ../model");
   await session.executeBash("touch ../user");
-  expect([outcome.exitCode, box.exists("../model"), box.exists("../user")]).toEqual([
-    1,
+  expect([outcome.isError, box.exists("../model"), box.exists("../user")]).toEqual([
+    true,
     false,
     true,
   ]);

@@ -127,12 +127,10 @@ test("an extension can list jobs, and run a command as the model's are run", asy
     pi.on("session_start", (_, ctx) => {
       context = ctx;
     });
-  const { box, session } = await start([bash(UNTIL_STOP), "ok"], { extension });
+  const { session } = await start([bash(UNTIL_STOP), "ok"], { extension });
   await session.prompt("go");
   expect(context.getJobs()).toMatchObject([{ id: 1, command: UNTIL_STOP }]);
 
-  let output = "";
-  const onData = (data) => (output += data);
-  const outcome = await context.modelShell().exec("echo $PAGER; exit 4", box.cwd, { onData });
-  expect([outcome.exitCode, output]).toEqual([4, "cat\n"]);
+  const { structuredContent } = await context.runAsModel("echo $PAGER; exit 4");
+  expect(structuredContent).toMatchObject({ exit_code: 4, output: "cat\n" });
 });

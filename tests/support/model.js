@@ -14,23 +14,38 @@ import { setTimeout as sleep } from "node:timers/promises";
  */
 export async function startModel(script) {
   const requests = [];
+  /** When each request had arrived, and when its reply had been sent. */
+  const times = [];
   const server = createServer(async (request, response) => {
     const body = JSON.parse(
       Buffer.concat(await request.toArray().catch(() => [])).toString() || "{}",
     );
     const index = requests.length;
     requests.push({ body, headers: request.headers, url: request.url });
+    times.push({ arrived: performance.now() });
     const reply = Array.isArray(script)
       ? (script[index] ?? script.at(-1))
       : await script(body, index);
     await respond(response, typeof reply === "string" ? { text: reply } : reply, index);
+    times[index].answered = performance.now();
   });
   await once(server.listen(0, "127.0.0.1"), "listening");
   const close = () => {
     server.close();
     server.closeAllConnections();
   };
-  return { url: `http://127.0.0.1:${server.address().port}/v1`, requests, close };
+  return { url: `http://127.0.0.1:${server.address().port}/v1`, requests, times, close };
+}
+
+/** A script for several conversations at once: each goes by a word of its first prompt. */
+export function byPrompt(scripts) {
+  return ({ messages }) => {
+    const first = JSON.stringify(messages.find(({ role }) => role === "user").content);
+    const replies = scripts[Object.keys(scripts).findLast((word) => first.includes(`"${word}`))];
+    const reply = replies[messages.filter(({ role }) => role === "assistant").length];
+    const chosen = reply ?? replies.at(-1);
+    return typeof chosen === "function" ? chosen() : chosen;
+  };
 }
 
 async function respond(response, reply, index) {

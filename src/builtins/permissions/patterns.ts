@@ -42,7 +42,7 @@ function wrappersOf({ wrapper }: Step): Step[] {
 }
 
 /** A path pattern, made ready to try on many files. */
-interface PathTest {
+export interface PathTest {
   /** Everything that it matches lies in one of these. A bare name has none. */
   bases: string[];
   /** Takes an absolute path, and follows no link. */

@@ -94,7 +94,7 @@ async function openWorkspace(pi: ExtensionAPI, ctx: ExtensionContext): Promise<W
     ours,
     session: log.getSessionId(),
     limits: pi.getSettings().undo,
-    hadJobSince: (time) => ctx.getJobs().some(({ endedAt = time }) => endedAt >= time),
+    hadJobSince: ctx.hadJobSince,
     warn: (message) => ctx.ui.notify(inert(message), "warning"),
   });
 }

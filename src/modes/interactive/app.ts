@@ -16,6 +16,7 @@ import { modelCommands } from "./commands/models.ts";
 import { sessionCommands } from "./commands/sessions.ts";
 import { settingsCommands } from "./commands/settings.ts";
 import { CommandTable } from "./commands/table.ts";
+import { toolCommands } from "./commands/tools.ts";
 import { Connection } from "./connection.ts";
 import { createExtensionUi, type ExtensionUi } from "./extensions/extension-ui.ts";
 import { extensionPainter } from "./extensions/renderers.tsx";
@@ -169,6 +170,7 @@ export class App {
       ...accountCommands({ connection, display, questions, feedback }),
       ...llamaCommands({ connection, display, questions, feedback }),
       ...settingsCommands({ connection, display, questions, dialogs, themes, preferences }),
+      ...toolCommands({ connection, display, questions, preferences }),
       quit: { description: "Quit", run: this.quit },
       exit: { description: "The same as /quit", givesWay: true, run: this.quit },
     });

@@ -1,17 +1,14 @@
 import { existsSync } from "node:fs";
 import { muted } from "../../components/theme.ts";
 import type { AgentSession } from "../../session/agent-session.ts";
+import { shellWord } from "../../support/text.ts";
 import type { Display } from "./screen/display.ts";
 
 const CONTROL_CHARACTER = /\p{Cc}/gu;
 
-function shellQuoted(text: string): string {
-  return `'${text.replaceAll("'", "'\\''")}'`;
-}
-
 function resumeHint({ sessionManager: log, sessionId }: AgentSession, file: string): string {
   const isFoundById = !log.getCustomSessionDir() && file.startsWith(log.getSessionDir());
-  const argument = isFoundById ? sessionId : shellQuoted(file);
+  const argument = isFoundById ? sessionId : shellWord(file);
   return `To go on: pink --session ${argument}`.replace(CONTROL_CHARACTER, "?");
 }
 

@@ -14,7 +14,10 @@ function describe(first: QueuedMessage): Opening {
   return { messageType: "user", prompt: textOf(first.content), images: imagesOf(first.content) };
 }
 
-/** Lets extensions shape a run's system prompt and tools. Returns the messages that they add. */
+/**
+ * Lets extensions shape a run's system prompt and tools. Returns the messages that they add, and
+ * throws if one refuses the run.
+ */
 export async function letExtensionsPrepare(
   { hooks, prompt, toolbox }: Parts<"hooks" | "prompt" | "toolbox">,
   first: QueuedMessage | undefined,
@@ -33,7 +36,8 @@ export async function letExtensionsPrepare(
   };
 
   const added: CustomMessage[] = [];
-  for await (const { message, systemPrompt } of hooks.results(event)) {
+  for await (const { message, systemPrompt, stop } of hooks.results(event)) {
+    if (stop) throw new Error(stop);
     if (message) added.push(customMessage(message));
     if (typeof systemPrompt === "string") options.forceSystemPrompt = systemPrompt;
   }

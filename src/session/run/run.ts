@@ -84,21 +84,27 @@ export class Run {
       }
 
       if (next.error || this.signal.aborted) return next.error;
-      if (!(await this.hasMoreToDo())) return undefined;
+      const fault = await this.offerToSettle();
+      if (fault || !this.hasMoreToDo()) return fault;
 
       const stop = await this.askTurnGate();
       if (stop) return stop;
     }
   }
 
-  /** The model is done. Extensions may give it more, and so may a message that came meanwhile. */
-  private async hasMoreToDo(): Promise<boolean> {
+  /** The model is done. Extensions may give it more to do, or return a reason to fail the run. */
+  private async offerToSettle(): Promise<string | undefined> {
     await this.recovery.compactIfFull();
-    this.needsAnswer = await this.boundary({
+    const event: HookEvent<"agent_before_settle"> = {
       type: "agent_before_settle",
       entries: [],
       continue: false,
-    });
+    };
+    this.needsAnswer = await this.boundary(event);
+    return event.stop;
+  }
+
+  private hasMoreToDo(): boolean {
     return !this.signal.aborted && (this.needsAnswer || this.parts.inbox.size > 0);
   }
 
@@ -252,6 +258,7 @@ export class Run {
     for await (const result of hooks.results(event)) {
       if (Array.isArray(result.entries)) event.entries = result.entries;
       event.continue = result.continue ?? event.continue;
+      if ("stop" in result && result.stop) Object.assign(event, { stop: result.stop });
     }
 
     for (const draft of event.entries) {

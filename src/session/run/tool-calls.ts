@@ -12,6 +12,7 @@ import {
   type Call,
   namesOf,
 } from "./admit.ts";
+import { announceRun } from "./announce.ts";
 import { NestedCalls } from "./nested-calls.ts";
 import { groupCalls } from "./order.ts";
 import { failure, NOT_RUN_FOR_ABORT, wellFormed } from "./results.ts";
@@ -99,7 +100,8 @@ async function outcomeOf(
   signal: AbortSignal,
 ): Promise<Outcome> {
   if ("refusal" in admission) return { call, result: admission.refusal };
-  const finish = await announceRun(parts.hooks, admission, signal);
+  const { facts, input } = admission;
+  const finish = await announceRun(parts.hooks, { ...facts, type: "tool_run", input, signal });
   if (signal.aborted) {
     void finish();
     return { call, result: failure(NOT_RUN_FOR_ABORT) };
@@ -112,31 +114,10 @@ async function outcomeOf(
   const raw = await execute(parts, call, admission, nested, signal);
   await nested.close();
   const durationMs = Math.round(performance.now() - startedAt);
-  await unlessAborted(finish(), signal).catch(() => {});
+  await finish();
 
   const result = await review(parts.hooks, call, admission, wellFormed(raw));
   return { call, result: nested.addTo(result), durationMs, nestedCalls: nested.record };
-}
-
-/** Returns what the handlers want done after the call. An abort waits for neither. */
-async function announceRun(
-  hooks: Hooks,
-  { facts, input }: Admitted,
-  signal: AbortSignal,
-): Promise<() => Promise<void>> {
-  async function collect(): Promise<(() => Promise<void>)[]> {
-    const afters = [];
-    for await (const { after } of hooks.results({ ...facts, type: "tool_run", input, signal })) {
-      if (after) afters.push(after);
-    }
-    return afters;
-  }
-
-  const collecting = signal.aborted ? Promise.resolve([]) : collect();
-  await unlessAborted(collecting, signal).catch(() => {});
-  return async () => {
-    await Promise.allSettled((await collecting).map(async (after) => after()));
-  };
 }
 
 async function execute(

@@ -14,6 +14,7 @@ import { keyText } from "../../../terminal/keybindings.ts";
 import { oneLine } from "../../../terminal/text.ts";
 import type { Display } from "../screen/display.ts";
 import { hostedRows } from "../screen/hosting.ts";
+import { drawingFor } from "./drawing.ts";
 
 /** What a call's renderers keep between one drawing and the next. */
 interface Memory {
@@ -48,7 +49,12 @@ function componentOf(
   block: Block,
   layout: Layout,
 ): Component | undefined {
-  const options = { ...KEY_HINTS, expanded: layout.isExpanded, outputPad: outputMargin().length };
+  const options = {
+    ...KEY_HINTS,
+    ...drawingFor(layout),
+    expanded: layout.isExpanded,
+    outputPad: outputMargin().length,
+  };
   for (const { messageRenderers, entryRenderers } of extensions) {
     if (block.kind === "custom") {
       const render = messageRenderers.get(block.message.customType);
@@ -108,6 +114,7 @@ export function extensionPainter(
   ): ToolRenderContext {
     return {
       ...KEY_HINTS,
+      ...drawingFor(layout),
       toolCallId: block.id,
       args: block.args,
       cwd: layout.cwd,

@@ -24,7 +24,7 @@ export const LEVEL_MEANINGS: Record<ThinkingLevel, string> = {
   max: "Think for as long as it takes",
 };
 
-function ticked(isOn: boolean, label: string): string {
+export function ticked(isOn: boolean, label: string): string {
   const mark = isOn ? theme.fg("success", "✓") : " ";
   return `${mark} ${oneLine(label)}`;
 }

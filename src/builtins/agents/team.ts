@@ -1,0 +1,63 @@
+import pLimit, { type LimitFunction } from "p-limit";
+import type { ExtensionAPI } from "../../extensions/api.ts";
+import type { ExtensionContext } from "../../extensions/context.ts";
+import type { ToolResult } from "../../protocol/tool.ts";
+import { inert } from "../../support/text.ts";
+import { Assignment, type Task } from "./assignment.ts";
+import { type Definition, GENERAL, loadDefinitions } from "./definitions.ts";
+import { faultsOf, toolsFor } from "./equipment.ts";
+import type { Progress } from "./progress.ts";
+import type { OpenLogs } from "./view.ts";
+
+/** Claude Code's descriptions may hold pages of examples. */
+const LONGEST_DESCRIPTION = 400;
+const OTHER_NAMES = new Map([
+  ["general-purpose", GENERAL],
+  ["explore", "explorer"],
+]);
+
+/** A session's agents, and the limit on how many work at once. */
+export class Team {
+  private readonly definitions: Map<string, Definition>;
+  private readonly inTurn: LimitFunction;
+
+  constructor(
+    private readonly pi: ExtensionAPI,
+    ctx: ExtensionContext,
+    private readonly logs: OpenLogs,
+  ) {
+    const warn = (message: string): void => ctx.ui.notify(inert(message), "warning");
+    this.definitions = loadDefinitions(ctx, warn);
+    for (const definition of this.definitions.values()) faultsOf(definition, pi, ctx).forEach(warn);
+    this.inTurn = pLimit(pi.getSettings().maxParallelAgents);
+  }
+
+  /** For the tool's description. */
+  roster(): string {
+    const lines = [...this.definitions.values()].map(({ name, description }) => {
+      const short = description.replace(/\s+/g, " ").slice(0, LONGEST_DESCRIPTION);
+      return `- ${name}: ${short.toWellFormed()}`;
+    });
+    return lines.join("\n");
+  }
+
+  delegate(task: Task & { agent?: string }, ctx: ExtensionContext): Promise<ToolResult<Progress>> {
+    const definition = this.find(task.agent ?? GENERAL);
+    const tools = toolsFor(definition, this.pi);
+    const assignment = new Assignment({ task, definition, tools, ctx, logs: this.logs });
+    return this.inTurn(() => assignment.carryOut());
+  }
+
+  private find(wanted: string): Definition {
+    const lower = wanted.toLowerCase();
+    const all = [...this.definitions.values()];
+    const found =
+      this.definitions.get(wanted) ??
+      all.find(({ name }) => name.toLowerCase() === lower) ??
+      this.definitions.get(OTHER_NAMES.get(lower) ?? "");
+    if (found) return found;
+
+    const names = all.map(({ name }) => name).join(", ");
+    throw new Error(`There is no agent "${wanted}". The agents are: ${names}.`);
+  }
+}

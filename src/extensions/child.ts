@@ -1,0 +1,211 @@
+// A sub-agent's session. It has no extensions of its own: its parent's judge and record its calls.
+import path from "node:path";
+import type { AgentSessionEvent } from "../protocol/events.ts";
+import type { Usage } from "../protocol/messages.ts";
+import type { Model, ThinkingLevel } from "../protocol/model.ts";
+import type { ToolContext } from "../protocol/tool.ts";
+import { type Dialogs, NO_DIALOGS } from "../protocol/ui.ts";
+import { AgentSession } from "../session/agent-session.ts";
+import type { SessionExtensions } from "../session/bindings.ts";
+import type { Caller, HookEvent, HookResult, HookType } from "../session/hooks.ts";
+import { SessionManager } from "../session/log/manager.ts";
+import type { SessionResources } from "../session/resources.ts";
+import type { ExtensionLink } from "./link.ts";
+
+export interface ChildOptions {
+  name: string;
+  /** The call that it works for. */
+  toolCallId: string;
+  /** Added to the parent's system prompt. */
+  instructions: string;
+  /** Names among the parent's tools. */
+  tools: string[];
+  cwd?: string;
+  model?: Model;
+  thinkingLevel?: ThinkingLevel;
+}
+
+interface Family {
+  parent: AgentSession;
+  link: ExtensionLink;
+  createContext(session: AgentSession, link: ExtensionLink): ToolContext;
+}
+
+type Questions = Pick<Dialogs, "select" | "confirm" | "input" | "editor">;
+
+/** The parent's extensions, whose handlers can be given another context. */
+interface Runner extends SessionExtensions {
+  readonly context: { readonly ui: Questions };
+  results<Event extends HookEvent>(
+    event: Event,
+    context?: object,
+  ): AsyncIterable<HookResult<Event["type"]>>;
+}
+
+/** The others tell of a conversation, and extensions take it for the parent's. */
+const FORWARDED = new Set<HookType>([
+  "tool_call",
+  "tool_gate",
+  "tool_run",
+  "tool_result",
+  "turn_gate",
+  "before_provider_headers",
+  "before_provider_request",
+  "after_provider_response",
+  "provider_stream_event",
+]);
+
+export async function spawnChild(family: Family, options: ChildOptions): Promise<AgentSession> {
+  const { parent, link } = family;
+  const { name, toolCallId, tools, cwd = parent.cwd } = options;
+  const caller = {
+    agent: name,
+    agentCallId: toolCallId,
+    cwd: cwd === parent.cwd ? undefined : cwd,
+  };
+  await requireBudget(parent, caller);
+
+  const definitions = tools.flatMap((tool) => parent.toolbox.find(tool) ?? []);
+  const child = new AgentSession({
+    agentDir: parent.agentDir,
+    settingsManager: parent.settingsManager,
+    modelRuntime: parent.modelRuntime,
+    resourceLoader: resourcesWith(parent.resourceLoader, options.instructions),
+    sessionManager: newLog(parent.sessionManager, cwd),
+    inherited: parent.inheritanceFor(cwd),
+    model: options.model ?? parent.model,
+    thinkingLevel: options.thinkingLevel ?? parent.wantedThinkingLevel,
+    scopedModels: [],
+    tools: definitions.map((tool) => tool.name),
+    customTools: definitions.filter((tool) => !parent.toolbox.isCore(tool)),
+    connectExtensions: (own) => new ParentsExtensions(family, own, caller),
+  });
+
+  child.onClose(link.scope.add(() => child.dispose()));
+  child.subscribe((event) => chargeParent(parent, child, name, event));
+  child.frontEnd.bindings = bindingsOf(parent, name);
+  return child;
+}
+
+/** A run's first request passes no gate, and a child's is not the first of the parent's run. */
+async function requireBudget(parent: AgentSession, caller: Caller): Promise<void> {
+  const event = { type: "turn_gate" as const, turnsTaken: 0, ...caller };
+  for await (const { stop } of parent.extensionRunner.results(event)) {
+    if (stop) throw new Error(stop);
+  }
+}
+
+/** In a folder below the parent's, where no list of sessions looks. */
+function newLog(parents: SessionManager, cwd: string): SessionManager {
+  const parentSession = parents.getSessionFile();
+  if (!parentSession) return SessionManager.inMemory(cwd);
+
+  const folder = path.join(path.dirname(parentSession), "agents", parents.getSessionId());
+  return SessionManager.create(cwd, folder, { parentSession });
+}
+
+function resourcesWith(parents: SessionResources, instructions: string): SessionResources {
+  return {
+    getSkills: () => parents.getSkills(),
+    getPrompts: () => ({ prompts: [], diagnostics: [] }),
+    getThemes: () => parents.getThemes(),
+    getAgentsFiles: () => parents.getAgentsFiles(),
+    getSystemPrompt: () => parents.getSystemPrompt(),
+    getAppendSystemPrompt: () => [...parents.getAppendSystemPrompt(), instructions],
+    extendResources() {},
+    async reload() {},
+  };
+}
+
+/** A child may ask the parent's user. It has no say in what the screen shows. */
+function bindingsOf({ frontEnd }: AgentSession, name: string): AgentSession["bindings"] {
+  const { mode, uiContext } = frontEnd.bindings;
+  return { mode, uiContext: uiContext && { ...NO_DIALOGS, ...askedBy(name, frontEnd.questions) } };
+}
+
+function askedBy(name: string, questions: Questions): Questions {
+  return {
+    select: (title, ...rest) => questions.select(`${name}: ${title}`, ...rest),
+    confirm: (title, ...rest) => questions.confirm(`${name}: ${title}`, ...rest),
+    input: (title, ...rest) => questions.input(`${name}: ${title}`, ...rest),
+    editor: (title, ...rest) => questions.editor(`${name}: ${title}`, ...rest),
+  };
+}
+
+function chargeParent(
+  parent: AgentSession,
+  { model }: AgentSession,
+  name: string,
+  event: AgentSessionEvent,
+): void {
+  const usage = usageIn(event);
+  if (!usage || !model) return;
+
+  const payee = { provider: model.provider, model: model.id };
+  parent.appendEntry({ type: "usage", kind: "agent", ...payee, usage, note: name });
+}
+
+function usageIn(event: AgentSessionEvent): Usage | undefined {
+  if (event.type === "compaction_end") return event.result?.usage;
+  if (event.type === "message_end" && "usage" in event.message) return event.message.usage;
+  return undefined;
+}
+
+class ParentsExtensions implements SessionExtensions {
+  private readonly runner: Runner;
+  private readonly ownContext: ToolContext;
+
+  constructor(
+    { parent, link, createContext }: Family,
+    child: AgentSession,
+    private readonly caller: Caller & { agent: string },
+  ) {
+    this.runner = parent.extensionRunner as Runner;
+    this.ownContext = createContext(child, link);
+  }
+
+  has(type: HookType): boolean {
+    return FORWARDED.has(type) && this.runner.has(type);
+  }
+
+  async *results<Event extends HookEvent>(event: Event): AsyncIterable<HookResult<Event["type"]>> {
+    if (!this.has(event.type) || this.staysInOwnFolder(event)) return;
+
+    // The same object, since handlers change it in place.
+    yield* this.runner.results(Object.assign(event, this.caller), this.handlersContext());
+  }
+
+  async notify(event: HookEvent): Promise<void> {
+    for await (const _ignored of this.results(event));
+  }
+
+  toolContext(): ToolContext {
+    return this.ownContext;
+  }
+
+  unclaimedFlag(name: string): boolean | string | undefined {
+    return this.runner.unclaimedFlag?.(name);
+  }
+
+  commands = () => [];
+  runCommand = async (): Promise<void> => {};
+  findOperation = (): undefined => undefined;
+  disconnect = (): void => {};
+
+  /** The parent's own, as its rules and saved answers are what count. Questions name the child. */
+  private handlersContext(): object {
+    const { context } = this.runner;
+    const ui = Object.assign(Object.create(context.ui), askedBy(this.caller.agent, context.ui));
+    return Object.create(context, { ui: { value: ui } });
+  }
+
+  /** The parent's undo has no business with edits in a folder that is the child's alone. */
+  private staysInOwnFolder(event: HookEvent): boolean {
+    const { cwd } = this.caller;
+    if (event.type !== "tool_run" || !cwd) return false;
+
+    const { writes = [], runs } = event.effects ?? {};
+    const isOwn = (file: string): boolean => file.startsWith(cwd + path.sep);
+    return runs === undefined && writes.length > 0 && writes.every(isOwn);
+  }
+}
