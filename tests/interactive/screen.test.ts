@@ -75,6 +75,26 @@ test.each([
   },
 );
 
+test.each([70, 30])(
+  "frames that are drawn before a resize to %d columns is announced cost no row",
+  async (columns) => {
+    const script = [{ text: `${numbered(30, (name) => `- ${name}`)}\n\nEND`, size: 2000 }];
+    const box = await sandbox({ script, files: { "mark.cjs": MARK_RESIZES } });
+    const screen = await terminal(box, [], { env: { NODE_OPTIONS: "--require ./mark.cjs" } });
+
+    screen.emulator.resize(columns, 24);
+    screen.submit("go");
+    await screen.see((text) => text.includes("END") && text.includes("↑100"));
+    screen.announceSize(columns, 24);
+    await screen.see(() => screen.output.includes(RESIZE_MARK));
+    screen.type("typed");
+    await screen.see("typed");
+
+    expect(rowsOn(screen)).toBe(numbered(30, String));
+    expect(screen.everything()).toContain("END");
+  },
+);
+
 test("an idle screen is left alone", async () => {
   const box = await sandbox({ script: [{ text: "END", promptTokens: 200 }] });
   const screen = await terminal(box, ["go"]);
