@@ -83,7 +83,6 @@ const XTERM_KEY = /^\x1b\[27;(\d+);(\d+)~$/;
 const FUNCTION_KEY = /^(\x1b)?\x1b[[O](\d*)(?:;(\d+)(?::\d+)?)?([A-Z~])$/;
 const LONGEST_KEY = 32;
 const LAST_CODE_POINT = 0x10ffff;
-const WHEEL_ROWS = 3;
 
 /** A key in the kitty protocol or in xterm's modifyOtherKeys. */
 interface ExtendedKey {
@@ -227,13 +226,4 @@ function typedBy({ code, shifted, modifiers }: ExtendedKey): string | undefined 
 export function pastedText(data: string): string | undefined {
   if (!data.startsWith(PASTE_START)) return undefined;
   return data.slice(PASTE_START.length, -PASTE_END.length);
-}
-
-/** Rows to scroll for a turn of the mouse wheel, negative for up; 0 for any other mouse report. */
-export function wheelRows(data: string): number | undefined {
-  const button = /^\x1b\[<(\d+);/.exec(data)?.[1];
-  if (button === undefined) return undefined;
-  if (button === "64") return -WHEEL_ROWS;
-  if (button === "65") return WHEEL_ROWS;
-  return 0;
 }

@@ -5,8 +5,9 @@ import { ENTER_ALTERNATE, LEAVE_ALTERNATE, Screen, type Surface } from "./screen
 /** Bracketed paste, modifyOtherKeys, and saving the title. */
 const MODES_ON = "\x1b[?2004h\x1b[>4;2m\x1b[22;0t";
 const MODES_OFF = "\x1b[?2004l\x1b[>4;0m\x1b[23;0t";
-const MOUSE_ON = "\x1b[?1000h\x1b[?1006h";
-const MOUSE_OFF = "\x1b[?1000l\x1b[?1006l";
+/** Buttons, the wheel, and moves while a button is down. */
+const MOUSE_ON = "\x1b[?1002h\x1b[?1006h";
+const MOUSE_OFF = "\x1b[?1002l\x1b[?1006l";
 /** The kitty protocol is set for each screen apart. It is to name keys on a Latin layout too. */
 const KITTY_ON = "\x1b[>5u";
 const KITTY_OFF = "\x1b[<u";

@@ -68,7 +68,7 @@ test("! is shown to the model, !! is not, @ finds a file, and an unknown command
   await screen.settled("END");
   expect(saidBy("user", box.sent())).toEqual([
     expect.stringContaining("seen-2"),
-    "read @src/deep/needle.ts",
+    expect.stringMatching(/^read @src\/deep\/needle.ts\n/),
   ]);
 });
 
@@ -124,4 +124,12 @@ test("the user's command shows during a run and enters the transcript once, and 
   box.write("go-on", "");
   await screen.settled("END");
   expect(screen.everything().match(/peek-42/g)).toHaveLength(1);
+});
+
+test("with vim keys, a draft is changed in normal mode and sent from it", async () => {
+  const box = await sandbox({ script: ["END"], settings: { editorMode: "vim" } });
+  const screen = await terminal(box, [], { ready: "INSERT" });
+  screen.submit(`one two three${KEYS.esc}0dwwcwfour${KEYS.esc}`);
+  await screen.settled("END");
+  expect(JSON.stringify(box.sent().at(-1))).toContain('"two four"');
 });

@@ -1,7 +1,7 @@
 import type { AutocompleteProvider } from "../../protocol/completion.ts";
 import { keybindings } from "../../terminal/keybindings.ts";
 import { printable } from "../../terminal/keys.ts";
-import { truncateToWidth } from "../../terminal/text.ts";
+import { restyle, truncateToWidth } from "../../terminal/text.ts";
 import { look } from "../look.ts";
 import { memoized } from "../render.tsx";
 import { accent, muted, theme } from "../theme.ts";
@@ -11,6 +11,8 @@ import { actionOf } from "./keys.ts";
 import { columnOf, layOut, positionAt, type Row, rowOf, withCursor } from "./layout.ts";
 import { BLANK, type EditorAction, edit, expandedText } from "./state.ts";
 import { EditorText, pageOf, Suggestions } from "./views.tsx";
+import { splitEscape, vimOutcome } from "./vim/keys.ts";
+import { Vim } from "./vim/vim.ts";
 
 export interface EditorHost {
   terminal: { readonly rows: number };
@@ -42,6 +44,7 @@ export class Editor {
   /** Set after a jump key, until the character to jump to is typed. */
   #seeking: Direction | undefined;
   #maxSuggestions = 5;
+  #vim: Vim | undefined;
   readonly #history = new PromptHistory();
   readonly #completion = new Completion();
   readonly #drawText = memoized();
@@ -73,6 +76,8 @@ export class Editor {
 
   setText(text: string): void {
     this.#history.leave();
+    // Each prompt starts in insert mode, with nothing to undo.
+    if (this.#vim && !text) this.#vim = new Vim();
     this.#set(text);
   }
 
@@ -92,6 +97,10 @@ export class Editor {
     this.#maxSuggestions = count;
   }
 
+  useVimKeys(isWanted: boolean): void {
+    this.#vim = isWanted ? (this.#vim ?? new Vim()) : undefined;
+  }
+
   isShowingAutocomplete(): boolean {
     return this.#completion.suggestions !== undefined;
   }
@@ -99,7 +108,14 @@ export class Editor {
   invalidate(): void {}
 
   handleInput(data: string): void {
+    const keys = this.#vim ? splitEscape(data) : [data];
+    if (keys.length > 1 && this.onAppKey?.(data)) return;
+    for (const key of keys) this.#handleKey(key);
+  }
+
+  #handleKey(data: string): void {
     if (this.#handleSeek(data)) return;
+    if (this.#handleVim(data)) return;
     if (this.#handleCompletion(data)) return;
     if (this.onAppKey?.(data)) return;
 
@@ -152,11 +168,12 @@ export class Editor {
   }
 
   protected renderBottomBorder(width: number, hidden: number): string {
-    return this.#rule(width, "↓", hidden);
+    return this.#rule(width, "↓", hidden, this.#vim?.mode.toUpperCase());
   }
 
-  #rule(width: number, arrow: string, hidden: number): string {
-    const label = hidden ? `── ${arrow} ${hidden} more ` : "";
+  #rule(width: number, arrow: string, hidden: number, mode = ""): string {
+    const remarks = [mode, hidden ? `${arrow} ${hidden} more` : ""].filter(Boolean);
+    const label = remarks.map((remark) => `── ${remark} `).join("");
     return this.borderColor(label.padEnd(width, "─").slice(0, width));
   }
 
@@ -183,9 +200,12 @@ export class Editor {
       return [muted(withCursor(placeholder, 0))];
     }
 
+    const selected = this.#vim?.selected(this.#state);
     return rows.map((row) => {
       const hasCursor = row === cursorRow && this.focused;
-      return hasCursor ? withCursor(row.text, cursor - row.start) : row.text;
+      const shown = hasCursor ? withCursor(row.text, cursor - row.start) : row.text;
+      if (!selected) return shown;
+      return restyle(shown, selected.start - row.start, selected.end - row.start, theme.inverse);
     });
   }
 
@@ -207,6 +227,7 @@ export class Editor {
   #apply(action: EditorAction, suggests = false): void {
     const before = this.#state.text;
     this.#state = edit(this.#state, action);
+    if (this.#vim) this.#state = { ...this.#state, cursor: this.#vim.cursorIn(this.#state) };
     this.#column = undefined;
 
     if (suggests) void this.#suggest(false);
@@ -228,6 +249,19 @@ export class Editor {
   #accept(): void {
     const draft = this.#completion.apply(this.#state);
     this.#apply({ type: "replace", draft }, leadsOn(draft));
+  }
+
+  /** Says whether the key is used up. */
+  #handleVim(data: string): boolean {
+    const outcome = this.#vim && vimOutcome(this.#vim, data, this.#state);
+    if (!outcome) return false;
+
+    if ("rows" in outcome) {
+      this.#moveRows(outcome.rows);
+      return true;
+    }
+    this.#apply({ type: "replace", draft: outcome.draft });
+    return !outcome.passesOn;
   }
 
   /** Says whether the list of suggestions took the key. */

@@ -57,7 +57,7 @@ function wordLength(path: string[]): number {
 
 type Kind = "space" | "letter" | "punctuation";
 
-function kindOf(grapheme: string): Kind {
+export function kindOf(grapheme: string): Kind {
   if (!grapheme.trim()) return "space";
   if (/[\p{L}\p{N}_]/u.test(grapheme)) return "letter";
   return "punctuation";

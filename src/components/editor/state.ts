@@ -33,7 +33,7 @@ export type EditorAction =
 
 export const BLANK: EditorState = { text: "", cursor: 0, undo: [], kills: [], pastes: {} };
 
-const PLACEHOLDER = /\[paste #\d+ [^\]]*\]/g;
+export const PLACEHOLDER = /\[paste #\d+ [^\]]*\]/g;
 /** A longer paste is folded into a placeholder. */
 const LONGEST_PASTE = { lines: 10, characters: 1000 };
 /** How many cuts, and steps to undo, are kept. */

@@ -18,8 +18,8 @@ const canFold = ({ kind }: Block): boolean => FOLDABLE.has(kind);
 
 /** The whole transcript on a screen of its own, with search and folding. */
 export class Viewer {
+  readonly viewport: Viewport;
   private isExpanded = true;
-  private readonly viewport: Viewport;
   private readonly query = new Input({ prompt: "/" });
   private isTyping = false;
   /** The block of each match, in order. */

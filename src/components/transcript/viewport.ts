@@ -1,5 +1,4 @@
 import { keybindings } from "../../terminal/keybindings.ts";
-import { wheelRows } from "../../terminal/keys.ts";
 import { fitted } from "../../terminal/text.ts";
 import { type Block, isFinished, type ProseBlock } from "./blocks.ts";
 import { needsGap, ProsePainter } from "./painter.tsx";
@@ -10,11 +9,13 @@ export interface Place {
   row: number;
 }
 
-export interface ViewRow {
+/** Below the end of the transcript, its block is the one that would come next. */
+export interface ViewRow extends Place {
   text: string;
-  /** The index of its block; -1 below the end of the transcript. */
-  block: number;
 }
+
+/** Starts a row that carries on the line above it. It takes no room, and is never drawn. */
+export const WRAPPED = "\x1b_pink:wrapped\x07";
 
 const START: Readonly<Place> = { block: 0, row: 0 };
 
@@ -29,6 +30,8 @@ export class Viewport {
   top: Readonly<Place> | undefined;
   /** The blocks that are shown the other way from the rest. */
   readonly toggled = new Set<number>();
+  /** What `view` last gave. */
+  inView: readonly ViewRow[] = [];
   private size = { width: 80, height: 24 };
   private streaming: GrowingProse | undefined;
 
@@ -65,12 +68,15 @@ export class Viewport {
     let { block, row } = this.first;
     while (block < this.transcript.length && shown.length < height) {
       const room = height - shown.length;
-      for (const text of this.rowsOf(block).slice(row, row + room)) shown.push({ text, block });
+      for (const text of this.rowsOf(block).slice(row, row + room)) {
+        shown.push({ text: text.replace(WRAPPED, ""), block, row: row++ });
+      }
       block++;
       row = 0;
     }
 
-    while (shown.length < height) shown.push({ text: "", block: -1 });
+    while (shown.length < height) shown.push({ text: "", block, row: row++ });
+    this.inView = shown;
     return shown;
   }
 
@@ -84,7 +90,7 @@ export class Viewport {
 
   /** Moves for the keys that scroll, and says whether this was one. */
   handleInput(data: string): boolean {
-    const rows = wheelRows(data) ?? this.rowsForKey(data);
+    const rows = this.rowsForKey(data);
     if (rows !== undefined) {
       this.scroll(rows);
       return true;
@@ -205,12 +211,16 @@ const fittedRows = new WeakMap<readonly string[], string[]>();
 
 /** Code and addresses are left for the terminal to wrap, which it does not do here. */
 function allFitted(rows: readonly string[], width: number): string[] {
-  const known = fittedRows.get(rows) ?? rows.flatMap((row) => fitted(row, width));
+  const known = fittedRows.get(rows) ?? rows.flatMap((row) => markedParts(row, width));
   fittedRows.set(rows, known);
   return known;
 }
 
-function isBefore(place: Place, other: Place): boolean {
+function markedParts(row: string, width: number): string[] {
+  return fitted(row, width).map((part, index) => (index === 0 ? part : WRAPPED + part));
+}
+
+export function isBefore(place: Place, other: Place): boolean {
   if (place.block === other.block) return place.row < other.row;
   return place.block < other.block;
 }

@@ -65,16 +65,18 @@ export class Preferences {
 
   private apply(): void {
     const { connection, display, themes, composer } = this.parts;
-    const { hideThinkingBlock, autocompleteMaxVisible } = connection.settings;
+    const { settings } = connection;
 
-    applyLook(connection.settings);
-    display.terminal.screen.paintsCursor = !connection.settings.showHardwareCursor;
+    applyLook(settings);
+    display.terminal.screen.paintsCursor = !settings.showHardwareCursor;
+    display.pointer.wheelRows = settings.fullscreenWheelScrollLines;
+    display.pointer.copiesOnRelease = settings.fullscreenCopyOnSelect;
 
     const problem = themes.use(this.theme);
     if (problem) display.note(problem, "warning");
 
-    display.transcript.painter.hidesThinking = hideThinkingBlock;
+    display.transcript.painter.hidesThinking = settings.hideThinkingBlock;
     display.transcript.painter.forget();
-    composer.editor.setAutocompleteMaxVisible?.(autocompleteMaxVisible);
+    composer.applySettings();
   }
 }

@@ -117,9 +117,17 @@ export class Composer {
     });
 
     editor.setText(draft);
-    editor.setAutocompleteMaxVisible?.(this.connection.settings.autocompleteMaxVisible);
+    this.applySettings();
     for (const text of this.prompts) editor.addToHistory?.(text);
     if (this.completer) editor.setAutocompleteProvider?.(this.completer);
+  }
+
+  /** An extension's editor may have modes of its own, so it gets no vim keys. */
+  applySettings(): void {
+    const { editor, factory } = this;
+    const { autocompleteMaxVisible, editorMode } = this.connection.settings;
+    editor.setAutocompleteMaxVisible?.(autocompleteMaxVisible);
+    if (!factory && editor instanceof Editor) editor.useVimKeys(editorMode === "vim");
   }
 
   wrapCompleter(wrap: (current: AutocompleteProvider) => AutocompleteProvider): void {

@@ -35,6 +35,30 @@ const SETTINGS: Setting[] = [
     values: ["regular", "fullscreen"],
   },
   {
+    key: "editorMode",
+    label: "Editor keys",
+    description: "vim adds normal and visual mode, which Esc leads to.",
+    values: ["emacs", "vim"],
+  },
+  {
+    key: "terminal.showImages",
+    label: "Show images",
+    description: "Draw images, in a terminal that can.",
+    values: SWITCH,
+  },
+  {
+    key: "markdown.mermaid",
+    label: "Diagrams",
+    description: "Draw Mermaid as it arrives, once it is whole, or not at all.",
+    values: ["streaming", "final", "off"],
+  },
+  {
+    key: "fullscreenCopyOnSelect",
+    label: "Copy on select",
+    description: "In fullscreen mode, copy what the mouse selects at once.",
+    values: SWITCH,
+  },
+  {
     key: "hideThinkingBlock",
     label: "Hide thinking",
     description: "Show a label in place of the model's thinking.",

@@ -10,12 +10,14 @@ import { errorText } from "../../../support/errors.ts";
 import { inert } from "../../../support/text.ts";
 import { forgetPictures } from "../../../terminal/graphics.ts";
 import { keyText } from "../../../terminal/keybindings.ts";
-import { matchesKey, printable, wheelRows } from "../../../terminal/keys.ts";
+import { matchesKey, printable } from "../../../terminal/keys.ts";
+import { parseMouse } from "../../../terminal/mouse.ts";
 import { Terminal } from "../../../terminal/terminal.ts";
 import { oneLine, truncateToWidth } from "../../../terminal/text.ts";
 import { Frames } from "./frames.ts";
 import { hostedRows } from "./hosting.ts";
 import { Overlays } from "./overlays.ts";
+import { Pointer } from "./pointer.ts";
 import { tuiOf } from "./tui.ts";
 
 /** What stays at the bottom of the screen. `panel` takes the editor's place. */
@@ -41,6 +43,7 @@ export class Display {
     () => this.drawIn(0),
   );
   readonly overlays = new Overlays(() => this.drawSoon());
+  readonly pointer = new Pointer(() => this.drawSoon());
   readonly listeners = new Set<InputListener>();
   readonly tui: TUI = tuiOf(this);
   private readonly frames = new Frames(() => this.draw());
@@ -110,6 +113,7 @@ export class Display {
     if (usesScrollback && this.transcript.length > 0) this.flush();
 
     forgetPictures();
+    this.pointer.clear();
     this.transcript.reset(blocks);
     this.scrollToEnd();
     this.viewer = undefined;
@@ -152,12 +156,12 @@ export class Display {
   }
 
   private draw(): void {
-    const { columns: width, rows: height, screen, isActive } = this.terminal;
+    const { columns: width, rows: height, isActive } = this.terminal;
     if (!isActive) return;
 
     this.takeUpBacklog();
     const bottom = this.bottomRows(width).slice(1 - height);
-    if (this.viewer) screen.drawFull(this.viewer.render(width, height));
+    if (this.viewer) this.drawFull(this.viewer.render(width, height), width);
     else if (this.isFullscreen || this.overlays.isShowing) this.drawWhole(bottom, width, height);
     else this.drawBelowScrollback(bottom, width, height);
   }
@@ -179,7 +183,13 @@ export class Display {
       const hint = accent(`  ↓ ${keyText("tui.altScreen.bottom")} for the latest`);
       rows[room - 1] = truncateToWidth(hint, width);
     }
-    this.terminal.screen.drawFull(this.overlays.cover(rows, width));
+    this.drawFull(this.overlays.cover(rows, width), width);
+  }
+
+  private drawFull(rows: readonly string[], width: number): void {
+    const { viewport } = this.viewer ?? this;
+    const isCovered = !this.viewer && this.overlays.isShowing;
+    this.terminal.screen.drawFull(this.pointer.mark({ rows, width, viewport, isCovered }));
   }
 
   private drawBelowScrollback(bottom: readonly string[], width: number, height: number): void {
@@ -225,12 +235,15 @@ export class Display {
   }
 
   private route(data: string): void {
+    const mouse = this.isFullscreen && parseMouse(data);
+    if (mouse) return this.pointer.handle(mouse);
+    if (this.pointer.handleKey(data)) return;
+
     const target = this.targetOf(data);
     const isTyped = !target && printable(data);
     this.typedAt = isTyped ? performance.now() : NEVER;
 
-    const hasViewport = this.isFullscreen && !this.viewer;
-    const mayScroll = hasViewport && (!target || wheelRows(data) !== undefined);
+    const mayScroll = this.isFullscreen && !target;
     if (mayScroll && this.viewport.handleInput(data)) return;
 
     if (target) target.handleInput?.(data);
