@@ -1,7 +1,8 @@
 import path from "node:path";
 import { diffRows } from "../../components/diff.tsx";
-import { ALIASES, Highlighter } from "../../components/markdown/highlight.ts";
+import { Highlighter } from "../../components/markdown/highlight.ts";
 import { accent, muted, type Paint, theme } from "../../components/theme.ts";
+import { ALIASES } from "../../support/syntax.ts";
 import { keyText } from "../../terminal/keybindings.ts";
 import { MARKDOWN_TOKENS, Text } from "../tui/layout.ts";
 
