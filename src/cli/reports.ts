@@ -72,9 +72,19 @@ async function listModels(runtime: ModelRuntime, search: string): Promise<void> 
     return warn(`No provider has credentials. ${advice}`);
   }
 
-  const models = available.filter((model) => !search || fuzzysort.single(search, modelKey(model)));
-  if (models.length === 0) return warn(`No model matches "${search}".`);
+  const isWanted = (model: Model) => !search || fuzzysort.single(search, modelKey(model));
+  const models = available.filter(isWanted);
+  if (models.length === 0) return warn(noMatch(runtime, search));
   printTable([MODEL_COLUMNS, ...models.map(rowOf)]);
+}
+
+function noMatch(runtime: ModelRuntime, search: string): string {
+  const wanted = search.toLowerCase();
+  const locked = runtime.getModels().find((one) => modelKey(one).toLowerCase().includes(wanted));
+  if (!locked) return `No model matches "${search}".`;
+
+  const advice = `${locked.provider} has one: run \`pink auth login ${locked.provider}\`.`;
+  return `No model with credentials matches "${search}". ${advice}`;
 }
 
 function rowOf(model: Model): string[] {

@@ -1,4 +1,5 @@
 import * as Type from "typebox/type";
+import type { Authorized } from "../providers/adapter.ts";
 import { conforms } from "../support/schema.ts";
 import type { ModelEntry } from "./config.ts";
 import { request, type ServedModel, type Server } from "./local-server.ts";
@@ -56,8 +57,18 @@ export async function ollamaEntry(
   return entry;
 }
 
+/** For a model that is reached by another route than Ollama's own, and has just answered. */
+export async function windowWarning({ model, apiKey }: Authorized): Promise<string | undefined> {
+  const kept = await runningWindow({ baseUrl: model.baseUrl, apiKey }, model.id);
+  if (!kept || kept >= model.contextWindow) return undefined;
+
+  const loss = `Ollama keeps only ${kept.toLocaleString("en")} tokens for ${model.id}`;
+  const advice = `Set "api": "ollama-chat" in models.json, or raise OLLAMA_CONTEXT_LENGTH.`;
+  return `${loss}, and drops the rest of a conversation. ${advice}`;
+}
+
 /** The window that a model is loaded with, if it is loaded. Never rejects. */
-export async function runningWindow(server: Server, id: string): Promise<number | undefined> {
+async function runningWindow(server: Server, id: string): Promise<number | undefined> {
   const running = await request(server, "/api/ps").catch(() => {});
   if (!conforms(Running, running)) return undefined;
   return running.models.find(({ name }) => name === id || name === `${id}:latest`)?.context_length;

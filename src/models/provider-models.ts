@@ -37,11 +37,13 @@ export class ProviderModels {
     return [...this.faults];
   }
 
-  /** A model that no list has, with cautious defaults. */
-  improvise(id: string): Model | undefined {
+  /** A model that no list has. What `entry` leaves open gets cautious defaults. */
+  improvise(entry: ModelEntry): Model | undefined {
     const { api, baseUrl } = { ...this.models[0], ...this.config };
     if (!api || !baseUrl) return undefined;
-    return this.build({ id, api, baseUrl });
+
+    const address = this.sources.own.baseUrl ?? entry.baseUrl ?? baseUrl;
+    return this.build({ api, ...entry, baseUrl: address });
   }
 
   private entries(): ModelEntry[] {

@@ -1,3 +1,4 @@
+import type { Model } from "../protocol/model.ts";
 import { CLOUD_ROWS, MAIN_ROWS, OTHER_ROWS, type ProviderRow } from "./provider-rows.ts";
 
 export const PROVIDERS: Record<string, ProviderRow> = {
@@ -17,6 +18,12 @@ export function providerOrder(configured: Iterable<string>): string[] {
 /** Whether a built-in provider is a server that users run themselves, such as Ollama. */
 export function isLocalProvider(provider: string): boolean {
   return PROVIDERS[provider]?.addressVariable !== undefined;
+}
+
+/** Only Ollama's own route can ask for a window. On the others it cuts a prompt to fit its own. */
+export function mayBeCutByOllama({ provider, api, baseUrl }: Model): boolean {
+  const isOllama = provider.startsWith("ollama") || /:11434(\/|$)/.test(baseUrl);
+  return isOllama && api !== "ollama-chat";
 }
 
 /**

@@ -25,14 +25,14 @@ import { AddedProviders, type RefreshOptions } from "./added/providers.ts";
 import { isVirtual, route } from "./added/route.ts";
 import type { AddedConfig, Provider, VirtualModel } from "./added/types.ts";
 import { defaultsOf } from "./catalogue/defaults.ts";
-import { listedModels } from "./catalogue/store.ts";
+import { borrowedEntry, listedModels } from "./catalogue/store.ts";
 import { platformOf } from "./cloud/access.ts";
 import { type ModelEntry, ModelsFile, mergeProviders, type ProviderConfig } from "./config.ts";
 import type { CredentialStore } from "./credentials.ts";
 import { saysModelIsGone } from "./gone.ts";
 import { Keyring, type KeySource } from "./keyring.ts";
 import { ProviderModels } from "./provider-models.ts";
-import { PROVIDERS, providerOrder } from "./providers.ts";
+import { isLocalProvider, mayBeCutByOllama, PROVIDERS, providerOrder } from "./providers.ts";
 
 export interface ModelRuntimeOptions {
   agentDir?: string;
@@ -60,6 +60,8 @@ export class ModelRuntime {
   private providers = new Map<string, ProviderModels>();
   /** The models that pink has picked because the user named none. */
   private readonly picked = new Set<string>();
+  /** The models whose window has been checked against Ollama's. */
+  private readonly watched = new Set<string>();
   /** The providers that models.json or an extension speaks of. */
   private configured = new Set<string>();
 
@@ -136,9 +138,10 @@ export class ModelRuntime {
     return this.providers.get(provider)?.models.find((model) => model.id === id);
   }
 
-  /** A model that no list has, with cautious defaults. `undefined` for an unknown provider. */
+  /** A model that no list has, made like the closest one. `undefined` for an unknown provider. */
   improviseModel(provider: string, id: string): Model | undefined {
-    return this.providers.get(provider)?.improvise(id);
+    const entry = borrowedEntry(this.agentDir, provider, id) ?? { id };
+    return this.providers.get(provider)?.improvise(entry);
   }
 
   /** Notes that the user did not name this model, so that another may stand in for it. */
@@ -188,6 +191,14 @@ export class ModelRuntime {
   refuseWithoutModel(): never {
     for (const provider of this.configured) {
       if (this.getModels(provider).length > 0) this.requireAuth({ provider });
+    }
+
+    const idle = [...this.providers.keys()].find(
+      (id) => isLocalProvider(id) && this.hasConfiguredAuth(id),
+    );
+    if (idle) {
+      const advice = "Start its server and give it a model, or run `pink auth login` for another.";
+      throw new Error(`${idle} has offered no model. ${advice}`);
     }
     throw new Error(
       "No model is set up. Run `pink auth login` (or /login), " +
@@ -272,7 +283,8 @@ export class ModelRuntime {
 
     const sender = this.added.senderFor(model);
     const send = sender ? streamForeign.bind(undefined, sender) : streamReply;
-    return send(model, context, options, () => this.authorize(model, options));
+    const events = send(model, context, options, () => this.authorize(model, options));
+    return mayBeCutByOllama(model) ? this.watchingWindow(events, model, options) : events;
   }
 
   /** As `getAuth`, and then a cloud platform's address and chain of credentials. */
@@ -334,6 +346,23 @@ export class ModelRuntime {
       yield* this.stream(real.model, context, { ...options, reasoning: real.thinkingLevel });
     } catch (error) {
       yield failureEvent(model, error, signal);
+    }
+  }
+
+  /** Once for each model, after a reply has had Ollama load it. */
+  private async *watchingWindow(
+    events: AsyncGenerator<AssistantMessageEvent>,
+    model: Model,
+    { onNotice }: StreamOptions,
+  ): AsyncGenerator<AssistantMessageEvent> {
+    for await (const event of events) {
+      if (event.type === "done" && onNotice && !this.watched.has(modelKey(model))) {
+        this.watched.add(modelKey(model));
+        const { windowWarning } = await import("./ollama.ts");
+        const warning = await windowWarning(await this.authorize(model));
+        if (warning) onNotice(warning);
+      }
+      yield event;
     }
   }
 

@@ -3,10 +3,12 @@ import {
   type Model,
   modelKey,
   type ScopedModel,
+  THINKING_LEVELS,
   type ThinkingLevel,
   unknownLevel,
 } from "../protocol/model.ts";
 import { matchesWildcard, nearest } from "../support/text.ts";
+import { borrowedEntry } from "./catalogue/store.ts";
 import type { ModelRuntime } from "./runtime.ts";
 
 type Warn = (message: string) => void;
@@ -14,6 +16,8 @@ type Warn = (message: string) => void;
 type Find = (text: string) => Model[];
 
 const MOST_SUGGESTIONS = 3;
+/** These read a suffix such as `:free` or `:nitro` on any of their ids. */
+const TAKE_SUFFIXES = ["openrouter", "huggingface"];
 
 /** Returns its name. */
 export function requireProvider(runtime: ModelRuntime, provider: string): string {
@@ -105,8 +109,13 @@ function splitLevel(
   if (!text || find(pattern).length > 0) return { text: pattern };
   if (isThinkingLevel(suffix)) return { text, thinkingLevel: suffix };
 
-  const isMistypedLevel = find(text).length > 0 && !/\d/.test(suffix);
-  if (!isMistypedLevel) return { text: pattern };
+  const [model] = find(text);
+  if (!model || /\d/.test(suffix)) return { text: pattern };
+
+  const isLikeLevel = nearest(suffix, THINKING_LEVELS).length > 0;
+  if (TAKE_SUFFIXES.includes(model.provider) && !isLikeLevel) {
+    return { text: `${modelKey(model)}:${suffix}` };
+  }
 
   warn(`${unknownLevel(suffix)} It is ignored.`);
   return { text };
@@ -114,10 +123,14 @@ function splitLevel(
 
 function preferringAvailable(runtime: ModelRuntime, text: string, provider?: string): Model[] {
   const available = matching(availableFrom(runtime, provider), text);
-  if (available.length === 0) return matching(runtime.getModels(provider), text);
+  const [prefix = ""] = text.split("/");
+  if (available.length === 0) {
+    // A provider with credentials is meant even if only a reseller without any lists the id.
+    const meant = provider ?? (runtime.hasConfiguredAuth(prefix) ? prefix : undefined);
+    return matching(runtime.getModels(meant), text);
+  }
 
   // `provider/id` means that provider, unless a reseller with credentials has it as a whole id.
-  const [prefix = ""] = text.split("/");
   const named = runtime.getModels(provider ?? prefix).filter((model) => modelKey(model) === text);
   const isResellersId = available[0]?.id === text;
   return named.length > 0 && !isResellersId ? named : available;
@@ -181,11 +194,23 @@ function unlistedModel(
   const model = runtime.improviseModel(provider, withoutProvider(text, provider));
   if (!model) throw unknownModel(runtime, text);
 
-  const [close] = nearest(model.id, idsOf(runtime.getModels(provider)));
-  let warning = `${modelKey(model)} is not in the model list, so cautious defaults apply.`;
-  if (close) warning += ` Did you mean ${close}?`;
-  warn(warning);
+  warn(unlistedNote(runtime, model));
   return model;
+}
+
+/** Says what is assumed of a model that no list has. */
+export function unlistedNote(runtime: ModelRuntime, model: Model): string {
+  const { provider, id } = model;
+  const unlisted = `${modelKey(model)} is not in the model list`;
+  const lender = borrowedEntry(runtime.agentDir, provider, id)?.lender;
+  if (lender) {
+    const advice = "`pink update --models` may bring its own.";
+    return `${unlisted}, so limits and prices are borrowed from ${lender}. ${advice}`;
+  }
+
+  const [close] = nearest(id, idsOf(runtime.getModels(provider)));
+  const question = close ? ` Did you mean ${close}?` : "";
+  return `${unlisted}, so cautious defaults apply.${question}`;
 }
 
 function unknownModel(runtime: ModelRuntime, typed: string): Error {
