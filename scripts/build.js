@@ -60,6 +60,22 @@ const wrappers = {
   },
 };
 
+/** The chunk of a CommonJS package has only a default export, but Google's SDK wants this name. */
+const proxyAgent = {
+  name: "proxy-agent",
+  setup(bundler) {
+    bundler.onResolve({ filter: /^https-proxy-agent$/ }, ({ path: name, kind, resolveDir }) =>
+      kind === "dynamic-import"
+        ? { path: name, namespace: "proxy-agent", pluginData: resolveDir }
+        : undefined,
+    );
+    bundler.onLoad({ filter: /./, namespace: "proxy-agent" }, ({ pluginData: resolveDir }) => ({
+      contents: 'export { HttpsProxyAgent } from "https-proxy-agent";',
+      resolveDir,
+    }));
+  },
+};
+
 /** Leads our own calls of `createRequire` to dist/on-demand. */
 const onDemand = {
   name: "on-demand",
@@ -87,7 +103,7 @@ const inkForUsers = {
 const NEVER_CALLED = ["cli-highlight", "cli-table3", "node-emoji", "react-devtools-core"];
 
 const { metafile } = await build({
-  plugins: [lazyBuiltins, wholeCore, wrappers, onDemand, inkForUsers],
+  plugins: [lazyBuiltins, wholeCore, wrappers, proxyAgent, onDemand, inkForUsers],
   entryPoints: { cli: "src/cli/main.ts", index: "src/index.ts", compat: "src/compat/modules.ts" },
   outdir: "dist",
   chunkNames: "chunks/[name]-[hash]",

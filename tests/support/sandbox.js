@@ -17,6 +17,10 @@ export function bareEnvironment(home) {
     LANG: "C.UTF-8",
     PI_OFFLINE: "1",
     PI_SKIP_VERSION_CHECK: "1",
+    // No cloud SDK may ask this machine's metadata service for credentials.
+    AWS_EC2_METADATA_DISABLED: "true",
+    METADATA_SERVER_DETECTION: "none",
+    AZURE_TOKEN_CREDENTIALS: "AzureCliCredential",
   };
 }
 
