@@ -1,4 +1,4 @@
-import type { Command } from "commander";
+import { type Command, Option } from "commander";
 import { loggedOutNote } from "../models/credentials.ts";
 import { ModelRuntime } from "../models/runtime.ts";
 import { requireProvider, resolveModel } from "../models/select.ts";
@@ -14,6 +14,7 @@ interface Target {
   json?: boolean;
   online?: boolean;
   credentials?: boolean;
+  refresh?: boolean;
 }
 
 interface LoginOptions {
@@ -22,6 +23,7 @@ interface LoginOptions {
 }
 
 const EXIT_CODES = { ready: 0, not_ready: 1, invalid: 2, unreachable: 3 };
+const READY: Standing = { status: "ready" };
 
 export async function run(argv: string[]): Promise<number> {
   const outcome = { exitCode: 0 };
@@ -50,7 +52,12 @@ export function define(outcome = { exitCode: 0 }): Command {
 
   addTargeted(program, "check", "Print ready, not_ready, invalid or unreachable; exit 0 to 3")
     .option("--json", "Print it as JSON")
-    .option("--online", "Also try the credentials, with one tiny request")
+    .addOption(
+      new Option("--online", "Also try the credentials, with one tiny request").conflicts(
+        "refresh",
+      ),
+    )
+    .option("--no-refresh", "Take a sign-in as it is saved, without renewing it")
     .option("--credentials", "Print the key or token as well, when ready")
     .action(async (named: string | undefined, target: Target) => {
       const runtime = await openRuntime();
@@ -106,12 +113,18 @@ async function logIn(
   options: LoginOptions,
 ): Promise<void> {
   const provider = named ?? (await askForProvider(runtime));
-  if (!provider) throw new Error("Nothing was saved.");
+  if (!provider) return reportCancelled();
 
   const request = { provider, method: methodOf(options) };
   const isSaved = await login(runtime, request, { dialogs, browser: options.browser });
-  if (!isSaved) throw new Error("Nothing was saved.");
+  if (!isSaved) return reportCancelled();
   print(`The provider ${provider} is set up.`);
+}
+
+/** A person may back out, but a script that pipes in an empty key has gone wrong. */
+function reportCancelled(): void {
+  if (!process.stdin.isTTY) throw new Error("Nothing was saved.");
+  print("Cancelled. Nothing was saved.");
 }
 
 function askForProvider(runtime: ModelRuntime): Promise<string | undefined> {
@@ -139,11 +152,17 @@ async function secretOf(runtime: ModelRuntime, provider: string): Promise<string
   return apiKey;
 }
 
+function savedToken(runtime: ModelRuntime, provider: string): string | undefined {
+  const stored = runtime.credentials.get(provider);
+  return stored?.type === "oauth" && runtime.isUsingOAuth(provider) ? stored.access : undefined;
+}
+
 /** Returns the exit code. */
 async function check(runtime: ModelRuntime, provider: string, target: Target): Promise<number> {
-  const { status, reason } = await standingOf(runtime, provider, target);
+  const saved = target.refresh ? undefined : savedToken(runtime, provider);
+  const { status, reason } = saved ? READY : await standingOf(runtime, provider, target);
   const showsSecret = target.credentials && status === "ready";
-  const credentials = showsSecret ? await secretOf(runtime, provider) : undefined;
+  const credentials = showsSecret ? (saved ?? (await secretOf(runtime, provider))) : undefined;
 
   if (target.json) {
     print(JSON.stringify({ status, provider, reason, credentials }));

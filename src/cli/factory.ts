@@ -2,6 +2,7 @@ import { createMcpExtension, createToolSearchExtension } from "../builtins/index
 import type { ResourceLoaderOptions } from "../extensions/resource-loader.ts";
 import type { InlineExtension } from "../extensions/types.ts";
 import type { Dialogs } from "../protocol/ui.ts";
+import { useProxy } from "../providers/http.ts";
 import type { AgentProcess } from "../runtime/process.ts";
 import type { Project } from "../runtime/project.ts";
 import {
@@ -34,7 +35,7 @@ export function sessionFactory(launch: Launch): CreateAgentSessionRuntimeFactory
   return async (target) => {
     const project = await agent.project(target.cwd);
     const services = await loadServices(launch, project, target.previous);
-    agent.useProxy(services.settingsManager.current.httpProxy);
+    useProxy(services.settingsManager.current.httpProxy);
 
     const choices = target.previous
       ? carriedChoices(target, services)

@@ -75,6 +75,7 @@ Commands (each has its own --help):
   pink auth login|logout|check            Credentials
   pink mcp add|remove|list|login|logout   MCP servers
   pink completion bash|zsh|fish           Tab completion for your shell
+  pink doctor                             Check the setup, and try the model
 
 Examples:
   pink                              Open the terminal interface

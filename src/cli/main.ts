@@ -1,4 +1,6 @@
 import { CommanderError } from "commander";
+import { SettingsManager } from "../config/settings.ts";
+import { useProxy } from "../providers/http.ts";
 import { errorText } from "../support/errors.ts";
 import { slipFor, warn } from "../support/text.ts";
 import { parseArguments } from "./arguments.ts";
@@ -15,6 +17,7 @@ const SUBCOMMANDS: Subcommands = new Map<string, () => Promise<Subcommand>>([
   ["update", packages],
   ["config", packages],
   ["auth", () => import("./auth.ts")],
+  ["doctor", () => import("./doctor/run.ts")],
   ["mcp", () => import("./mcp.ts")],
   ["completion", async () => (await import("./completion/command.ts")).completing(SUBCOMMANDS)],
 ]);
@@ -43,8 +46,10 @@ async function main(): Promise<number> {
 
   const argv = takeGlobalFlags(process.argv.slice(2));
   const subcommand = await SUBCOMMANDS.get(argv[0] ?? "")?.();
-  if (subcommand)
+  if (subcommand) {
+    useProxy(SettingsManager.create().current.httpProxy);
     return subcommand.run(argv.map((word) => (word === "-na" ? "--no-approve" : word)));
+  }
 
   refuseSlip(argv);
   return start(parseArguments(argv));

@@ -15,6 +15,13 @@ async function loadPatientFetch(usesProxy: boolean): Promise<typeof fetch> {
   return dispatch as unknown as typeof fetch;
 }
 
+/** For the `httpProxy` setting, which the variables win over. */
+export function useProxy(address: string | undefined): void {
+  if (!address) return;
+  process.env.HTTP_PROXY ||= address;
+  process.env.HTTPS_PROXY ||= address;
+}
+
 /** A proxy's own loopback is not ours, so a server on this machine is always reached directly. */
 function needsProxy(url: string | URL | Request): boolean {
   const { HTTP_PROXY, HTTPS_PROXY, http_proxy, https_proxy } = process.env;

@@ -37,12 +37,6 @@ export class AgentProcess {
   }
 
   /** The processes that we start get it too. A proxy in the environment goes first. */
-  useProxy(address: string | undefined): void {
-    if (!address) return;
-    process.env.HTTP_PROXY ||= address;
-    process.env.HTTPS_PROXY ||= address;
-  }
-
   readonly noteImport = (source: SourceInfo): void => {
     this.imported.set(source.path, source);
   };

@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import { statSync } from "node:fs";
 import { expect, test } from "vitest";
-import { sandbox } from "../support/index.ts";
+import { KEYS, sandbox, terminal } from "../support/index.ts";
 import { serve } from "../support/server.js";
 
 const TOKENS = {
@@ -170,4 +170,67 @@ test("a typed key stays text, and one with more around it is refused", async () 
   for (const typed of ['"sk-1"', "Bearer sk-1", "GROQ_API_KEY=sk-1", "sk\u200b-1"])
     expect(await logIn(typed)).toBe(1);
   expect((await box.run(["auth", "print-api-key", "groq"])).stdout).toBe("!a$bc$$\n");
+});
+
+test("pressing Cancel on the service's page is no error, and its reason is shown", async () => {
+  const { box, rpc, done, query } = await signIn("openai", endpoints, () => ({ json: TOKENS }));
+  const answer = { state: query.state, error: "access_denied", error_description: "Not today" };
+  await fetch(`${query.redirect_uri}?${new URLSearchParams(answer)}`);
+
+  expect(await done).toMatchObject({ success: true, data: { cancelled: true } });
+  expect(rpc.records.map(({ message }) => message)).toContain("The service said: Not today");
+  expect(box.exists("~/auth.json")).toBe(false);
+});
+
+test("backing out of auth login is no error for a person, but an empty pipe is", async () => {
+  const box = await sandbox();
+  const screen = await terminal(box, ["auth", "login", "groq"], { ready: "API key" });
+  screen.type(KEYS.enter);
+  expect(await screen.exited).toBe(0);
+  expect(screen.screen()).toContain("Cancelled. Nothing was saved.");
+
+  expect((await box.run(["auth", "login", "groq"])).code).toBe(1);
+});
+
+test.each([
+  [{ text: "ok" }, "ready", 0],
+  [{ status: 401 }, "invalid", 2],
+  [{ status: 503 }, "unreachable", 3],
+  [{ status: 402 }, "not_ready", 1],
+])("auth check --online takes %j for %s", async (reply, status, code) => {
+  const box = await sandbox({ script: [reply] });
+  const checked = await box.run(["auth", "check", "local", "--online"]);
+  expect(checked).toMatchObject({ code, stdout: `${status}\n` });
+});
+
+test("auth check tells a renewal's outage from its refusal, and --no-refresh asks nobody", async () => {
+  const statuses = [503, 400];
+  const server = await serve(() => ({
+    status: statuses.shift(),
+    json: { error: "invalid_grant" },
+  }));
+  const pink = { clientId: "c", tokenUrl: server.url };
+  const local = { type: "oauth", access: "old", refresh: "r", expires: 0, pink };
+  const box = await sandbox({ files: { "~/auth.json": { local } } });
+  const check = async (...flags) => (await box.run(["auth", "check", "local", ...flags])).stdout;
+
+  expect(await check("--no-refresh", "--credentials")).toBe("old\n");
+  expect([await check(), await check()]).toEqual(["unreachable\n", "invalid\n"]);
+});
+
+test("subcommands go through the proxy in the settings", async () => {
+  const proxy = await serve(() => ({ status: 503 }));
+  const tunnels = [];
+  proxy.server.on("connect", ({ url }, socket) => {
+    tunnels.push(url);
+    socket.end("HTTP/1.1 502 Bad Gateway\r\n\r\n");
+  });
+  const providers = { groq: { baseUrl: "https://model.invalid/v1", apiKey: "key" } };
+  const box = await sandbox({
+    settings: { httpProxy: proxy.url },
+    files: { "~/models.json": { providers } },
+  });
+
+  expect((await box.run(["auth", "check", "groq", "--online"])).stdout).toBe("unreachable\n");
+  expect(tunnels).toEqual(["model.invalid:443"]);
 });

@@ -4,7 +4,13 @@ import { httpFetch, rootCause } from "../../providers/http.ts";
 import { withDeadline } from "../../support/abort.ts";
 import { Outage } from "../../support/errors.ts";
 import type { TokenCredential } from "../credentials.ts";
-import { type Interaction, listenForRedirect, showAddress } from "./redirect.ts";
+import {
+  Cancelled,
+  DECLINED,
+  type Interaction,
+  listenForRedirect,
+  showAddress,
+} from "./redirect.ts";
 
 export interface OAuthService {
   clientId: string;
@@ -208,7 +214,7 @@ async function pollForTokens(
     const { error } = (await response.clone().json()) as { error?: string };
     if (!error) return oauth.processDeviceCodeResponse(server, client, response);
     if (error === "expired_token") break;
-    if (error === "access_denied") throw new Error("it was refused");
+    if (error === DECLINED) throw new Cancelled();
     if (error === "slow_down") waitSeconds += POLL_SECONDS;
     else if (error !== "authorization_pending") throw new Error(error);
   }

@@ -28,6 +28,9 @@ export class Cancelled extends Error {
   }
 }
 
+/** OAuth's code for a user who pressed Cancel on the service's page. */
+export const DECLINED = "access_denied";
+
 const SIGN_IN_LIMIT_MS = 10 * 60 * 1000;
 
 export async function showAddress(
@@ -68,6 +71,11 @@ export async function listenForRedirect(route: string, port = 0): Promise<Redire
       const query = await Promise.race([arrived, pasted]).finally(() => finished.abort());
 
       const refusal = query.get("error_description") ?? query.get("error");
+      if (query.get("error") === DECLINED) {
+        // An organisation's policy gets the same code, so its reason is worth showing.
+        if (refusal !== DECLINED) interaction.dialogs.notify(`The service said: ${refusal}`);
+        throw new Cancelled();
+      }
       if (refusal || !query.get("code")) {
         throw new Error(`The sign-in was refused (${refusal ?? "no code came back"}).`);
       }
