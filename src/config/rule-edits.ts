@@ -22,8 +22,9 @@ export function changesFor(
     throw new Error(`permissions.${list} must be a list. Correct it in settings.json first.`);
   }
 
-  if ("add" in edit)
+  if ("add" in edit) {
     return rules.includes(edit.add) ? [] : [[["permissions", list, rules.length], edit.add]];
+  }
 
   const places = rules.flatMap((rule, at) => (rule === edit.remove ? at : []));
   return places.reverse().map((at) => [["permissions", list, at], undefined]);

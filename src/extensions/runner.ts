@@ -87,8 +87,14 @@ export class ExtensionRunner implements SessionExtensions {
   /** A name that two extensions use stays with the first; the second becomes `name:2`. */
   commandTable(): Map<string, CommandDefinition & { extension: Extension }> {
     const table = new Map<string, CommandDefinition & { extension: Extension }>();
+    const isTaken = (wanted: string): boolean =>
+      table.has(wanted) ||
+      this.session.resourceLoader.getPrompts().prompts.some(({ name }) => name === wanted);
+
     for (const extension of this.extensions) {
       for (const [wanted, command] of extension.commands) {
+        if (command.givesWay && isTaken(wanted)) continue;
+
         let name = wanted;
         for (let count = 2; table.has(name); count++) name = `${wanted}:${count}`;
         table.set(name, { ...command, extension });

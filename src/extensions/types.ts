@@ -109,6 +109,8 @@ export interface CommandDefinition {
   description?: string;
   argumentHint?: string;
   getArgumentCompletions?: ArgumentCompleter;
+  /** pink's own: it is left out if a template or an earlier extension has its name. */
+  givesWay?: boolean;
   handler(args: string, ctx: ExtensionCommandContext): unknown;
 }
 

@@ -8,12 +8,12 @@ const flags = { "permission-mode": "ask" };
 const write = (path) => ({ calls: [["write", { path, content: "" }]] });
 
 test.each([
-  ["npm test -- a", ["npm test *"]],
-  ["npm run build", ["npm run build *"]],
-  ["python3 -m pytest -x", ["python3 -m pytest *"]],
-  ["timeout 9 pytest a", ["pytest *"]],
-  ["cd app && cargo test 2>&1 | tail", ["cargo test * and commands that only read"]],
-  ["git status -s", ["git status *", "commands that only read"]],
+  ["npm test -- a", ["`npm test *`"]],
+  ["npm run build", ["`npm run build *`"]],
+  ["python3 -m pytest -x", ["`python3 -m pytest *`"]],
+  ["timeout 9 pytest a", ["`pytest *`"]],
+  ["cd app && cargo test 2>&1 | tail", ["`cargo test *` and commands that only read"]],
+  ["git status -s", ["`git status *`", "commands that only read"]],
   ["ls -l", ["commands that only read"]],
   ["rm a", []],
   ["sudo make install", []],
@@ -109,4 +109,30 @@ test("a client adds and removes rules, and enters plan mode", async () => {
   await expect(client.perform("remove_permission_rule", { rule: "bash(make *)" })).rejects.toThrow(
     "There is no rule",
   );
+});
+
+test("an RPC client finds the released options of /permissions in their places", async () => {
+  const { session, questions } = await startSession({}, { answers: [/^allow/] });
+  await session.prompt("/permissions");
+
+  const words = questions[0].options.map((option) => option.split(":")[0]);
+  expect(words.slice(0, 4)).toEqual(["allow", "ask", "read-only", "forget"]);
+});
+
+test("sub-agents ask one at a time, by name, and one answer may settle the rest", async () => {
+  const { session, questions } = await startSession({}, { flags, answers: [/make test/] });
+  const gate = (agent) =>
+    session.extensionRunner.notify({
+      type: "tool_gate",
+      toolName: "bash",
+      toolCallId: agent,
+      input: {},
+      effects: { runs: `make test ${agent}` },
+      agent,
+    });
+  await Promise.all([gate("scout"), gate("worker")]);
+
+  expect(questions.map(({ title }) => title)).toEqual([
+    expect.stringMatching(/^(scout|worker): Run this command\?/),
+  ]);
 });

@@ -35,7 +35,7 @@ test("nothing changes until the plan is accepted, and then the earlier mode hold
 
   expect(saidBy("tool", box.sent()).slice(0, 4)).toEqual([
     expect.stringMatching(/^text/),
-    expect.stringContaining("plan mode is on, and it changes files"),
+    expect.stringContaining("it changes files, and plan mode is on"),
     expect.stringContaining("plan mode is on"),
     expect.stringContaining("read(.env)"),
   ]);
@@ -79,6 +79,7 @@ test("a fresh context holds the requests and the edited plan, and nothing else",
 
   const sent = JSON.stringify(box.sent());
   expect(sent).toMatch(/REQUEST.*CORRECTION.*Write late\. EDITED.*Carry it out/);
+  expect(sent.match(/EDITED/g)).toHaveLength(1);
   expect(sent).not.toMatch(/old topic|old answer|FINDING|first draft|Plan mode is on/);
   expect(session.getLastAssistantText()).toBe("done");
 });
@@ -92,10 +93,28 @@ test("with nobody to ask the plan is the answer, and the mode lasts until a flag
   expect([box.exists("a"), box.exists("b")]).toEqual([false, true]);
 });
 
-test("/plan with a task sends it", async () => {
-  const { box, session } = await startSession({ script: [PLAN] });
-  await session.prompt("/plan add a cache");
-  await session.waitForIdle();
+test("an edited plan reaches the model, and read-only mode is pointed out", async () => {
+  const { box, session, questions } = await startSession(
+    { script: [PLAN, "done"], settings: { permissions: { mode: "read-only" } } },
+    { flags, answers: [/Edit/, () => "1. MINE", /^Go ahead$/] },
+  );
+  await session.prompt("go");
+
+  expect(JSON.stringify(questions[0])).toContain("returns to read-only mode");
+  expect(JSON.stringify(box.sent())).toMatch(/Write late.*1\. MINE.*Carry it out/);
+});
+
+test("a template called plan wins", async () => {
+  const { box, session } = await startSession({ files: { "~/prompts/plan.md": "MINE $1" } });
+  await session.prompt("/plan a");
+  expect(saidBy("user", box.sent())).toEqual(["MINE a"]);
+});
+
+test("/plan with a task sends it, in print mode too", async () => {
+  const box = await sandbox({ script: [PLAN] });
+  const { stdout, stderr } = await box.run(["-p", "/plan add a cache"]);
+
+  expect([stdout, stderr]).toEqual([`${PLAN}\n`, ""]);
   expect(JSON.stringify(box.sent())).toMatch(/add a cache.*Plan mode is on/);
 });
 

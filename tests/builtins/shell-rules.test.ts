@@ -370,7 +370,10 @@ test("a huge or deeply nested command is judged, or asked about", () => {
 });
 
 test.each([
-  ["rm *", "Write it like"],
+  ["rm *", "Write it like bash(rm *)."],
+  ["git push -f", "Write it like bash(git push -f *)."],
+  [".env", "Write it like read(.env) or write(.env)."],
+  ["bash(rm", "Write it like bash(rm *) or write(.env)."],
   ["rm", "bash(rm *)"],
   ["Shell(rm *)", "Did you mean bash"],
   ["bsah(rm *)", "Did you mean bash"],

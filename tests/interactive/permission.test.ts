@@ -17,3 +17,28 @@ test("a permission question pages, answers to a key, and stops the run at Ctrl+C
   expect([box.exists("first"), box.exists("second")]).toEqual([true, false]);
   expect(JSON.stringify(box.sent())).not.toContain("touch second");
 });
+
+test("Ctrl+C stops the run while a reason is being typed", async () => {
+  const box = await sandbox({ script: [bash("touch made"), "END"] });
+  const screen = await terminal(box, ["--permission-mode", "ask", "go"], { ready: /say why/ });
+
+  screen.type("w");
+  await screen.see("do instead");
+  screen.type("\x03");
+  await screen.see(/this call was not made.*Stopped/s);
+  expect(box.model.requests).toHaveLength(1);
+});
+
+test("the footer's key enters plan mode, and an accepted plan leaves it", async () => {
+  const box = await sandbox({ script: ["1. A step.", "END"] });
+  const screen = await terminal(box);
+  await screen.see("alt+p plan");
+
+  screen.type("\x1bp");
+  await screen.see("plan mode: the model only reads");
+  screen.submit("go");
+  await screen.see("Keep planning");
+  screen.type("\r");
+  await screen.see(/Going ahead.*END/s);
+  expect(await screen.settled("END")).not.toContain("plan mode:");
+});

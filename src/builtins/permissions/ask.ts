@@ -65,6 +65,7 @@ async function put(asking: Asking, ctx: ExtensionContext): Promise<string | unde
     await offers.get(answer.offer ?? "")?.();
     return undefined;
   }
+  if (ctx.signal?.aborted) return "The user stopped the run, so this call was not made.";
   if (answer?.reason) return `The user declined this call, and said: ${answer.reason}`;
   return "The user declined this call. Do not try it another way.";
 }

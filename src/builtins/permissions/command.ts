@@ -1,4 +1,4 @@
-import { RULE_LISTS } from "../../config/rule-edits.ts";
+import { RULE_LISTS, type RuleList } from "../../config/rule-edits.ts";
 import { MODE_CHOICES } from "../../config/settings-schema.ts";
 import type { ExtensionAPI } from "../../extensions/api.ts";
 import type { ExtensionContext } from "../../extensions/context.ts";
@@ -8,20 +8,19 @@ import { addRule, type NewRule, removeRule } from "./editing.ts";
 import { type Approvals, forgetGrants, grantedRules } from "./grants.ts";
 import { chooseMode, currentPermissions, modeInUse } from "./settings.ts";
 
-/** RPC clients know the first four by their places. */
 const MEANINGS = new Map([
   ["allow", "run everything that no rule stops"],
   ["ask", "ask before anything that may change something"],
   ["read-only", "block file changes, and commands that no rule allows"],
-  ["forget", 'drop my "always" answers here'],
   ["plan", "only read, until a plan is accepted"],
-  ["add", "add a rule"],
+  ["add", "add an allow, ask or deny rule"],
   ["remove", "remove a rule"],
+  ["forget", 'drop my "always" answers here'],
 ]);
+/** RPC clients know the first four by their places. */
+const RPC_ORDER = ["allow", "ask", "read-only", "forget", "plan", "add", "remove"];
 
-const USAGE =
-  `Use ${MODE_CHOICES.join(", ")} or forget; ` +
-  "allow, ask or deny with a rule, as in deny bash(rm *); or remove with a rule.";
+const USAGE = `Use ${MODE_CHOICES.join(", ")}, add, remove or forget.`;
 const EVERYWHERE = "In every folder";
 const IN_PROJECT = "In this project (.pi/settings.json)";
 
@@ -71,15 +70,12 @@ async function pick(
 ): Promise<string | undefined> {
   const optionFor = (word: string): string => `${word}: ${MEANINGS.get(word)}`;
   const mode = modeInUse(pi, ctx);
+  const words = ctx.mode === "tui" ? [...MEANINGS.keys()] : RPC_ORDER;
 
-  const picked = await ctx.ui.select(
-    `Permission mode: ${mode}`,
-    [...MEANINGS.keys()].map(optionFor),
-    {
-      preview: { kind: "text", text: summary(pi, approvals, ctx) },
-      initial: optionFor(mode),
-    },
-  );
+  const picked = await ctx.ui.select(`Permission mode: ${mode}`, words.map(optionFor), {
+    preview: { kind: "text", text: summary(pi, approvals, ctx) },
+    initial: optionFor(mode),
+  });
   return picked?.split(":")[0];
 }
 
@@ -94,7 +90,8 @@ async function carryOut(
   const list = RULE_LISTS.find((one) => one === word);
   if (list && rule) return add(pi, { list, rule, scope: flag ? "project" : "user" });
   if (word === "remove") return remove(pi, rule, ctx);
-  if (typed === "add") return add(pi, await askForRule(ctx));
+  // On their own, `allow` and `ask` are modes.
+  if (typed === "add" || typed === "deny") return add(pi, await askForRule(list, ctx));
 
   if (typed === "forget") {
     approvals.allowsEdits = false;
@@ -110,14 +107,17 @@ async function carryOut(
   return `Until you quit, pink will ${MEANINGS.get(mode)}.`;
 }
 
-async function askForRule({
-  ui,
-  isProjectTrusted,
-}: ExtensionContext): Promise<NewRule | undefined> {
+async function askForRule(
+  given: RuleList | undefined,
+  { ui, hasUI, isProjectTrusted }: ExtensionContext,
+): Promise<NewRule | undefined> {
+  if (!hasUI) throw new Error("Name the rule, as in /permissions deny bash(rm *).");
+
   const rule = await ui.input("Which calls?", "bash(npm test *), write(src/**) or read(.env)");
   if (!rule?.trim()) return undefined;
 
-  const chosen = await ui.select(`What should happen to ${inert(rule)}?`, [...RULE_LISTS]);
+  const chosen =
+    given ?? (await ui.select(`What should happen to ${inert(rule)}?`, [...RULE_LISTS]));
   const list = RULE_LISTS.find((one) => one === chosen);
   if (!list) return undefined;
 

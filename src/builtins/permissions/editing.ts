@@ -17,8 +17,9 @@ export async function addRule(
   { list, rule, scope = "user" }: NewRule,
 ): Promise<void> {
   const fault = faultIn(pi, rule);
-  if (fault)
+  if (fault) {
     throw new Error(`The rule "${rule}" could match nothing, so it was not added. ${fault}`);
+  }
 
   await pi.editRules(scope, list, { add: rule.trim() });
 }
@@ -41,8 +42,9 @@ export async function removeRule(
   for (const holder of holders()) {
     for (const scope of scopes) await pi.editRules(scope, holder, { remove: rule });
   }
-  if (holders().length > 0)
+  if (holders().length > 0) {
     throw new Error(`The rule "${rule}" was set by the program that runs pink.`);
+  }
 
   // A faulty rule may have been what held the mode at ask.
   showMode(pi, ctx);

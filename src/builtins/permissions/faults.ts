@@ -18,7 +18,7 @@ const PROGRAM = /^(rm|mv|dd|git|sudo|curl|wget|ssh|chmod|kill|npm|docker|kubectl
 /** Why a rule can match nothing, and how to mend it. `tools` are the names of those that exist. */
 export function faultOf(text: string, tools: () => string[]): string | undefined {
   const rule = parseRule(text);
-  if (!rule) return "Write it like bash(rm *) or write(.env).";
+  if (!rule) return `Write it like ${exampleFor(text.trim())}.`;
 
   const { tool, pattern } = rule;
   if (/\)[\s,;]*\w+\(/.test(pattern ?? "")) return "Give each rule a string of its own.";
@@ -36,6 +36,13 @@ export function faultOf(text: string, tools: () => string[]): string | undefined
   return (
     pattern && `There is no tool ${tool}. Commands go in bash( ), and paths in read( ) or write( ).`
   );
+}
+
+/** Most often the pattern is there, and the tool round it is missing. */
+function exampleFor(text: string): string {
+  if (/^[\w-]+( [\w*./:=-]+)+$/.test(text)) return `bash(${text.replace(/ ?\*?$/, " *")})`;
+  if (/^[\w~*-]*[./][\w*./-]+$/.test(text)) return `read(${text}) or write(${text})`;
+  return "bash(rm *) or write(.env)";
 }
 
 function faultOfCommand(pattern: string): string | undefined {

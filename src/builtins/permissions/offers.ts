@@ -40,7 +40,9 @@ export function ruleOffers(call: Call, permissions: Permissions): RuleOffer[] {
 }
 
 function offerOf(patterns: string[]): RuleOffer {
-  const names = patterns.filter((pattern) => pattern !== READING_COMMANDS);
+  const names = patterns
+    .filter((pattern) => pattern !== READING_COMMANDS)
+    .map((pattern) => `\`${pattern}\``);
   if (names.length < patterns.length) names.push("commands that only read");
 
   const label = `Always allow ${new Intl.ListFormat("en-GB").format(names)} here`;

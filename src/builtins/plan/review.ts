@@ -3,6 +3,7 @@ import type { ExtensionAPI } from "../../extensions/api.ts";
 import type { ExtensionContext } from "../../extensions/context.ts";
 import type { EntryDraft, SessionEntry } from "../../protocol/entries.ts";
 import { textOf } from "../../protocol/messages.ts";
+import { currentPermissions } from "../permissions/settings.ts";
 import { briefing, PLANNING_IS_OVER, planningEntries } from "./briefing.ts";
 import { setPlanning } from "./state.ts";
 
@@ -23,32 +24,51 @@ export async function reviewPlan(pi: ExtensionAPI, ctx: ExtensionContext): Promi
   const proposed = textsOf(entries, "assistant").at(-1)?.trim();
   if (!proposed) return { entries: [], isAccepted: false };
 
-  const { choice, plan } = await decide(proposed, ctx);
-  const edited = `The user has rewritten the plan. This replaces yours:\n\n${plan}`;
-  const edits = plan === proposed ? [] : [{ ...briefing(true, edited), display: true }];
-  if (choice !== GO && choice !== GO_FRESH) return { entries: edits, isAccepted: false };
+  const { choice, plan } = await decide(proposed, cautionFor(pi), ctx);
+  const edits = plan === proposed ? [] : [editedPlan(plan)];
+  if (choice !== GO && choice !== GO_FRESH) {
+    if (!ctx.signal?.aborted) ctx.ui.notify("Still planning. Say what to change.");
+    return { entries: edits, isAccepted: false };
+  }
 
   setPlanning(pi, false, ctx);
-  const context = choice === GO ? [] : [freshContext(textsOf(entries, "user"), plan, ctx)];
-  return { entries: [...edits, ...context, briefing(false, CARRY_OUT)], isAccepted: true };
+  ctx.ui.notify(choice === GO ? "Going ahead." : "Going ahead in a fresh context.");
+  const context = choice === GO ? edits : [freshContext(textsOf(entries, "user"), plan, ctx)];
+  return { entries: [...context, briefing(false, CARRY_OUT)], isAccepted: true };
+}
+
+function cautionFor(pi: ExtensionAPI): string[] {
+  if (currentPermissions(pi).mode !== "read-only") return [];
+  return ["Going ahead returns to read-only mode, so no file can be changed."];
 }
 
 async function decide(
   proposed: string,
+  caution: string[],
   { ui, signal }: ExtensionContext,
 ): Promise<{ choice: string | undefined; plan: string }> {
   let plan = proposed;
   for (;;) {
     // The model's own plan is on the screen already.
-    const preview = plan === proposed ? undefined : { kind: "text" as const, text: plan };
+    const text = (plan === proposed ? caution : [...caution, plan]).join("\n\n");
     const choice = await ui.select("Go ahead with this plan?", [GO, GO_FRESH, EDIT, KEEP], {
       signal,
-      preview,
+      preview: text ? { kind: "text", text } : undefined,
     });
     if (choice !== EDIT) return { choice, plan };
 
     plan = (await ui.editor(EDIT, plan, { signal }))?.trim() || plan;
   }
+}
+
+function editedPlan(plan: string): EntryDraft {
+  return {
+    type: "custom_message",
+    // The screen shows this as the message's heading.
+    customType: "edited plan",
+    content: `The user has edited the plan. This version replaces the earlier one:\n\n${plan}`,
+    display: true,
+  };
 }
 
 function textsOf(entries: SessionEntry[], role: "user" | "assistant"): string[] {

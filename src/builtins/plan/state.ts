@@ -25,6 +25,9 @@ export function setPlanning(pi: ExtensionAPI, isOn: boolean, ctx: ExtensionConte
 }
 
 export function showPlanning(isOn: boolean, { ui, mode }: ExtensionContext): void {
-  const text = mode === "tui" ? `plan mode: nothing is changed (${PLAN_KEY} leaves)` : "plan mode";
-  ui.setStatus(PLAN_STATUS, isOn ? text : undefined);
+  if (!isOn) return ui.setStatus(PLAN_STATUS, undefined);
+  if (mode !== "tui") return ui.setStatus(PLAN_STATUS, "plan mode");
+
+  const name = ui.theme.fg("accent", "plan mode");
+  ui.setStatus(PLAN_STATUS, `${name}: the model only reads (${PLAN_KEY} to leave)`);
 }

@@ -2,6 +2,7 @@ import { PLAN_KEY, PLAN_STATUS } from "../../../builtins/plan/state.ts";
 import { Footer, type FooterProps } from "../../../components/footer.tsx";
 import { memoized } from "../../../components/render.tsx";
 import { Queue } from "../../../components/status.tsx";
+import { runnerOf } from "../../../extensions/runner.ts";
 import type { Component, WidgetPlacement } from "../../../extensions/ui-types.ts";
 import type { AgentSession } from "../../../session/agent-session.ts";
 import type { SessionStats } from "../../../session/log/stats.ts";
@@ -77,10 +78,21 @@ export class Dock {
       directory: abbreviateHome(session.cwd),
       model: model?.id,
       thinkingLevel: model?.reasoning ? session.thinkingLevel : undefined,
-      hint: this.statuses.has(PLAN_STATUS) ? undefined : `${PLAN_KEY} plan`,
+      hint: this.planHint(session),
       statuses: [...this.statuses.values()].map((text) => styledOnly(text).replaceAll("\n", " ")),
     };
     return this.drawFooter(<Footer {...props} />, width);
+  }
+
+  /** None where an extension has taken the key, or brings a plan mode of its own. */
+  private planHint(session: AgentSession): string | undefined {
+    if (this.statuses.has(PLAN_STATUS)) return undefined;
+
+    const { extensions } = runnerOf(session);
+    const owner = extensions.find(
+      ({ shortcuts, commands }) => shortcuts.has(PLAN_KEY) || commands.has("plan"),
+    );
+    return owner?.sourceInfo.source === "builtin" ? `${PLAN_KEY} plan` : undefined;
   }
 
   /** Counting reads the whole log, so it is done again only when the result may differ. */

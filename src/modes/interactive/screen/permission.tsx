@@ -17,7 +17,7 @@ import { keybindings, keyText } from "../../../terminal/keybindings.ts";
 import { parseKey } from "../../../terminal/keys.ts";
 import { oneLine, wrap } from "../../../terminal/text.ts";
 import type { Display } from "./display.ts";
-import { plain, previewRows } from "./forms.tsx";
+import { lineForm, plain, previewRows } from "./forms.tsx";
 import type { Questions } from "./questions.ts";
 
 interface PermissionParts {
@@ -26,12 +26,14 @@ interface PermissionParts {
   stopRun(): void;
 }
 
+type Done = (answer?: string) => void;
+
 interface FormActions {
-  choose(option?: string): void;
-  stopRun(): void;
+  choose: Done;
   height(): number;
 }
 
+const BLANK_LINE = { value: "", placeholder: "", secret: false, countdown: () => "" };
 const OFFER_KEYS = "abcdef";
 /** The footer, its line of statuses, and the gaps. */
 const ROWS_AROUND = 4;
@@ -50,11 +52,25 @@ export function permissionAnswerer({
   const height = (): number => display.terminal.rows - ROWS_AROUND;
 
   return async (request, settings) => {
-    const chosen = await questions.ask<string>(
-      (choose) => new PermissionForm(request, { choose, stopRun, height }),
-      settings,
+    const ask = (make: (done: Done) => Component): Promise<string | undefined> =>
+      questions.ask<string>((done) => stoppable(make(done), done, stopRun), settings);
+
+    const chosen = await ask((choose) => new PermissionForm(request, { choose, height }));
+    return permissionAnswerOf(chosen, request, (title) =>
+      ask((done) => lineForm({ ...BLANK_LINE, title, done })),
     );
-    return permissionAnswerOf(chosen, request, (title) => questions.input(title, "", settings));
+  };
+}
+
+/** Ctrl+C would otherwise only close the form, and the model would try something else. */
+function stoppable(form: Component, done: Done, stopRun: () => void): Component {
+  return {
+    render: (width) => form.render(width),
+    handleInput(data) {
+      if (!keybindings.matches(data, "app.clear")) return form.handleInput?.(data);
+      stopRun();
+      done();
+    },
   };
 }
 
@@ -83,13 +99,10 @@ class PermissionForm implements Component {
     const pages =
       keybindings.lookUp(data, { "tui.select.pageUp": -1, "tui.select.pageDown": 1 }) ??
       PAGE_KEYS.get(name);
+    const isConfirmed = keybindings.matches(data, "tui.select.confirm");
 
-    if (keybindings.matches(data, "app.clear")) {
-      actions.stopRun();
-      actions.choose();
-    } else if (keybindings.matches(data, "tui.select.cancel")) actions.choose();
-    else if (keybindings.matches(data, "tui.select.confirm"))
-      actions.choose(options[this.index]?.text);
+    if (keybindings.matches(data, "tui.select.cancel")) actions.choose();
+    else if (isConfirmed) actions.choose(options[this.index]?.text);
     else if (step) this.index = (this.index + step + options.length) % options.length;
     else if (pages) this.subject.turnPage(pages);
     else if (keyed) actions.choose(keyed.text);
