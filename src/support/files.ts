@@ -60,9 +60,20 @@ export function writeFileAtomic(file: string, data: string | Uint8Array, mode?: 
   }
 }
 
+/**
+ * Node ignores SIGXFSZ, so that a write past `ulimit -f` just fails. The exit hook that comes with
+ * the lock library ends the process at that signal, unless something else listens for it.
+ */
+function surviveSizeLimit(): void {
+  if (!process.listeners("SIGXFSZ").includes(ignoreSignal)) process.on("SIGXFSZ", ignoreSignal);
+}
+
+function ignoreSignal(): void {}
+
 /** Runs `work` under the lock that pi takes for the same file. */
 export async function withFileLock<T>(file: string, work: () => T | Promise<T>): Promise<T> {
   const { default: lockfile } = await import("proper-lockfile");
+  surviveSizeLimit();
   fs.mkdirSync(path.dirname(file), { recursive: true, mode: PRIVATE_DIRECTORY_MODE });
   const release = await lockfile.lock(file, {
     realpath: false,

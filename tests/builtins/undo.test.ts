@@ -243,6 +243,7 @@ test.each([
     "for n in 'caf\\351' 'a\\nb' '\\55x' ' '; do echo x > \"./$(printf $n)x\"; done",
     "rm -- *x",
   ],
+  ["files of every size", "for n in 0 9 50000 90000 200000; do seq $n > n$n; done", "rm n*"],
   ["a file that has become ignored", "", "echo a.txt > .gitignore; echo two > a.txt"],
   ["line ends, under git's filters", "echo '* text=auto eol=lf' > .gitattributes", "rm a.txt"],
 ])("it restores exactly: %s", async (_, setUp, command) => {
@@ -322,6 +323,24 @@ test("an undo that fails leaves the conversation, and can be finished", async ()
   expect((await call("undo")).restored).toEqual(["gone.txt"]);
   expect(fs.readdirSync(box.cwd)).toEqual(Object.keys(FILES));
 });
+
+test.runIf(process.platform === "linux")(
+  "a limit on file size fails an undo, not pink",
+  async () => {
+    const long = "line\n".repeat(100_000);
+    const box = await sandbox({ script: obeying, files: { a: long } });
+    const rpc = box.rpc();
+    await rpc.prompt("echo short > a");
+    const limitTo = (bytes) => sh(box, `prlimit --pid ${rpc.child.pid} --fsize=${bytes}:`);
+
+    limitTo(100_000);
+    expect((await rpc.call("undo")).error).toContain("/undo again");
+    expect(box.read("a")).toBe("short\n");
+    limitTo("unlimited");
+    await rpc.call("undo");
+    expect(box.read("a")).toBe(long);
+  },
+);
 
 test("after kill -9 in a command, its changes are offered, and not assumed", async () => {
   const box = await sandbox({ script: obeying, files: FILES });
