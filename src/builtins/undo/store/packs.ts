@@ -67,26 +67,34 @@ export class Packs {
 export class PackWriter {
   private readonly name = randomBytes(6).toString("hex");
   private descriptor: number | undefined;
-  private batch: Uint8Array[] = [];
+  /** Small copies gather here, and are written together. */
+  private batch: Buffer | undefined;
+  private batched = 0;
   private size = 0;
-  private written = 0;
 
   constructor(private readonly directory: string) {}
 
-  /** Bytes that equal an `earlier` copy are not stored again. */
+  /** Bytes that equal an `earlier` copy are not stored again. The caller may reuse its buffer. */
   add(bytes: Uint8Array, earlier?: Content): Content {
     const hashed = hashBytes(bytes);
     if (earlier && hashOf(earlier) === hashed) return earlier;
 
     const content = `${hashed} ${this.name} ${this.size} ${bytes.length}`;
-    this.batch.push(bytes);
     this.size += bytes.length;
-    if (this.size - this.written >= BATCH_BYTES) this.writeBatch();
+    if (this.batched + bytes.length > BATCH_BYTES) this.writeBatch();
+
+    if (bytes.length > BATCH_BYTES) {
+      this.append(bytes);
+    } else {
+      this.batch ??= Buffer.allocUnsafe(BATCH_BYTES);
+      this.batch.set(bytes, this.batched);
+      this.batched += bytes.length;
+    }
     return content;
   }
 
   finish(flush: boolean): void {
-    if (this.batch.length > 0) this.writeBatch();
+    this.writeBatch();
     if (this.descriptor === undefined) return;
 
     if (flush) fs.fsyncSync(this.descriptor);
@@ -100,12 +108,15 @@ export class PackWriter {
   }
 
   private writeBatch(): void {
+    if (this.batch) this.append(this.batch.subarray(0, this.batched));
+    this.batched = 0;
+  }
+
+  private append(bytes: Uint8Array): void {
     if (this.descriptor === undefined) {
       fs.mkdirSync(this.directory, { recursive: true, mode: 0o700 });
       this.descriptor = fs.openSync(path.join(this.directory, this.name), "wx", 0o600);
     }
-    fs.writeFileSync(this.descriptor, Buffer.concat(this.batch));
-    this.batch = [];
-    this.written = this.size;
+    fs.writeFileSync(this.descriptor, bytes);
   }
 }

@@ -54,7 +54,8 @@ export function modeOf(stat: fs.Stats): number {
 
 /** Starts with the time of the last write. */
 export function stampOf({ mtimeMs, ctimeMs, size, ino }: fs.Stats): string {
-  return `${mtimeMs} ${ctimeMs} ${size} ${ino}`;
+  // A template would keep its seven pieces apart in memory, for each file of the project.
+  return [mtimeMs, ctimeMs, size, ino].join(" ");
 }
 
 export function writeTimeOf(stamp: string): number {
@@ -76,6 +77,19 @@ export function readBytes(file: string): Buffer {
   const descriptor = fs.openSync(onDisk(file), READ_FLAGS);
   try {
     return fs.readFileSync(descriptor);
+  } finally {
+    fs.closeSync(descriptor);
+  }
+}
+
+/** Spares a file of known size a `stat` and a buffer of its own. The result may share `buffer`. */
+export function readBytesInto(buffer: Buffer, file: string, size: number): Buffer {
+  if (size >= buffer.length) return readBytes(file);
+
+  const descriptor = fs.openSync(onDisk(file), READ_FLAGS);
+  try {
+    const hasThatSize = fs.readSync(descriptor, buffer, 0, size + 1, 0) === size;
+    return hasThatSize ? buffer.subarray(0, size) : fs.readFileSync(descriptor);
   } finally {
     fs.closeSync(descriptor);
   }

@@ -10,7 +10,7 @@ import {
   isSame,
   linkAt,
   modeOf,
-  readBytes,
+  readBytesInto,
   stampOf,
 } from "../store/versions.ts";
 import { IgnoreRules } from "./ignore-rules.ts";
@@ -32,12 +32,16 @@ export class TooLarge extends Error {}
 /** A file whose content has yet to be read. */
 interface Unread {
   file: string;
+  size: number;
   entry: FileEntry;
   earlier: Entry | undefined;
-  replace(entry: Entry | undefined): void;
+  /** Where the entry is, in case the file cannot be read. */
+  siblings: Map<string, Entry>;
+  name: string;
 }
 
 const MEGABYTE = 2 ** 20;
+const SMALL_FILE_BYTES = 2 ** 18;
 const DEPENDENCIES = new Set(["node_modules", ".venv"]);
 const DISREGARDED = /^(__pycache__|\.pink-.*\.tmp)$/;
 /** How much of an ignored folder is looked at, to tell whether it has changed. */
@@ -108,13 +112,15 @@ class Scanner {
   }
 
   async readFiles(pack: PackWriter): Promise<void> {
-    for (const { file, entry, earlier, replace } of this.unread) {
+    const buffer = Buffer.allocUnsafe(SMALL_FILE_BYTES);
+    for (const { file, size, entry, earlier, siblings, name } of this.unread) {
       if (this.pace.isDue) await this.pace.pause();
 
-      const bytes = tryToRead(file);
+      const bytes = tryToRead(buffer, file, size);
+      const { stamp } = entry;
       if (bytes) entry.content = pack.add(bytes, contentOf(earlier));
-      else if (lookAt(file)) replace({ kind: "other", why: "unreadable", stamp: entry.stamp });
-      else replace(undefined);
+      else if (lookAt(file)) siblings.set(name, { kind: "other", why: "unreadable", stamp });
+      else siblings.delete(name);
     }
   }
 
@@ -168,11 +174,7 @@ class Scanner {
 
     const entry: FileEntry = { kind: "file", mode: modeOf(stat), content: "", stamp };
     if (!isBefore(stat.ctimeMs, this.startedAt)) entry.stamp += UNSETTLED;
-    const replace = (other: Entry | undefined): void => {
-      if (other) siblings.set(name, other);
-      else siblings.delete(name);
-    };
-    this.unread.push({ file, entry, earlier, replace });
+    this.unread.push({ file, size: stat.size, entry, earlier, siblings, name });
     return entry;
   }
 
@@ -251,9 +253,9 @@ export function lookAt(file: string): fs.Stats | undefined {
   }
 }
 
-function tryToRead(file: string): Buffer | undefined {
+function tryToRead(buffer: Buffer, file: string, size: number): Buffer | undefined {
   try {
-    return readBytes(file);
+    return readBytesInto(buffer, file, size);
   } catch {
     return undefined;
   }
