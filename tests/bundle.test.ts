@@ -114,8 +114,8 @@ test("code, skills and themes are read with the copies in dist/on-demand", async
   expect(box.sent()[0].content).toContain("Mends socks");
   expect(matchesIn(box.read("loaded"), /dist\/on-demand\/(.*)\.cjs/g).sort()).toEqual([
     "culori",
-    "highlight.js/lib/core",
-    "highlight.js/lib/languages/python",
+    "highlight/lib/core",
+    "highlight/lib/languages/python",
     "yaml",
   ]);
 });

@@ -9,6 +9,11 @@ export const WHOLE_MODULES = [
 ];
 export const GRAMMARS = "highlight.js/lib/languages/";
 
+/** A folder whose name ends in `.js` trips tools that take it for a script. */
+export function copyOf(name) {
+  return name.replace(".js/", "/");
+}
+
 export function isOnDemand(name) {
   return WHOLE_MODULES.includes(name) || name.startsWith(GRAMMARS);
 }

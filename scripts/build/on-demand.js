@@ -4,7 +4,7 @@ import { readdirSync, rmSync } from "node:fs";
 import { createRequire } from "node:module";
 import path from "node:path";
 import { build } from "esbuild";
-import { GRAMMARS, WHOLE_MODULES } from "./on-demand-names.js";
+import { copyOf, GRAMMARS, WHOLE_MODULES } from "./on-demand-names.js";
 
 const FOLDER = "dist/on-demand";
 const { resolve } = createRequire(import.meta.url);
@@ -26,7 +26,7 @@ export async function buildOnDemand(target) {
 
   const names = [...WHOLE_MODULES, ...grammarModules()];
   const { metafile } = await build({
-    entryPoints: names.map((name) => ({ in: entryOf(name), out: name })),
+    entryPoints: names.map((name) => ({ in: entryOf(name), out: copyOf(name) })),
     // Its layout engine is 1.5 MB, and only pictures need it.
     alias: { "elkjs/lib/elk.bundled.js": "./scripts/stand-ins/unused.cjs" },
     outdir: FOLDER,
