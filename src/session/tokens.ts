@@ -28,15 +28,25 @@ export function tokensToCharacters(tokens: number): number {
   return Math.floor(tokens * CHARACTERS_PER_TOKEN);
 }
 
+/** A text's length in the characters of English that take as many tokens: Chinese counts thrice. */
+export function weightOf(text: string): number {
+  return Buffer.byteLength(text);
+}
+
+/** How many of a text's own characters make up a weight. */
+export function charactersIn(text: string, weight: number): number {
+  return text ? Math.floor((weight * text.length) / weightOf(text)) : weight;
+}
+
 function lengthOf(message: AgentMessage): number {
   switch (message.role) {
     case "system":
       return JSON.stringify(message).length;
     case "bashExecution":
-      return message.excludeFromContext ? 0 : message.command.length + message.output.length;
+      return message.excludeFromContext ? 0 : weightOf(message.command) + weightOf(message.output);
     case "branchSummary":
     case "compactionSummary":
-      return message.summary.length;
+      return weightOf(message.summary);
     case "assistant":
       return isUnfinished(message) ? 0 : contentLength(message.content);
     case "user":
@@ -49,7 +59,7 @@ function lengthOf(message: AgentMessage): number {
 }
 
 function contentLength(content: string | (UserContent | AssistantContent)[]): number {
-  if (typeof content === "string") return content.length;
+  if (typeof content === "string") return weightOf(content);
 
   let length = 0;
   for (const block of content) length += blockLength(block);
@@ -59,11 +69,11 @@ function contentLength(content: string | (UserContent | AssistantContent)[]): nu
 function blockLength(block: UserContent | AssistantContent): number {
   switch (block.type) {
     case "text":
-      return block.text.length;
+      return weightOf(block.text);
     case "thinking":
-      return block.thinking.length;
+      return weightOf(block.thinking);
     case "toolCall":
-      return block.name.length + JSON.stringify(block.arguments).length;
+      return block.name.length + weightOf(JSON.stringify(block.arguments));
     default:
       return TOKENS_PER_IMAGE * CHARACTERS_PER_TOKEN;
   }

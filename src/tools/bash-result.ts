@@ -17,6 +17,8 @@ export interface BashToolDetails {
 
 export type BashToolResult = ToolResult<BashToolDetails>;
 
+export const NO_OUTPUT = "(no output)";
+
 /** The model reads the digest. Programs get the end of the output as it was printed. */
 export function endedResult(running: RunningCommand, outcome: CommandOutcome): BashToolResult {
   const { output, exitCode, truncated } = outcome.result;
@@ -33,7 +35,7 @@ export function endedResult(running: RunningCommand, outcome: CommandOutcome): B
   if (digested.isShortened) notes.push(describeShortening(digested, outcome, running.output));
   if (failure) notes.push(failure);
 
-  const text = digested.text || failure ? digested.text : "(no output)";
+  const text = digested.text || failure ? digested.text : NO_OUTPUT;
   return {
     ...textResult(text, details, notes),
     structuredContent: {

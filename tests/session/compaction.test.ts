@@ -64,7 +64,7 @@ test.each([
     const { box, session, events } = await startWith(turns, undefined, { enabled });
     for (const text of ["oldest", "work"]) await session.prompt(text);
     expect(ofType(events, "compaction_end").map(({ reason }) => reason)).toEqual(reasons);
-    expect(JSON.stringify(box.sent()).includes("oldest")).toBe(!enabled);
+    expect(saidBy("user", box.sent())[0]).toMatch(enabled ? /NOTES/ : /^oldest$/);
     expect(box.sent().at(-1).role).toBe("tool");
     expectValidRequests(box);
   },
@@ -97,7 +97,7 @@ test.each([
 test("a summary is retried, and shortened when it is itself too large", async () => {
   const { box, session, events } = await startWith([LONG], [{ status: 500 }, OVERFLOW, "NOTES"]);
   for (const text of ["one", "two"]) await session.prompt(text);
-  expect((await session.compact()).summary).toBe("NOTES");
+  expect((await session.compact()).summary).toMatch(/^NOTES/);
   expect(lastSummaryRequest(box)).toContain("characters left out");
   expect(events.flatMap(({ type }) => /^summarization_retry_(.*)/.exec(type)?.[1] ?? [])).toEqual([
     "scheduled",

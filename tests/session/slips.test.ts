@@ -36,6 +36,12 @@ describe("a blank reply", () => {
     expect(sentAs(box, "user").at(-1)).toContain("no text and no tool call");
   });
 
+  test("whose thinking took the whole output limit is followed up", async () => {
+    const box = await sandbox({ script: [{ thinking: "Hm.", finish: "length" }, "the answer"] });
+    expect(await promptIn(box, "go")).toMatchObject({ answer: "the answer", error: undefined });
+    expect(sentAs(box, "user").at(-1)).toContain("Think more briefly");
+  });
+
   test("fails the run in the end", async () => {
     const box = await sandbox({ script: [""] });
     expect((await promptIn(box, "go")).error).toContain("4 empty replies");
@@ -54,7 +60,28 @@ describe("a repeated call", () => {
     expect([box.model.requests.length, isTold(2), isTold(3)]).toEqual([6, false, true]);
   });
 
+  const NOISE = [
+    "duration_ms: 1.$RANDOM",
+    "object at 0x7f00aa$RANDOM",
+    "pid $$ (node:100$$)",
+    "/tmp/tmp.$RANDOM/x",
+    "2030-01-02T03_04_05_$RANDOM",
+    "1234abcd-1234-abcd-1234-$(printf %012d $RANDOM)",
+  ];
+  const reordered = ["edit", { edits: [{ newText: "y", oldText: "x" }], path: "f" }];
+
   test.each([
+    ["with other times, ids and addresses", () => calls(bash(`echo "${NOISE.join(" ")}"; exit 1`))],
+    ["with its arguments in another order", (n) => calls(n % 2 ? edit("x", "y") : reordered)],
+    ["between looks at the file", () => calls(bash("cat f"), edit("x", "y"))],
+  ])("that fails %s is a loop", async (_, turn) => {
+    const box = await sandbox({ script: (_, n) => (n < 6 ? turn(n) : "done"), files });
+    expect((await promptIn(box, "go")).error).toContain("failed 6 times");
+  });
+
+  test.each([
+    ["fails while it waits", () => calls(bash("sleep 0"), bash("exit 1"))],
+    ["counts its progress", () => calls(bash("echo >> log; echo $(wc -l < log) of 9; exit 1"))],
     ["fails between edits", (n) => calls(bash("exit 1"), edit(`n=${n};`, `n=${n + 1};`))],
     ["fails in new ways", () => calls(bash("echo x >> log; cat log; exit 1"))],
     ["succeeds", () => calls(read("f"))],
@@ -70,7 +97,7 @@ describe("a small window", () => {
   function smallModel(contextWindow, replies) {
     let step = 0;
     function script(body) {
-      const tokens = Math.ceil(JSON.stringify([body.messages, body.tools]).length / 4);
+      const tokens = Math.ceil(Buffer.byteLength(JSON.stringify([body.messages, body.tools])) / 4);
       if (tokens + (body.max_completion_tokens ?? body.max_tokens) > contextWindow) {
         return { status: 400, error: `The maximum context length is ${contextWindow} tokens.` };
       }
@@ -95,6 +122,17 @@ describe("a small window", () => {
     expect(b).toMatch(/b1 [\s\S]*left out[\s\S]*b900 /);
     expect(c).toContain("short");
     expect(box.read(session.sessionFile)).toContain("a900 ");
+  });
+
+  test("holds a result in a script that takes more tokens", async () => {
+    const files = { a: "窗口很小，所以这个文件放不下。\n".repeat(1000) };
+    const { box, session, lastError } = await startSession({
+      ...smallModel(16_384, [calls(read("a"))]),
+      files,
+    });
+    await session.prompt("go");
+    expect([lastError(), box.model.requests.length]).toEqual([undefined, 2]);
+    expect(sentAs(box, "tool")[0]).toMatch(/^窗口[\s\S]*Read on with offset/);
   });
 
   test("drops old results in rare batches, and between them each request extends the last", async () => {

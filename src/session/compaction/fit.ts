@@ -1,7 +1,7 @@
 import { imagesOf, type ToolResultMessage, textOf } from "../../protocol/messages.ts";
 import type { Parts } from "../parts.ts";
 import type { Recorded } from "../recorder.ts";
-import { tokensToCharacters } from "../tokens.ts";
+import { charactersIn, tokensToCharacters, weightOf } from "../tokens.ts";
 
 /** How much of the window one turn's results may take together. */
 const TURN_SHARE = 0.35;
@@ -15,14 +15,12 @@ export function fitResults(
   if (!choice.model) return;
   const room = tokensToCharacters(choice.model.contextWindow * TURN_SHARE);
   const texts = results.map(({ message }) => textOf(message.content, "\n"));
-  const limit = fairLimit(
-    texts.map(({ length }) => length),
-    room,
-  );
+  const share = fairLimit(texts.map(weightOf), room);
 
   for (const [index, { message, entryId }] of results.entries()) {
     const text = texts[index] ?? "";
-    if (text.length <= limit) continue;
+    if (weightOf(text) <= share) continue;
+    const limit = charactersIn(text, share);
 
     // A file is read on from where it was cut, while a command's verdict is at its end.
     const shortened = message.toolName === "read" ? keepStart(text, limit) : keepEnds(text, limit);

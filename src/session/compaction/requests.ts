@@ -1,7 +1,7 @@
 import type { SessionEntry } from "../../protocol/entries.ts";
 import { textOf } from "../../protocol/messages.ts";
 import type { Model } from "../../protocol/model.ts";
-import { tokensToCharacters } from "../tokens.ts";
+import { charactersIn, tokensToCharacters } from "../tokens.ts";
 import { shorten } from "./record.ts";
 
 /** The budget is this share of the window, up to a most. */
@@ -22,7 +22,7 @@ export function requestsSection(branch: SessionEntry[], firstKeptId: string, mod
   const cut = branch.findIndex(({ id }) => id === firstKeptId);
   const tokens = Math.min(model.contextWindow * BUDGET.share, BUDGET.mostTokens);
   const requests = requestsIn(branch.slice(0, cut));
-  const kept = withinBudget(requests, tokensToCharacters(tokens));
+  const kept = withinBudget(requests, charactersIn(requests.join(""), tokensToCharacters(tokens)));
   if (kept.length === 0) return "";
 
   const lines = [LEAD, ...kept.map((text) => `<request>\n${text}\n</request>`)];

@@ -11,7 +11,7 @@ import type { Parts } from "../parts.ts";
 import { type Reply, replyOf, streamOptions } from "../run/request.ts";
 import { retryDelay } from "../run/retry.ts";
 import { convertToLlm } from "../to-llm.ts";
-import { tokensToCharacters } from "../tokens.ts";
+import { charactersIn, tokensToCharacters } from "../tokens.ts";
 import type { FileOperations } from "./prepare.ts";
 import { serializeConversation, shorten } from "./record.ts";
 
@@ -68,7 +68,7 @@ export async function summarize(
   const record = serializeConversation(convertToLlm(request.messages));
   // Code and other scripts take more tokens than the estimate, hence the margin.
   const spareTokens = (model.contextWindow - outputLimit(model)) * 0.7;
-  let room = Math.min(record.length, tokensToCharacters(spareTokens));
+  let room = Math.min(record.length, charactersIn(record, tokensToCharacters(spareTokens)));
 
   let shrinks = 0;
   let retries = 0;
