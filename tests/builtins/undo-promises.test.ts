@@ -1,13 +1,17 @@
-// Random trees, and random work by the agent, the user and a second session, with faults in the undo.
+// Random trees, and random work by the agent, the user and a second session, with faults while it
+// is recorded and while it is undone. SEED and RUNS in the environment try others.
 import fs from "node:fs";
 import { tmpdir } from "node:os";
 import path from "node:path";
 import fc from "fast-check";
 import { expect, test, vi } from "vitest";
 import { check } from "../../src/builtins/undo/plan/check.ts";
+import { Recovery } from "../../src/builtins/undo/recovery.ts";
+import { runningSteps } from "../../src/builtins/undo/store/journal.ts";
 import { Workspace } from "../../src/builtins/undo/workspace.ts";
 
 const NAMES = ["a", "b", "d", "d/a", "d/e", "d/e/a", "x.log", "d/x.log", "../out"];
+const FAULT = "an injected fault";
 const name = fc.constantFrom(...NAMES);
 const act = fc.record({
   verb: fc.constantFrom(
@@ -24,13 +28,17 @@ const act = fc.record({
   name,
   other: name,
 });
+const acts = fc.array(act, { minLength: 1, maxLength: 3 });
+const sometimes = (what) => fc.oneof(fc.constant(null), what);
+/** A step meets a full disk at its start or its end, or pink is killed before its end. */
+const mishap = fc.constantFrom(null, null, null, null, "fullAtStart", "fullAtEnd", "killed");
+const work = fc.oneof(fc.record({ acts }), fc.record({ edits: name }));
 const event = fc.oneof(
-  fc.record({
-    by: fc.constant("command"),
-    acts: fc.array(act, { minLength: 1, maxLength: 3 }),
-    meanwhile: fc.option(name),
-  }),
-  fc.record({ by: fc.constantFrom("edit", "user", "rival"), name }),
+  {
+    weight: 2,
+    arbitrary: fc.record({ by: fc.constant("agent"), work, mishap, rival: sometimes(work) }),
+  },
+  fc.record({ by: fc.constantFrom("user", "rival"), work }),
 );
 const story = fc.record({
   tree: fc.array(name, { maxLength: 8 }),
@@ -39,14 +47,18 @@ const story = fc.record({
     maxLength: 3,
   }),
   force: fc.boolean(),
-  /** From this change to the disk on, every one fails, as after a kill. */
-  killAt: fc.option(fc.nat(12)),
+  /** One of undo's changes to the disk fails, and after a kill so does every later one. */
+  fault: fc.option(fc.record({ at: fc.nat(12), isKill: fc.boolean() })),
+  /** The user writes this once undo has checked the files. */
+  late: sometimes(name),
 });
 
 class World {
   root = fs.realpathSync(fs.mkdtempSync(path.join(tmpdir(), "pink-")));
   cwd = path.join(this.root, "work/project");
   written = 0;
+  /** For each path that the agent has changed, the states that it left there. */
+  leftByAgent = new Map();
 
   constructor() {
     fs.mkdirSync(this.cwd, { recursive: true });
@@ -62,14 +74,15 @@ class World {
       session,
       limits: { maxFiles: 100, maxMegabytes: 1, maxFileMegabytes: 1 },
       ours: () => [],
+      busyPrompts: () => new Set(),
       hadJobSince: () => false,
-      warn: (message) => expect.fail(message),
+      warn: (message) => expect(message).toContain(FAULT),
     });
   }
 
   /** Every content is unique, so it can be followed wherever it goes. */
   write(name) {
-    const content = `content ${++this.written}`;
+    const content = `content ${++this.written};`;
     return this.attempt(() => {
       fs.mkdirSync(path.dirname(this.at(name)), { recursive: true });
       fs.writeFileSync(this.at(name), content);
@@ -118,87 +131,151 @@ class World {
     return found;
   }
 
+  /** What each path holds, folders aside. */
+  states() {
+    const files = [...this.survey()].filter(([, { mode }]) => !(mode & fs.constants.S_IFDIR));
+    return new Map(files.map(([file, { mode, content }]) => [file, `${mode} ${content}`]));
+  }
+
+  carryOut({ acts = [], edits }, by) {
+    const before = this.states();
+    if (edits) this.write(edits);
+    for (const one of acts) this.perform(one);
+    if (by !== "agent") return;
+
+    const after = this.states();
+    for (const file of new Set([...before.keys(), ...after.keys()])) {
+      if (before.get(file) === after.get(file)) continue;
+      this.leftByAgent.set(file, [...(this.leftByAgent.get(file) ?? []), after.get(file)]);
+    }
+  }
+
   contents() {
     return new Set([...this.survey().values()].flatMap(({ content }) => content ?? []));
   }
 }
 
-async function edit(world, workspace, key, name) {
-  const writes = [world.at(name)];
-  if (
-    !world.attempt(
-      () =>
-        fs.realpathSync(path.dirname(writes[0])) &&
-        (fs.lstatSync(writes[0], { throwIfNoEntry: false })?.isFile() ?? true),
-    )
-  )
-    return undefined;
-  const finish = await workspace.recorder.begin(key, { writes, cwd: world.cwd });
-  const content = world.write(name);
-  await finish();
-  return content;
+/** Starts a tool call, and returns what ends it. `undefined` if the tool would refuse. */
+async function begin(world, workspace, key, { acts, edits }) {
+  const { cwd } = world;
+  if (acts) {
+    world.age();
+    const command = acts.map((one) => `${one.name} ${one.other}`).join("; ");
+    return workspace.recorder.begin(key, { command, cwd });
+  }
+
+  const file = world.at(edits);
+  const isWritable = world.attempt(
+    () =>
+      fs.realpathSync(path.dirname(file)) &&
+      (fs.lstatSync(file, { throwIfNoEntry: false })?.isFile() ?? true),
+  );
+  return isWritable ? workspace.recorder.begin(key, { writes: [file], cwd }) : undefined;
 }
 
-/** Returns what the user and the second session wrote. */
 async function play(world, prompts) {
-  const [agent, rival] = [world.open("agent"), world.open("rival")];
-  const theirs = new Set();
+  const [agent, second] = [world.open("agent"), world.open("rival")];
+
+  async function asRival(work) {
+    const finish = await begin(world, second, "rival", work);
+    if (finish) world.carryOut(work, "rival");
+    await finish?.();
+  }
+
+  async function asAgent(key, { work, mishap, rival }) {
+    const stage = (name, run) =>
+      mishap === name ? withFault({ at: 0, isKill: true }, run) : run();
+    const finish = await stage("fullAtStart", () => begin(world, agent, key, work));
+    if (!finish) return;
+
+    world.carryOut(work, "agent");
+    // An edit takes no time to speak of, so only a command has work going on beside it.
+    if (rival && work.acts) await asRival(rival);
+    if (mishap === "killed") runningSteps.clear();
+    else await stage("fullAtEnd", finish);
+  }
 
   for (const [index, events] of prompts.entries()) {
-    for (const { by, name, acts, meanwhile } of events) {
-      if (by === "user") theirs.add(world.write(name));
-      if (by === "rival") theirs.add(await edit(world, rival, "rival", name));
-      if (by === "edit") await edit(world, agent, `p${index}`, name);
-      if (by !== "command") continue;
-
-      world.age();
-      const command = acts.map((one) => `${one.name} ${one.other}`).join("; ");
-      const finish = await agent.recorder.begin(`p${index}`, { command, cwd: world.cwd });
-      for (const one of acts) world.perform(one);
-      if (meanwhile) theirs.add(await edit(world, rival, "rival", meanwhile));
-      await finish();
+    for (const one of events) {
+      if (one.by === "user") world.carryOut(one.work, "user");
+      if (one.by === "rival") await asRival(one.work);
+      if (one.by === "agent") await asAgent(`p${index}`, one);
     }
   }
-  return theirs;
 }
 
-async function undo(world, key, force) {
-  const workspace = world.open("agent");
-  const { safe, conflicts } = check((await workspace.plan([key], [])).moves);
-  await workspace.restore(force ? [...safe, ...conflicts] : safe, "/undo");
+/** An undo that meets the fault is run again, by a new process. */
+async function undo(world, key, { force, fault, meanwhile }) {
+  async function once(beforeRestoring) {
+    const workspace = world.open("agent");
+    const { safe, conflicts } = check((await workspace.plan([key], [])).moves);
+    beforeRestoring?.();
+    const restore = () => workspace.restore(force ? [...safe, ...conflicts] : safe, "/undo");
+    return beforeRestoring && fault ? withFault(fault, restore) : restore();
+  }
+
+  try {
+    await once(() => meanwhile?.());
+  } catch (error) {
+    expect(error.message).toContain(FAULT);
+    for (const content of world.contents()) expect(content).toMatch(/^(content \d+;|\*\.log\n)$/);
+    await once();
+  }
 }
+
+const CHANGES_TO_DISK = [
+  "writeFileSync",
+  "appendFileSync",
+  "renameSync",
+  "unlinkSync",
+  "rmdirSync",
+  "symlinkSync",
+  "chmodSync",
+];
 
 /** A write that fails leaves half of its bytes behind. */
-async function dyingAt(count, work) {
-  let left = count;
-  const spies = [
-    "writeFileSync",
-    "renameSync",
-    "unlinkSync",
-    "rmdirSync",
-    "symlinkSync",
-    "chmodSync",
-  ].map((method) => {
+async function withFault({ at, isKill }, work) {
+  let count = 0;
+  const write = fs.writeFileSync;
+  const spies = CHANGES_TO_DISK.map((method) => {
     const real = fs[method];
     return vi.spyOn(fs, method).mockImplementation((...call) => {
-      const isLock = String(call[0]).endsWith(".lock");
-      if (isLock || left-- > 0) return real(...call);
-      if (method === "writeFileSync") real(call[0], call[1].slice(0, call[1].length / 2));
-      throw new Error("killed");
+      const [target, bytes] = call;
+      if (String(target).endsWith(".lock")) return real(...call);
+      const index = count++;
+      if (index < at || (index > at && !isKill)) return real(...call);
+
+      if (method.endsWith("FileSync")) {
+        write(target, bytes.slice(0, bytes.length / 2), { flag: method[0] });
+      }
+      throw new Error(FAULT);
     });
   });
-  const hasFailed = await work().then(
-    () => false,
-    () => true,
-  );
-  for (const spy of spies) spy.mockRestore();
-  return hasFailed;
+
+  try {
+    return await work();
+  } finally {
+    for (const spy of spies) spy.mockRestore();
+  }
 }
 
-function keptContents(world) {
-  const { kept, packs } = world.open("agent").store;
-  const versions = kept.list().flatMap(({ files }) => files.map(({ version }) => version));
-  return versions.flatMap(({ content }) => (content ? packs.read(content).toString() : []));
+/** Brings back every kept file in turn, and returns all the contents that this shows. */
+async function recoverAll(world) {
+  const workspace = world.open("agent");
+  const recovery = new Recovery(workspace, world.cwd);
+  const seen = [];
+
+  for (const { id, files } of recovery.list()) {
+    for (const file of files) {
+      // So that nothing is in its way.
+      for (const top of NAMES.filter((one) => !one.startsWith("d/"))) {
+        fs.rmSync(world.at(top), { recursive: true, force: true });
+      }
+      await recovery.recover({ id, path: file });
+      seen.push(...world.contents());
+    }
+  }
+  return seen;
 }
 
 async function inWorld(tree, work) {
@@ -214,24 +291,31 @@ async function inWorld(tree, work) {
 const RUNS = { seed: Number(process.env.SEED ?? 12), numRuns: Number(process.env.RUNS ?? 120) };
 
 test("no content becomes unrecoverable, every file is whole, and what is not the agent's stays", async () => {
-  const property = fc.asyncProperty(story, ({ tree, prompts, force, killAt }) =>
+  const property = fc.asyncProperty(story, ({ tree, prompts, force, fault, late }) =>
     inWorld(tree, async (world) => {
-      const original = world.contents();
-      const theirs = await play(world, prompts);
-      const before = world.contents();
+      await play(world, prompts);
+      const contents = world.contents();
+      let states = world.states();
 
+      function writeLate() {
+        world.write(late);
+        states = world.states();
+        contents.clear();
+        for (const content of world.contents()) contents.add(content);
+      }
       for (const index of [...prompts.keys()].reverse()) {
-        const once = () => undo(world, `p${index}`, force);
-        const hasFailed = killAt === null ? await once() : await dyingAt(killAt, once);
-        for (const content of world.contents())
-          expect(content).toMatch(/^(content \d+|\*\.log\n)$/);
-        if (hasFailed) await once();
+        const meanwhile = late && index === prompts.length - 1 ? writeLate : undefined;
+        await undo(world, `p${index}`, { force, fault, meanwhile });
       }
 
-      const now = world.contents();
-      expect([...now, ...keptContents(world)]).toEqual(expect.arrayContaining([...before]));
-      const notTheAgents = [...before].filter((one) => theirs.has(one) || original.has(one));
-      if (!force) expect([...now]).toEqual(expect.arrayContaining(notTheAgents));
+      const now = world.states();
+      for (const file of force ? [] : new Set([...states.keys(), ...now.keys()])) {
+        const left = world.leftByAgent.get(file);
+        const isTheirs = !left || (states.has(file) && !left.includes(states.get(file)));
+        if (isTheirs) expect(now.get(file), file).toBe(states.get(file));
+      }
+      const reachable = [...world.contents(), ...(await recoverAll(world))];
+      expect(reachable).toEqual(expect.arrayContaining([...contents]));
     }),
   );
   await fc.assert(property, RUNS);
@@ -239,23 +323,18 @@ test("no content becomes unrecoverable, every file is whole, and what is not the
 
 test("when only the agent has worked, and on what undo covers, the tree comes back exactly", async () => {
   const isCovered = (one) => !/log|out/.test(JSON.stringify(one));
-  const alone = ({ by }) => by === "edit" || by === "command";
+  const alone = ({ work }) => ({
+    by: "agent",
+    work: { ...work, acts: work.acts?.filter(isCovered) },
+  });
 
-  const property = fc.asyncProperty(story, ({ tree, prompts, killAt }) =>
+  const property = fc.asyncProperty(story, ({ tree, prompts, fault }) =>
     inWorld(tree.filter(isCovered), async (world) => {
       const before = world.survey();
-      const own = prompts.map((events) =>
-        events
-          .filter(alone)
-          .map((one) => ({ ...one, meanwhile: null, acts: one.acts?.filter(isCovered) }))
-          .filter(isCovered),
-      );
+      const own = prompts.map((events) => events.map(alone).filter(isCovered));
       await play(world, own);
 
-      for (const index of [...own.keys()].reverse()) {
-        const once = () => undo(world, `p${index}`, false);
-        if (killAt === null || (await dyingAt(killAt, once))) await once();
-      }
+      for (const index of [...own.keys()].reverse()) await undo(world, `p${index}`, { fault });
       expect(world.survey()).toEqual(before);
     }),
   );
