@@ -2,10 +2,10 @@ import type { ExtensionAPI } from "../extensions/api.ts";
 import type { ExtensionContext } from "../extensions/context.ts";
 import type { Job } from "../protocol/jobs.ts";
 import { inert } from "../support/text.ts";
-import { truncateLine } from "../tools/truncate.ts";
 
 const SHOWN_LINES = 15;
-const LISTED_COMMAND_LENGTH = 60;
+/** So that a job takes one row of 80 columns. */
+const LISTED_COMMAND_LENGTH = 48;
 const STOP = "Stop it";
 
 /** `/jobs` lists, shows and stops the model's background jobs. */
@@ -18,8 +18,9 @@ export function jobs(pi: ExtensionAPI): void {
       if (all.length === 0) return ctx.ui.notify("There are no background jobs.");
       if (!args.trim()) return ctx.hasUI ? browse(all, ctx) : ctx.ui.notify(listOf(all));
 
-      const [, verb, target] = /^(stop\s+)?(\S+)$/.exec(args.trim()) ?? [];
-      if (verb && target === "all") return stop(all, ctx);
+      const [, verb, target] = /^(stop|kill)?\s*[#%]?(\S*)$/i.exec(args.trim()) ?? [];
+      const meansAll = target === "all" || (!target && all.filter(isRunning).length <= 1);
+      if (verb && meansAll) return stop(all, ctx);
 
       const job = all.find(({ id }) => String(id) === target);
       if (!job) return ctx.ui.notify(`Use /jobs ID or /jobs stop ID.\n${listOf(all)}`, "error");
@@ -56,8 +57,10 @@ function listOf(all: Job[]): string {
 }
 
 function lineFor(job: Job): string {
-  const command = truncateLine(job.command.replace(/\s+/g, " "), LISTED_COMMAND_LENGTH).text;
-  return `${job.id} · ${stateOf(job)} · ${inert(command)}`;
+  const command = inert(job.command.replace(/\s+/g, " "));
+  const ending = command.length > LISTED_COMMAND_LENGTH ? "…" : "";
+  const start = command.slice(0, LISTED_COMMAND_LENGTH).toWellFormed();
+  return `${job.id} · ${stateOf(job)} · ${start}${ending}`;
 }
 
 function stateOf({ startedAt, endedAt, exitCode }: Job): string {

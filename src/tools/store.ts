@@ -30,9 +30,13 @@ export function replaceFile(file: string, content: Uint8Array): void {
   try {
     writeFileAtomic(file, content);
   } catch (error) {
-    if (!CANNOT_RENAME.has(errorCode(error) ?? "")) throw error;
+    if (!forbidsRename(error)) throw error;
     overwriteInPlace(file, content);
   }
+}
+
+export function forbidsRename(error: unknown): boolean {
+  return CANNOT_RENAME.has(errorCode(error) ?? "");
 }
 
 /** A rename parts a file from its other names, and from an owner that only root can give back. */
@@ -42,7 +46,7 @@ function isHarmedByRename({ nlink, uid }: fs.Stats): boolean {
 }
 
 /** The file grows first, so a full disk shows before any old byte is touched. */
-function overwriteInPlace(file: string, content: Uint8Array): void {
+export function overwriteInPlace(file: string, content: Uint8Array): void {
   const original = fs.readFileSync(file);
   const descriptor = fs.openSync(file, "r+");
   try {

@@ -172,6 +172,16 @@ describe("it takes back only what the agent did", () => {
     expect((await call("undo")).reasons).toEqual({ "by-job": "unsure" });
   });
 
+  test("beside a job, a command is surely the author only of what it names", async () => {
+    const { box, call, prompt } = await project();
+    const command = "until [ -f ../go ]; do sleep 0.02; done; echo x > by-job; touch ../done";
+    await prompt(JSON.stringify(["bash", { command, background: true }]));
+    await prompt(`${CHANGE}; touch ../go; until [ -f ../done ]; do sleep 0.02; done`);
+
+    expect(await call("undo")).toMatchObject({ reasons: { "by-job": "unsure" } });
+    expect(fs.readdirSync(box.cwd)).toEqual(["a.txt", "by-job", "gone.txt", "other.txt"]);
+  });
+
   test("an edit made while the question is open is kept", async () => {
     const answers = [];
     const { box, prompt, notices } = await project("", { answers });
@@ -294,6 +304,17 @@ describe("it tells the truth", () => {
     expect(box.read("a.txt")).toBe("2\n");
   });
 
+  test("of a prompt that it has no record of", async () => {
+    const { call, prompt } = await project("", { settings: { undo: { enabled: false } } });
+    await prompt(CHANGE);
+    await prompt(JSON.stringify(["read", { path: "a.txt" }]));
+
+    const failures = [expect.stringContaining("undo was off")];
+    expect(await call("get_diff")).toMatchObject({ failures });
+    expect(await call("undo")).toMatchObject({ failures: [] });
+    expect(await call("undo")).toMatchObject({ failures });
+  });
+
   test("one failed snapshot does not switch it off", async () => {
     const { box, call, prompt, notices } = await project();
     box.write("~/pink/undo", "in the way");
@@ -322,6 +343,18 @@ test("an undo that fails leaves the conversation, and can be finished", async ()
   expect(saidBy("user", session.messages)).toEqual([CHANGE]);
   expect((await call("undo")).restored).toEqual(["gone.txt"]);
   expect(fs.readdirSync(box.cwd)).toEqual(Object.keys(FILES));
+});
+
+test("a file that cannot be renamed over, such as a mount, is restored in place", async () => {
+  const { box, call, prompt } = await project();
+  await prompt(writing("a.txt", "two"));
+  const rename = fs.renameSync;
+  const busy = vi.spyOn(fs, "renameSync").mockImplementation((from, to) => {
+    if (String(to).endsWith("a.txt")) throw Object.assign(new Error("busy"), { code: "EBUSY" });
+    rename(from, to);
+  });
+  await call("undo").finally(() => busy.mockRestore());
+  expect([box.read("a.txt"), fs.readdirSync(box.cwd)]).toEqual(["one\r\n", Object.keys(FILES)]);
 });
 
 test.runIf(process.platform === "linux")(

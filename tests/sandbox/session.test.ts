@@ -28,6 +28,17 @@ test("a timeout ends a command with its children, and the session's end all the 
   await expectTickerEnded(box);
 });
 
+test("undo leaves the folder that keeps a job out of .pi", async () => {
+  const { box, run, session } = await confined();
+  const late = "until [ -f go ]; do sleep 0.02; done; mkdir -p .pi; touch .pi/settings.json";
+  await run(late, { background: true });
+  const undone = await session.extensionRunner.findOperation("undo").run({ force: true });
+
+  box.write("go", "");
+  await waitFor(() => session.backgroundJobs.list()[0].endedAt);
+  expect([undone.restored, box.exists(".pi/settings.json")]).toEqual([[], false]);
+});
+
 test("runAsModel is inside, and the user's own commands are outside", async () => {
   const { box, session } = await confined();
   const outcome = await session.runAsModel("touch ../model");

@@ -103,6 +103,13 @@ test("/jobs lists, shows and stops a job with its children", async () => {
   await waitFor(() => !isRunning(child));
 });
 
+test.each(["stop", "kill 1", "Stop %1"])("/jobs %s stops the only job", async (words) => {
+  const { session } = await start([bash("sleep 30", { background: true }), "ok"]);
+  await session.prompt("go");
+  await session.prompt(`/jobs ${words}`);
+  expect(session.backgroundJobs.list()[0].endedAt).toBeDefined();
+});
+
 test("RPC lists, shows and stops jobs, and gets their count as a status", async () => {
   const settings = { bash: { timeoutSeconds: 0.2 } };
   const box = await sandbox({ script: [bash("echo up; sleep 30"), "ok"], settings });

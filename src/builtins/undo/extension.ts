@@ -3,7 +3,7 @@ import type { ExtensionContext } from "../../extensions/context.ts";
 import type { HookEvent } from "../../session/hooks.ts";
 import { inert, plural } from "../../support/text.ts";
 import { registerCommands, registerOperations } from "./commands.ts";
-import { lastPromptKey } from "./prompts.ts";
+import { busyPromptKeys, lastPromptKey } from "./prompts.ts";
 import { some } from "./report.ts";
 import type { Services } from "./services.ts";
 import type { Work } from "./watch/recorder.ts";
@@ -94,6 +94,7 @@ async function openWorkspace(pi: ExtensionAPI, ctx: ExtensionContext): Promise<W
     ours,
     session: log.getSessionId(),
     limits: pi.getSettings().undo,
+    busyPrompts: () => busyPromptKeys(log.getBranch()),
     hadJobSince: ctx.hadJobSince,
     warn: (message) => ctx.ui.notify(inert(message), "warning"),
   });

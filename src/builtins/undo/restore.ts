@@ -2,6 +2,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { errorCode, errorText } from "../../support/errors.ts";
 import { withFileLock } from "../../support/files.ts";
+import { forbidsRename, overwriteInPlace } from "../../tools/store.ts";
 import { isBehindLink, lookUp } from "./plan/check.ts";
 import type { Move } from "./plan/moves.ts";
 import { namesIn, onDisk, statOf } from "./store/names.ts";
@@ -165,9 +166,23 @@ class Restoring {
 
       if (isSame(lookUp(file), expected)) fs.renameSync(temporary, onDisk(file));
       else this.leave(move);
+    } catch (error) {
+      // In place, a file's other names would change too, and those are no part of the plan.
+      const isLoneFile = expected?.kind === "file" && statOf(file)?.nlink === 1;
+      if (!forbidsRename(error) || !isLoneFile || version.kind !== "file") throw error;
+      this.replaceInPlace(move, version);
     } finally {
       fs.rmSync(temporary, { force: true });
     }
+  }
+
+  /** For a file that is mounted, or in a read-only folder. */
+  private replaceInPlace(move: Move, { content, mode }: FileVersion): void {
+    const now = lookUp(move.file);
+    if (now?.kind !== "file" || !isSame(now, move.from)) return this.leave(move);
+
+    overwriteInPlace(move.file, this.store.packs.read(content));
+    if (now.mode !== mode) fs.chmodSync(move.file, mode);
   }
 
   private writeCopy(temporary: fs.PathLike, { content, mode }: FileVersion, file: string): void {

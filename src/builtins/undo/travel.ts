@@ -28,9 +28,14 @@ const TREE_CHOICES = {
   talk: "Conversation only",
   files: "Files only",
 };
-const CONFLICT_CHOICES = {
+const CHOICES_IF_CHANGED = {
   keep: "Keep my changes, restore the rest",
   overwrite: "Overwrite my changes",
+};
+/** For files that the user may never have touched. */
+const CHOICES_IF_UNSURE = {
+  keep: "Keep these as they are, restore the rest",
+  overwrite: "Overwrite or remove these too (/recover keeps a copy)",
 };
 
 const STAYED: UndoResult = {
@@ -190,13 +195,15 @@ export class Travel {
     const lines = conflicts.map(
       ({ file, doubt }) => `${this.workspace.nameOf(file)}: ${DOUBTS[doubt]}`,
     );
+    const areAllChanged = conflicts.every(({ doubt }) => doubt === "changed");
+    const choices = areAllChanged ? CHOICES_IF_CHANGED : CHOICES_IF_UNSURE;
     const choice = await this.ctx.ui.select(
       `${plural(conflicts.length, "file")} may hold work that is not the agent's`,
-      Object.values(CONFLICT_CHOICES),
+      Object.values(choices),
       { preview: { kind: "text", text: lines.join("\n") } },
     );
     if (!choice) return undefined;
-    return choice === CONFLICT_CHOICES.overwrite ? "overwrite" : "keep";
+    return choice === choices.overwrite ? "overwrite" : "keep";
   }
 
   private describe(plan: Plan, done: Move[], left: Move[]): Restoration {

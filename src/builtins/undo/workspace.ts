@@ -7,6 +7,7 @@ import { History } from "./plan/history.ts";
 import { type Move, type Plan, planMoves } from "./plan/moves.ts";
 import { prune } from "./prune.ts";
 import { type Outcome, restore } from "./restore.ts";
+import { KEPT_DAYS } from "./store/kept.ts";
 import { Store } from "./store/store.ts";
 import { Camera } from "./watch/camera.ts";
 import { Recorder } from "./watch/recorder.ts";
@@ -18,9 +19,13 @@ export interface WorkspaceOptions {
   limits: ResolvedSettings["undo"];
   /** Paths that must never be rolled back. */
   ours(): string[];
+  /** The keys of the prompts that must have steps on record. */
+  busyPrompts(): Set<string>;
   hadJobSince(time: number): boolean;
   warn(message: string): void;
 }
+
+const NO_RECORD = `undo was off, or they were made elsewhere or over ${KEPT_DAYS} days ago`;
 
 /** One session's view of its project's files. It knows prompts only by their keys. */
 export class Workspace {
@@ -29,7 +34,7 @@ export class Workspace {
   private readonly history: History;
   private readonly cwd: string;
 
-  constructor(options: WorkspaceOptions) {
+  constructor(private readonly options: WorkspaceOptions) {
     const { cwd, agentDir, session, hadJobSince, warn } = options;
     const store = new Store(cwd, agentDir);
     const camera = new Camera(store, () => ({
@@ -52,8 +57,14 @@ export class Workspace {
   /** What taking back some prompts, and then doing others again, would do. */
   async plan(left: string[], entered: string[]): Promise<Plan> {
     await this.recorder.catchUp();
-    const histories = await this.history.of([...left, ...entered]);
-    return planMoves(histories.slice(0, left.length), histories.slice(left.length));
+    const keys = [...left, ...entered];
+    const histories = await this.history.of(keys);
+    const plan = planMoves(histories.slice(0, left.length), histories.slice(left.length));
+
+    const busy = this.options.busyPrompts();
+    const lacksRecord = keys.some((key, at) => busy.has(key) && histories[at]?.steps.length === 0);
+    if (lacksRecord) plan.failures.push(NO_RECORD);
+    return plan;
   }
 
   /** Throws if any move failed. Doing it again then finishes the rest. */

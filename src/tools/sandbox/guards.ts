@@ -86,8 +86,12 @@ function linkAt(file: string): string | undefined {
   return isLink ? fs.readlinkSync(file) : undefined;
 }
 
+export function isClaim(name: string): boolean {
+  return CLAIM.test(name);
+}
+
 function claimsIn(folder: string): string[] {
-  return isFolder(folder) ? fs.readdirSync(folder).filter((name) => CLAIM.test(name)) : [];
+  return isFolder(folder) ? fs.readdirSync(folder).filter(isClaim) : [];
 }
 
 function isAbandoned(claim: string): boolean {

@@ -5,6 +5,7 @@ import type { Store } from "../store/store.ts";
 import { isSame, observe } from "../store/versions.ts";
 import type { Camera } from "../watch/camera.ts";
 import { compare } from "../watch/compare.ts";
+import { namedBy } from "../watch/mentions.ts";
 import { Losses } from "./losses.ts";
 
 /** Why a file is not simply put back. */
@@ -20,6 +21,13 @@ export interface Deed extends Change {
 export interface PromptHistory {
   steps: Step[];
   deeds: Deed[];
+}
+
+interface Project {
+  root: string;
+  /** Every session's steps. */
+  all: Step[];
+  losses: Losses;
 }
 
 /** How far back the making of a scratch file is looked for. */
@@ -44,7 +52,7 @@ export class History {
 
     return prompts.map((steps) => ({
       steps,
-      deeds: steps.flatMap((step) => deedsOf(step, steps, all, losses)),
+      deeds: steps.flatMap((step) => deedsOf(step, steps, { root: this.store.root, all, losses })),
     }));
   }
 
@@ -83,7 +91,7 @@ export class History {
   }
 }
 
-function deedsOf(step: Step, ofPrompt: Step[], all: Step[], losses: Losses): Deed[] {
+function deedsOf(step: Step, ofPrompt: Step[], { root, all, losses }: Project): Deed[] {
   const { start, end = start } = step;
   if (step.kind === "exact") return step.changes.map((change) => ({ ...change, start, end }));
   if (step.changes.length === 0) return [];
@@ -95,10 +103,12 @@ function deedsOf(step: Step, ofPrompt: Step[], all: Step[], losses: Losses): Dee
   const theirEdits = changesByFile(rivals.filter(({ kind }) => kind === "exact"));
   const theirOthers = changesByFile(rivals.filter(({ kind }) => kind === "command"));
   const mayHoldLostData = losses.follow(step, ofPrompt);
+  const isNamed = namedBy(step.command ?? "", root);
 
   function doubtAbout(change: Change): Doubt | undefined {
     const isShared = isRivalRunning || theirEdits.has(change.file) || theirOthers.has(change.file);
     if (step.kind === "background" || isShared) return "unsure";
+    if (step.isBesideJob && !isNamed(change.file)) return "unsure";
 
     const isNewContent = change.after?.kind === "file" && !change.source;
     return losses.isBroughtIn(change) || (isNewContent && mayHoldLostData) ? "onlyCopy" : undefined;

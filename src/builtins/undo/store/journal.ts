@@ -40,6 +40,8 @@ export interface Step {
   /** Missing while the step runs, and for good if pink was killed in it. */
   end?: number;
   command?: string;
+  /** A background job was running when the command began. */
+  isBesideJob?: boolean;
   /** For a step without an end: the project as it was at the start. */
   picture?: Content;
   changes: Change[];

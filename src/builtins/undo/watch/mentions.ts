@@ -1,4 +1,5 @@
 import type fs from "node:fs";
+import path from "node:path";
 import { resolvePath } from "../../../support/paths.ts";
 import type { Uncovered } from "../store/journal.ts";
 import { isInside } from "../store/names.ts";
@@ -37,6 +38,18 @@ export class Mentions {
     }
     return changes;
   }
+}
+
+/** Whether a command spells out a file's name, or ends a path with one of its folders. */
+export function namedBy(command: string, root: string): (file: string) => boolean {
+  const words = wordsOf(command);
+  const names = new Set(words.flatMap((word) => word.split("/")));
+  const lastNames = new Set(words.map((word) => path.basename(word)));
+
+  return (file) => {
+    const folders = path.relative(root, path.dirname(file)).split("/");
+    return names.has(path.basename(file)) || folders.some((one) => one && lastNames.has(one));
+  };
 }
 
 function wordsOf(command: string): string[] {

@@ -145,6 +145,7 @@ export class Recorder {
     const mentions = new Mentions(command, realTarget(cwd), store.root, before.root);
     const runsFrom = Date.now();
     step.command = command;
+    if (this.parts.hadJobSince(runsFrom)) step.isBesideJob = true;
     store.journal.add(key, { ...step, picture: before.content });
     step.picture = before.content;
 

@@ -1,6 +1,7 @@
 import type fs from "node:fs";
 import type { ResolvedSettings } from "../../../config/settings.ts";
 import { digest } from "../../../support/digest.ts";
+import { isClaim } from "../../../tools/sandbox/guards.ts";
 import { namesIn, statOf } from "../store/names.ts";
 import { Pace } from "../store/pace.ts";
 import type { PackWriter } from "../store/packs.ts";
@@ -91,8 +92,7 @@ class Scanner {
     for (const name of names) {
       if (this.pace.isDue) await this.pace.pause();
       const file = `${at}/${name}`;
-      const found =
-        DISREGARDED.test(name) || this.options.ours.has(file) ? undefined : lookAt(file);
+      const found = this.isDisregarded(name, file) ? undefined : lookAt(file);
       if (!found) continue;
 
       const before = earlier?.entries.get(name);
@@ -101,6 +101,7 @@ class Scanner {
       if (why) entry = otherEntry(why, file, found);
       else if (found.isDirectory()) entry = await this.subfolder(file, found, before, rules);
       else entry = this.leaf(file, found, before, entries, name);
+      if (isPlaceholder(file, entry)) continue;
       entries.set(name, before && isUnchanged(entry, before) ? before : entry);
     }
 
@@ -122,6 +123,10 @@ class Scanner {
       else if (lookAt(file)) siblings.set(name, { kind: "other", why: "unreadable", stamp });
       else siblings.delete(name);
     }
+  }
+
+  private isDisregarded(name: string, file: string): boolean {
+    return DISREGARDED.test(name) || isClaim(name) || this.options.ours.has(file);
   }
 
   private whyLeftOut(
@@ -189,6 +194,19 @@ class Scanner {
       throw new TooLarge(`the files take over ${maxMegabytes} MB (undo.maxMegabytes)`);
     }
   }
+}
+
+/** The sandbox holds a protected path with such a folder, and would lose its hold without it. */
+function isPlaceholder(file: string, entry: Entry): boolean {
+  if (entry.kind === "other") {
+    return entry.why === "ignored" && entry.isFolder === true && holdsOnlyClaims(file);
+  }
+  return entry.kind === "folder" && entry.entries.size === 0 && holdsOnlyClaims(file);
+}
+
+function holdsOnlyClaims(folder: string): boolean {
+  const names = tryToList(folder);
+  return names.length > 0 && names.every(isClaim);
 }
 
 /** Files and folders are reused where they are made, so only the other kinds are compared here. */
