@@ -2,6 +2,7 @@
 import { rmSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { build } from "esbuild";
+import { buildCodemode } from "./build/codemode.js";
 import { licencesOf } from "./build/licences.js";
 import { buildOnDemand } from "./build/on-demand.js";
 import { addSpareChunks } from "./build/spare.js";
@@ -131,5 +132,6 @@ const { metafile } = await build({
 addSpareChunks(metafile.outputs);
 
 const copies = await buildOnDemand(TARGET);
-const outputs = { ...metafile.outputs, ...copies.outputs };
+const codemode = await buildCodemode(TARGET);
+const outputs = { ...metafile.outputs, ...copies.outputs, ...codemode.outputs };
 writeFileSync("dist/THIRD-PARTY-LICENSES", licencesOf(outputs));

@@ -1,7 +1,11 @@
 import type { TSchema } from "typebox";
 import type { ToolDefinition } from "./extensions/types.ts";
 
-export { createMcpExtension, createToolSearchExtension } from "./builtins/index.ts";
+export {
+  createCodemodeExtension,
+  createMcpExtension,
+  createToolSearchExtension,
+} from "./builtins/index.ts";
 export { type Client, connect, type Transport } from "./commands/connect.ts";
 export { parseSkillBlock } from "./config/expand.ts";
 export { parseFrontmatter } from "./config/frontmatter.ts";

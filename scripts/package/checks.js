@@ -113,6 +113,16 @@ function searchesAndReadsSkills({ cli }) {
   });
 }
 
+function runsAScript({ cli }) {
+  const code = "return (await tools.bash({ command: 'echo 6' })).output * 7";
+  const script = [{ calls: [["codemode", { code }]] }, "done"];
+
+  return inSandbox({ cli, script }, async (box) => {
+    await printed(box, ["--tools", "+codemode", "-p", "go"]);
+    assert.match(box.sent().at(-1).content, /^Script completed.*\n42$/);
+  });
+}
+
 function holdsMapsAndLicences({ project }) {
   const dist = path.join(project, "node_modules/pink-agent/dist");
   assert.match(fs.readFileSync(path.join(dist, "THIRD-PARTY-LICENSES"), "utf8"), /^ink \d/m);
@@ -131,4 +141,5 @@ export const CHECKS = {
   "fixes the demo over RPC": fixesTheDemo(askOverRpc),
   "loads an extension that imports pi's modules and typebox": loadsAnExtension,
   "searches files and reads skills": searchesAndReadsSkills,
+  "runs a script in code mode": runsAScript,
 };

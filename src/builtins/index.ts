@@ -1,6 +1,7 @@
 import type { InlineExtension } from "../extensions/types.ts";
 import { agents } from "./agents/extension.ts";
 import { budgets } from "./budgets.ts";
+import { type CodemodeOptions, codemode } from "./codemode/extension.ts";
 import { jobs } from "./jobs.ts";
 import { mcp } from "./mcp/extension.ts";
 import { permissions } from "./permissions/extension.ts";
@@ -22,6 +23,11 @@ export const SAFEGUARDS: InlineExtension[] = [
 
 export function createMcpExtension(): InlineExtension {
   return { name: "mcp", factory: mcp, builtin: true, replaceable: true };
+}
+
+export function createCodemodeExtension(options: CodemodeOptions = {}): InlineExtension {
+  const factory: InlineExtension["factory"] = (pi) => codemode(pi, options);
+  return { name: "codemode", factory, builtin: true, replaceable: true };
 }
 
 export function createToolSearchExtension(): InlineExtension {

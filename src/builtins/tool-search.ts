@@ -67,7 +67,7 @@ function isSearchable({ exposure }: { exposure?: string }): boolean {
 }
 
 /** A word counts for more the fewer tools have it, and for more in a name than in a description. */
-function rank(tools: Searchable[], query: string): Searchable[] {
+export function rank<Tool extends Searchable>(tools: readonly Tool[], query: string): Tool[] {
   const candidates = tools.map((tool) => ({
     tool,
     nameWords: wordsOf(tool.name),

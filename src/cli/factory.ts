@@ -1,4 +1,8 @@
-import { createMcpExtension, createToolSearchExtension } from "../builtins/index.ts";
+import {
+  createCodemodeExtension,
+  createMcpExtension,
+  createToolSearchExtension,
+} from "../builtins/index.ts";
 import type { ResourceLoaderOptions } from "../extensions/resource-loader.ts";
 import type { InlineExtension } from "../extensions/types.ts";
 import type { Dialogs } from "../protocol/ui.ts";
@@ -85,7 +89,7 @@ function presetTrust({ approve }: Flags, project: Project, previous?: AgentSessi
 }
 
 function resourceOptions(flags: Flags, extension?: InlineExtension): ResourceLoaderOptions {
-  const extensionFactories = [createToolSearchExtension()];
+  const extensionFactories = [createCodemodeExtension(), createToolSearchExtension()];
   if (flags.mcp) extensionFactories.unshift(createMcpExtension());
   if (extension) extensionFactories.push(extension);
 

@@ -41,6 +41,7 @@ export const Settings = group({
   steeringMode: QueueMode,
   followUpMode: QueueMode,
   defaultTools: Texts,
+  codemode: group({ mode: Type.Enum(["on", "only"]), inlineBudget: Type.Number({ minimum: 0 }) }),
   defaultProjectTrust: Type.Enum(["ask", "always", "never"]),
   sessionDir: Text,
   compaction: group({
@@ -117,6 +118,7 @@ export const DEFAULTS = {
   steeringMode: "one-at-a-time",
   followUpMode: "one-at-a-time",
   defaultTools: ["read", "bash", "edit", "write"],
+  codemode: { mode: "on", inlineBudget: 0 },
   defaultProjectTrust: "ask",
   compaction: { enabled: true, reserveTokens: 16_384, keepRecentTokens: 20_000 },
   branchSummary: { skipPrompt: false },

@@ -118,7 +118,7 @@ function inputOf(call: Call): string {
   const subject = subjectOf(call);
   const isShortCommand = !subject.includes("\n") && subject.length < LONG_COMMAND;
   if (name === "read" || (name === "bash" && isShortCommand)) return "";
-  return String(input.content ?? input.command ?? JSON.stringify(input, null, 2));
+  return String(input.content ?? input.code ?? input.command ?? JSON.stringify(input, null, 2));
 }
 
 function diffOf(result: ToolResultMessage | undefined): string | undefined {

@@ -13,6 +13,9 @@ const parameters = Type.Object({
   limit: Type.Optional(Type.Number({ description: "Number of lines" })),
 });
 
+/** A tool that calls this one also gets the text uncut, from a file of up to this size. */
+const PROGRAM_FILE_LIMIT = 16 * 2 ** 20;
+
 /** For files that are somewhere else. */
 interface ReadOperations {
   readFile(file: string): Promise<Buffer>;
@@ -53,7 +56,7 @@ export function createReadTool(
     annotations: { readOnlyHint: true },
     parameters,
     effects: (request) => ({ reads: touchedPaths(cwd, request) }),
-    execute: (_id, { path, offset = 1, limit }, signal) =>
+    execute: (_id, { path, offset = 1, limit }, signal, _update, context) =>
       onFile("read", cwd, path, async (file) => {
         const unsaved = await editor?.()?.unsaved(file, signal);
         const bytes = operations ? await readRemote(file, operations) : unsaved;
@@ -67,6 +70,9 @@ export function createReadTool(
 
         const lineCount = limit ? wholeFromOne(limit) : undefined;
         const result = await excerpt(source.chunks(), wholeFromOne(offset), lineCount, signal);
+        if (context?.parentToolCallId && source.size <= PROGRAM_FILE_LIMIT) {
+          result.structuredContent = exactLines(source.whole(), wholeFromOne(offset), lineCount);
+        }
         return { ...result, details: { ...result.details, seen: sighting } };
       }),
   };
@@ -74,6 +80,11 @@ export function createReadTool(
 
 function wholeFromOne(value: number): number {
   return Math.max(1, Math.floor(value));
+}
+
+function exactLines(bytes: Buffer, from: number, count = Number.POSITIVE_INFINITY): string {
+  const lines = new TextDecoder().decode(bytes).split(/(?<=\n)/);
+  return lines.slice(from - 1, from - 1 + count).join("");
 }
 
 async function readImage(

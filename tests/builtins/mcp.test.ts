@@ -68,8 +68,8 @@ test("a deferred server costs no context until tool_search finds a tool, and --n
   await box.run(["-p", "go"]);
   await box.run(["-p", "--no-mcp", "go"]);
   expect([0, 1, 3].map((index) => offered(box, index).slice(4))).toEqual([
-    ["tool_search"],
-    ["tool_search", "mcp__all__get_sum"],
+    ["tool_search", "codemode"],
+    ["tool_search", "codemode", "mcp__all__get_sum"],
     [],
   ]);
   expect(saidBy("tool", box.sent(2)).at(-1)).toContain("5");

@@ -3,11 +3,13 @@
 import fs from "node:fs";
 import { tmpdir } from "node:os";
 import path from "node:path";
-import { afterAll } from "vitest";
+import { afterAll, vi } from "vitest";
 import { bareEnvironment } from "./sandbox.js";
 
 const home = fs.mkdtempSync(path.join(tmpdir(), "pink-home-"));
 afterAll(() => fs.rmSync(home, { recursive: true, force: true }));
+// Vitest does this only before a test, and the next file needs TMPDIR sooner.
+afterAll(() => vi.unstubAllEnvs());
 
 for (const name of Object.keys(process.env))
   if (!/^(PATH|TMPDIR|VITEST.*|STRESS_.*)$/.test(name)) delete process.env[name];

@@ -6,6 +6,7 @@ import {
   createAgentSessionFromServices,
   createAgentSessionRuntime,
   createAgentSessionServices,
+  createCodemodeExtension,
   createMcpExtension,
   createToolSearchExtension,
   SessionManager,
@@ -90,7 +91,11 @@ export async function promptIn(box, text, options) {
 }
 
 async function createSession(target, { extension, flags = {}, model, ...options }) {
-  const extensionFactories = [createMcpExtension(), createToolSearchExtension()];
+  const extensionFactories = [
+    createMcpExtension(),
+    createCodemodeExtension(),
+    createToolSearchExtension(),
+  ];
   if (extension) extensionFactories.unshift(extension);
 
   const services = await createAgentSessionServices({

@@ -2,7 +2,7 @@ import path from "node:path";
 import type { Static } from "typebox";
 import * as Type from "typebox/type";
 import type { Diagnostic } from "../../protocol/resources.ts";
-import type { ToolExposure } from "../../protocol/tool.ts";
+import type { ToolExposure, ToolNamespace } from "../../protocol/tool.ts";
 import { readChecked } from "../../support/checked.ts";
 import { CONFIG_DIR_NAME } from "../../support/paths.ts";
 import { describeProblem, findProblems, isRecord, WEB_ADDRESS } from "../../support/schema.ts";
@@ -48,7 +48,10 @@ const Entry = Type.Partial(
 );
 
 const McpFile = Type.Partial(
-  Type.Object({ mcpServers: Type.Record(Type.String(), Type.Unknown()) }),
+  Type.Object({
+    mcpServers: Type.Record(Type.String(), Type.Unknown()),
+    autoEnableCodemode: Type.Boolean(),
+  }),
 );
 
 export type ServerEntry = Static<typeof Entry>;
@@ -71,6 +74,10 @@ export function configFile(
 /** A tool's name as the model gets it. Without `tool`, what all of a server's names start with. */
 export function toolName(server: string, tool = ""): string {
   return `mcp__${server}__${tool}`.replace(/\W/g, "_");
+}
+
+export function namespaceOf({ name }: ServerConfig): ToolNamespace {
+  return { name, aliases: [`mcp__${name}`] };
 }
 
 /** What is wrong with an entry, if anything. */
@@ -149,11 +156,23 @@ function holdsServers(value: unknown): boolean {
   return isServer(value) || (isRecord(value) && Object.values(value).some(isServer));
 }
 
-/** pink has no code mode, so such tools are found by searching too. */
+/** Scripts and `tool_search` both reach any tool that is neither direct nor hidden. */
 export function exposureOf(entry: ServerEntry, tool?: string): ToolExposure {
   const wanted = ruleFor(entry, tool) ?? entry.exposure;
   if (wanted === "direct" || wanted === "hidden") return wanted;
   return "deferred";
+}
+
+/** Whether a server asks for code mode, which is its default, and the files do not forbid that. */
+export function wantsCodemode(servers: ServerEntry[], place: Place): boolean {
+  const isWanted = servers.some(({ exposure = "codemode", toolExposure = {} }) =>
+    [exposure, ...Object.values(toolExposure)].some((one) => one.startsWith("codemode")),
+  );
+  if (!isWanted) return false;
+
+  const choiceIn = (isProject: boolean) =>
+    readChecked(configFile(place, isProject), McpFile, []).autoEnableCodemode;
+  return (place.isTrusted ? choiceIn(true) : undefined) ?? choiceIn(false) ?? true;
 }
 
 /** What `toolExposure` says of a tool: under its very name, or else the first pattern that fits. */

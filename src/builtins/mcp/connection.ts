@@ -61,10 +61,13 @@ export class Connection {
     return this.state === "connected" && Boolean(this.client?.getServerCapabilities()?.resources);
   }
 
+  get instructions(): string | undefined {
+    return this.client?.getInstructions();
+  }
+
   /** The user's own, or else the first line of the server's instructions. */
   get description(): string {
-    const instructions = this.client?.getInstructions() ?? "";
-    const [firstLine = ""] = instructions.trim().split("\n", 1);
+    const [firstLine = ""] = (this.instructions ?? "").trim().split("\n", 1);
     return this.config.description ?? firstLine.slice(0, LONGEST_DESCRIPTION);
   }
 

@@ -7,15 +7,18 @@ import type { Diagnostic } from "../../protocol/resources.ts";
 import type { ToolExposure } from "../../protocol/tool.ts";
 import { unlessAborted, withDeadline } from "../../support/abort.ts";
 import { inert } from "../../support/text.ts";
+import { CODEMODE } from "../codemode/extension.ts";
 import { BEFORE_SEARCH } from "../tool-search.ts";
 import { runMcpCommand } from "./command.ts";
 import {
   configFile,
   mayExpose,
+  namespaceOf,
   type Place,
   readServers,
   type ServerConfig,
   toolName,
+  wantsCodemode,
 } from "./config.ts";
 import type { Connection } from "./connection.ts";
 import { registeredConfigs } from "./registered.ts";
@@ -57,12 +60,30 @@ export function mcp(pi: ExtensionAPI): void {
       if (!hasWaited) await Promise.all(neededFirst.map((exposure) => waitFor(exposure, signal)));
       hasWaited = true;
 
-      if (searchable.length > 0) systemPromptOptions.sections.mcp_servers = searchHint(searchable);
+      if (searchable.length === 0) return;
+      systemPromptOptions.sections.mcp_servers = searchHint(searchable, pi.getActiveTools());
     });
 
     pi.events.on(BEFORE_SEARCH, (pending) => {
       (pending as Promise<void>[]).push(waitFor("deferred"));
     });
+  }
+
+  /** Lets scripts call these servers' tools at once. Such a call waits for its server. */
+  function offerToScripts(added: ServerConfig[], ctx: ExtensionContext): void {
+    const searchable = added.filter(isSearchable);
+    if (wantsCodemode(searchable, placeOf(ctx))) {
+      pi.setActiveTools([...pi.getActiveTools(), CODEMODE]);
+    }
+
+    for (const config of searchable) {
+      const ready = connections().then(async (all) => {
+        const server = all.find((one) => one.config === config);
+        await server?.ready;
+        if (server?.state !== "connected") throw new Error(server?.summary ?? "it was removed");
+      });
+      pi.registerPendingNamespace(namespaceOf(config), ready);
+    }
   }
 
   /** Connects the servers of the files and of other extensions, or catches up with a change. */
@@ -72,8 +93,16 @@ export function mcp(pi: ExtensionAPI): void {
     report(diagnostics, ctx);
 
     const known = (config: ServerConfig) => configs.find((old) => isDeepStrictEqual(old, config));
+    const before = configs;
     configs = [...fromFiles, ...registered.map((config) => known(config) ?? config)];
-    if (servers) return (await servers).follow(configs);
+    if (servers) {
+      const following = servers.then((started) => started.follow(configs));
+      offerToScripts(
+        configs.filter((config) => !before.includes(config)),
+        ctx,
+      );
+      return following;
+    }
     if (configs.length === 0) return;
 
     const loadedBefore = new Set(ctx.sessionManager.getContext().declared.tools.keys());
@@ -81,6 +110,7 @@ export function mcp(pi: ExtensionAPI): void {
       ({ Servers }) => new Servers(pi, ctx, configs, placeOf(ctx), loadedBefore),
     );
     announceServers(loadedBefore);
+    offerToScripts(configs, ctx);
   }
 
   pi.on("session_start", (_, ctx) => {
@@ -143,8 +173,13 @@ function ownsAny(server: ServerConfig, tools: Set<string>): boolean {
   return [...tools].some((tool) => tool.startsWith(prefix));
 }
 
-function searchHint(servers: ServerConfig[]): string {
-  const lines = ["Find these servers' tools with tool_search:"];
+function searchHint(servers: ServerConfig[], active: string[]): string {
+  const ways = [];
+  if (active.includes("tool_search")) ways.push("tool_search");
+  if (active.includes(CODEMODE)) ways.push("api(name) in a codemode script");
+  if (ways.length === 0) return "";
+
+  const lines = [`Find these servers' tools with ${ways.join(", or with ")}:`];
   for (const { name, description } of servers) {
     lines.push(description ? `- ${name}: ${description}` : `- ${name}`);
   }

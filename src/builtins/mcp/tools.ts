@@ -2,7 +2,7 @@ import type { CallToolResult, Tool } from "@modelcontextprotocol/client";
 import type { ToolDefinition } from "../../extensions/types.ts";
 import type { UserContent } from "../../protocol/messages.ts";
 import { digest } from "../../support/digest.ts";
-import { exposureOf, toolName } from "./config.ts";
+import { exposureOf, namespaceOf, toolName } from "./config.ts";
 import type { Connection } from "./connection.ts";
 import { fromBlock, fromText } from "./content.ts";
 import { callTool } from "./lenient.ts";
@@ -23,9 +23,14 @@ function definitionOf(server: Connection, tool: Tool): ToolDefinition {
     parameters: { properties: {}, ...tool.inputSchema },
     exposure: exposureOf(config, tool.name),
     annotations: tool.annotations,
-    namespace: { name: config.name, description: server.description },
+    namespace: {
+      ...namespaceOf(config),
+      description: server.description,
+      instructions: server.instructions,
+    },
+    outputSchema: resultSchema(tool),
 
-    async execute(_id, input, signal) {
+    async execute(_id, input, signal, _update, ctx) {
       const options = {
         signal,
         timeout: server.timeout,
@@ -39,12 +44,23 @@ function definitionOf(server: Connection, tool: Tool): ToolDefinition {
 
       return {
         content: await contentOf(result, config.name),
-        structuredContent: result.structuredContent,
+        structuredContent: ctx?.parentToolCallId ? result : result.structuredContent,
         isError: result.isError,
         details: { server: config.name, tool: tool.name },
       };
     },
   };
+}
+
+/** A script gets the server's whole answer. */
+function resultSchema({ outputSchema }: Tool): object {
+  const block = { properties: { type: { type: "string" }, text: { type: "string" } } };
+  const properties = {
+    content: { type: "array", items: block },
+    ...(outputSchema && { structuredContent: outputSchema }),
+    isError: { type: "boolean" },
+  };
+  return { $defs: outputSchema?.$defs, type: "object", properties, required: ["content"] };
 }
 
 /** Names that collide once cleaned, or run too long, end in a digest of the original. */

@@ -58,7 +58,7 @@ async function put(asking: Asking, ctx: ExtensionContext): Promise<string | unde
       reason: verdict.isForMode ? undefined : verdict.reason,
       offers: [...offers.keys()],
     },
-    { signal: ctx.signal },
+    { signal: call.signal ?? ctx.signal },
   );
 
   if (answer?.allowed) {

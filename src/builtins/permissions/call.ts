@@ -13,6 +13,7 @@ export interface Call {
   /** The folder of the session that judges, when a sub-agent works in another. */
   parentCwd?: string;
   isSandboxed?: boolean;
+  signal?: AbortSignal;
 }
 
 /** The folders that patterns are relative to: the caller's, then that of a sub-agent's parent. */

@@ -28,6 +28,7 @@ import {
   timeFact,
 } from "./call.tsx";
 import { draftLines } from "./draft.ts";
+import { isScript, ScriptCall } from "./script-call.tsx";
 import { BashCall } from "./shell-call.tsx";
 
 export { callMark, type Layout };
@@ -50,6 +51,7 @@ interface Outcome {
 export function ToolCall({ block: sent, layout }: { block: ToolBlock; layout: Layout }): ReactNode {
   const block = { ...sent, args: respell(sent.name, sent.args) };
   if (block.name === "bash") return <BashCall block={block} layout={layout} />;
+  if (isScript(block)) return <ScriptCall block={block} layout={layout} />;
 
   const name = theme.fg("toolTitle", theme.bold(oneLine(block.name)));
   const title = `${name} ${subjectOf(block, layout)}`;
