@@ -6,21 +6,20 @@ import {
   uninstallPackage,
 } from "../config/packages/install.ts";
 import {
-  isInstalled,
-  isRemote,
-  type PackageSource,
-  parseSource,
-  sourceText,
-  withoutCredentials,
-} from "../config/packages/source.ts";
+  isMeantBy,
+  type Listed,
+  listedPackages,
+  listing,
+  typedPackage,
+  unlisting,
+} from "../config/packages/list.ts";
+import { isInstalled, withoutCredentials } from "../config/packages/source.ts";
 import { packageFiles, RESOURCE_KINDS } from "../config/resource-files.ts";
 import type { SettingsScope } from "../config/settings.ts";
-import type { PackageEntry } from "../config/settings-schema.ts";
 import { refreshCatalogue } from "../models/catalogue/refresh.ts";
 import { ModelRuntime } from "../models/runtime.ts";
 import { errorClause, errorText } from "../support/errors.ts";
-import { type JsonChange, readJsonFile, updateJsonFile } from "../support/json-file.ts";
-import { CONFIG_DIR_NAME, resolvePath } from "../support/paths.ts";
+import { readJsonFile, updateJsonFile } from "../support/json-file.ts";
 import { plural, print, warn } from "../support/text.ts";
 import { command } from "./flags.ts";
 import { changeProject, openProject, openProjectFor, type Project } from "./project.ts";
@@ -34,13 +33,8 @@ interface Options {
   models?: boolean;
 }
 
-interface ConfiguredPackage {
-  scope: SettingsScope;
-  source: PackageSource;
-}
-
 /** The package that `install` or `remove` is about, and the settings file that lists it. */
-interface Target extends ConfiguredPackage {
+interface Target extends Listed {
   project: Project;
   file: string;
 }
@@ -104,17 +98,9 @@ async function install(typed: string, options: Options): Promise<void> {
     const isEmpty = RESOURCE_KINDS.every((kind) => packageFiles(kind, source.root).length === 0);
     if (isEmpty) warn(`${shown} holds no extensions, skills, prompts or themes.`);
 
-    await updateJsonFile(file, (settings) => [listing(target, settings)]);
+    await updateJsonFile(file, (settings) => listing(target, settings));
   });
   print(`Installed ${shown}`);
-}
-
-/** The change that lists a package. An entry that it has already keeps its filters. */
-function listing(target: Target, settings: Record<string, unknown>): JsonChange {
-  const position = positionOf(target, settings);
-  const hasFilters = typeof entriesOf(settings)[position] === "object";
-  if (hasFilters) return [["packages", position, "source"], target.source.text];
-  return [["packages", position], target.source.text];
 }
 
 async function remove(typed: string, options: Options): Promise<void> {
@@ -122,14 +108,11 @@ async function remove(typed: string, options: Options): Promise<void> {
 
   await changePackage(typed, options, async (target) => {
     const { source, project, file, scope } = target;
-    const isListed = positionOf(target, readJsonFile(file)) >= 0;
+    const isListed = unlisting(target, readJsonFile(file)).length > 0;
     if (!isListed) throw notListed(shown, scope);
 
     await uninstallPackage(source, installOptions(project));
-    await updateJsonFile(file, (settings) => {
-      const position = positionOf(target, settings);
-      return [[["packages", position], undefined]];
-    });
+    await updateJsonFile(file, (settings) => unlisting(target, settings));
   });
   print(`Removed ${shown}`);
 }
@@ -150,28 +133,15 @@ async function changePackage(
 ): Promise<void> {
   const project = openProject(approve);
   const scope = local ? "project" : "user";
-  const source = typedSource(typed, project, scope);
-  const file = path.join(baseOf(project, scope), "settings.json");
-  const target: Target = { project, scope, source, file };
+  const listed = typedPackage(typed, project, scope);
+  const target: Target = { ...listed, project, file: path.join(listed.base, "settings.json") };
 
   if (local) await changeProject(project, () => change(target));
   else await change(target);
 }
 
-function entriesOf({ packages }: Record<string, unknown>): PackageEntry[] {
-  return Array.isArray(packages) ? packages : [];
-}
-
-/** Where the settings list the package, at whatever version, or -1. */
-function positionOf({ source, file }: Target, settings: Record<string, unknown>): number {
-  const base = path.dirname(file);
-  return entriesOf(settings).findIndex(
-    (entry) => savedSource(entry, base)?.identity === source.identity,
-  );
-}
-
 function list({ approve }: Options): void {
-  const packages = configuredPackages(openProjectFor("settings.json", approve));
+  const packages = listedPackages(openProjectFor("settings.json", approve), warn);
   if (packages.length === 0) print("No packages. Add one with: pink install npm:name");
 
   for (const { scope, source } of packages) {
@@ -199,11 +169,9 @@ async function updateModels(): Promise<void> {
 /** The one that was typed, or else all of them. */
 async function updatePackages(typed: string | undefined, { approve }: Options): Promise<void> {
   const project = openProjectFor("settings.json", approve);
-  let due = configuredPackages(project);
+  let due = listedPackages(project, warn);
   if (typed) {
-    due = due.filter(
-      ({ scope, source }) => typedSource(typed, project, scope).identity === source.identity,
-    );
+    due = due.filter((listed) => isMeantBy(typed, listed, project));
     if (due.length === 0) throw new Error(`${typed} is not among the packages. See pink list.`);
   }
 
@@ -223,44 +191,6 @@ async function updatePackages(typed: string | undefined, { approve }: Options): 
   print(`${plural(due.length, "package")} up to date.`);
 }
 
-function baseOf({ cwd, agentDir }: Project, scope: SettingsScope): string {
-  return scope === "user" ? agentDir : path.join(cwd, CONFIG_DIR_NAME);
-}
-
 function installOptions({ agentDir, settings }: Project): InstallOptions {
   return { agentDir, npmCommand: settings.current.npmCommand, onProgress: print };
-}
-
-/** A local path is typed from the working directory, and saved from the settings file's. */
-function typedSource(typed: string, project: Project, scope: SettingsScope): PackageSource {
-  const base = baseOf(project, scope);
-  if (isRemote(typed)) return parseSource(typed, base);
-
-  const fromBase = path.relative(base, resolvePath(project.cwd, typed));
-  return parseSource(fromBase || ".", base);
-}
-
-/** A faulty entry must not stand in the way of work on the others. */
-function savedSource(
-  entry: PackageEntry,
-  base: string,
-  report?: (problem: string) => void,
-): PackageSource | undefined {
-  try {
-    return parseSource(sourceText(entry), base);
-  } catch (error) {
-    report?.(`${path.join(base, "settings.json")}: ${errorText(error)}`);
-    return undefined;
-  }
-}
-
-function configuredPackages(project: Project): ConfiguredPackage[] {
-  const packages: ConfiguredPackage[] = [];
-  for (const scope of ["user", "project"] as const) {
-    for (const entry of project.settings.layer(scope).packages ?? []) {
-      const source = savedSource(entry, baseOf(project, scope), warn);
-      if (source) packages.push({ scope, source });
-    }
-  }
-  return packages;
 }

@@ -234,7 +234,7 @@ export class Discovery {
 }
 
 /** Such an entry in a project only filters the user's own copy of the package. */
-function isAdjustment(entry: PackageEntry): entry is FilteredPackage {
+export function isAdjustment(entry: PackageEntry): entry is FilteredPackage {
   return typeof entry !== "string" && entry.autoload === false;
 }
 

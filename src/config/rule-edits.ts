@@ -5,11 +5,6 @@ export const RULE_LISTS = ["allow", "ask", "deny"] as const;
 export type RuleList = (typeof RULE_LISTS)[number];
 export type RuleEdit = { add: string } | { remove: string };
 
-export function editedRules(rules: string[], edit: RuleEdit): string[] {
-  if ("add" in edit) return [...new Set([...rules, edit.add])];
-  return rules.filter((rule) => rule !== edit.remove);
-}
-
 /** Touches single items of the list, so that the comments between the others stay. */
 export function changesFor(
   saved: Record<string, unknown>,

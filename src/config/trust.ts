@@ -55,7 +55,7 @@ export function skippedNote(found: string[]): string {
   return `Skipped ${found.join(", ")}: this project is not trusted yet. ${advice}`;
 }
 
-function trustFile(agentDir: string): string {
+export function trustFile(agentDir: string): string {
   return path.join(agentDir, "trust.json");
 }
 
@@ -65,10 +65,18 @@ export function savedTrust(
   cwd: string,
   diagnostics: Diagnostic[] = [],
 ): boolean | undefined {
+  return nearestTrust(agentDir, cwd, diagnostics)?.decision;
+}
+
+/** The same decision, with the folder that it was saved for. */
+export function nearestTrust(
+  agentDir: string,
+  cwd: string,
+  diagnostics: Diagnostic[] = [],
+): { path: string; decision: boolean } | undefined {
   const decisions = readChecked(trustFile(agentDir), TrustFile, diagnostics);
-  return ancestors(realTarget(cwd))
-    .map((folder) => decisions[folder])
-    .find((trusted) => typeof trusted === "boolean");
+  const folder = ancestors(realTarget(cwd)).find((one) => typeof decisions[one] === "boolean");
+  return folder ? { path: folder, decision: decisions[folder] === true } : undefined;
 }
 
 /** `folder` is `cwd` or one above it. */

@@ -61,16 +61,29 @@ export function updateJsonFile(
 ): Promise<void> {
   return withFileLock(file, async () => {
     const original = readText(file);
-    const changes = await plan(parseObject(file, original));
-    if (changes.length === 0) return;
-
-    let edited = original;
-    for (const [path, value] of changes) edited = editJson(edited, path, value);
-    // Throws, so that an edit which broke the text is never saved.
-    parseObject(file, edited);
-
-    // A rename would replace a file that the user has made read-only.
-    if (original) fs.accessSync(file, fs.constants.W_OK);
-    writeFileAtomic(file, edited, mode);
+    save(file, original, await plan(parseObject(file, original)), mode);
   });
+}
+
+/** For a caller that cannot wait for the lock. The write is still atomic. */
+export function changeJsonFileNow(file: string, changes: JsonChange[]): void {
+  const original = readText(file);
+  parseObject(file, original);
+  save(file, original, changes);
+}
+
+export function withChanges(text: string, changes: JsonChange[]): string {
+  return changes.reduce((edited, [path, value]) => editJson(edited, path, value), text);
+}
+
+function save(file: string, original: string, changes: JsonChange[], mode?: number): void {
+  if (changes.length === 0) return;
+
+  const edited = withChanges(original, changes);
+  // Throws, so that an edit which broke the text is never saved.
+  parseObject(file, edited);
+
+  // A rename would replace a file that the user has made read-only.
+  if (original) fs.accessSync(file, fs.constants.W_OK);
+  writeFileAtomic(file, edited, mode);
 }

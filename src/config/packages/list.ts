@@ -1,0 +1,92 @@
+// The `packages` setting: what it lists, and the changes that add to it or take from it.
+import path from "node:path";
+import { errorText } from "../../support/errors.ts";
+import type { JsonChange } from "../../support/json-file.ts";
+import { resolvePath } from "../../support/paths.ts";
+import type { SettingsManager, SettingsScope } from "../settings.ts";
+import type { PackageEntry } from "../settings-schema.ts";
+import { scopeFolder } from "../settings-store.ts";
+import { isRemote, type PackageSource, parseSource, sourceText } from "./source.ts";
+
+export interface Place {
+  cwd: string;
+  agentDir: string;
+  settings: SettingsManager;
+}
+
+export interface Listed {
+  scope: SettingsScope;
+  /** The folder of the scope's settings file. */
+  base: string;
+  source: PackageSource;
+  hasFilters?: boolean;
+}
+
+type Saved = Record<string, unknown>;
+
+/** A local path is typed from the working directory, and saved from the settings file's. */
+export function typedPackage(typed: string, place: Place, scope: SettingsScope): Listed {
+  const base = scopeFolder(place.cwd, place.agentDir, scope);
+  if (isRemote(typed)) return { scope, base, source: parseSource(typed, base) };
+
+  const fromBase = path.relative(base, resolvePath(place.cwd, typed));
+  return { scope, base, source: parseSource(fromBase || ".", base) };
+}
+
+export function isMeantBy(typed: string, { scope, source }: Listed, place: Place): boolean {
+  return typedPackage(typed, place, scope).source.identity === source.identity;
+}
+
+export function listedPackages(place: Place, report?: (problem: string) => void): Listed[] {
+  const packages: Listed[] = [];
+  for (const scope of ["user", "project"] as const) {
+    const base = scopeFolder(place.cwd, place.agentDir, scope);
+    for (const entry of place.settings.layer(scope).packages ?? []) {
+      const source = savedSource(entry, base, report);
+      if (source) packages.push({ scope, base, source, hasFilters: typeof entry !== "string" });
+    }
+  }
+  return packages;
+}
+
+/** The change that lists a package, if it is not yet. An entry that it has keeps its filters. */
+export function listing(wanted: Listed, saved: Saved): JsonChange[] {
+  const { text } = wanted.source;
+  const position = positionOf(wanted, saved);
+  const entry = entriesOf(saved)[position];
+
+  if (entry !== undefined && sourceText(entry) === text) return [];
+  if (typeof entry === "object") return [[["packages", position, "source"], text]];
+  return [[["packages", position], text]];
+}
+
+/** No change, if the package is not listed. */
+export function unlisting(unwanted: Listed, saved: Saved): JsonChange[] {
+  const position = positionOf(unwanted, saved);
+  return position < 0 ? [] : [[["packages", position], undefined]];
+}
+
+function entriesOf({ packages }: Saved): PackageEntry[] {
+  return Array.isArray(packages) ? packages : [];
+}
+
+/** Where the settings list the package, at whatever version, or -1. */
+function positionOf({ source, base }: Listed, saved: Saved): number {
+  return entriesOf(saved).findIndex(
+    (entry) => savedSource(entry, base)?.identity === source.identity,
+  );
+}
+
+/** A faulty entry must not stand in the way of work on the others. */
+function savedSource(
+  entry: PackageEntry,
+  base: string,
+  report?: (problem: string) => void,
+): PackageSource | undefined {
+  try {
+    return parseSource(sourceText(entry), base);
+  } catch (error) {
+    report?.(`${path.join(base, "settings.json")}: ${errorText(error)}`);
+    return undefined;
+  }
+}
