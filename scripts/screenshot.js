@@ -12,6 +12,6 @@ const terminal = openTerminal(demo, ["--use-theme", theme, PROMPT], {
   rows: 60,
 });
 await terminal.settled("back.");
-writeFileSync(file, screenToSvg(terminal, theme));
+writeFileSync(file, screenToSvg(terminal, theme, "pink fixing a failing test"));
 terminal.kill();
 demo.close();

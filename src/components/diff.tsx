@@ -136,7 +136,7 @@ function lineRows(line: Line, coloured: string, width: number, isTinted: boolean
     if (!side || !isTinted) return lead + row;
 
     // A row may end by closing every style, so the rest of the tint is opened anew.
-    const rest = " ".repeat(Math.max(0, room - visibleWidth(row)));
+    const rest = Number.isFinite(room) ? " ".repeat(Math.max(0, room - visibleWidth(row))) : "";
     return theme.bg(side.row, lead + row) + theme.bg(side.row, rest);
   });
 }

@@ -11,7 +11,7 @@ export interface DialogOptions {
   /** `select` only: the option that a terminal starts on. */
   initial?: string;
   /** `select` only: shown under the title. Over RPC it becomes part of the title. */
-  preview?: { kind: "command" | "diff" | "text"; text: string };
+  preview?: { kind: "command" | "diff" | "text"; text: string; file?: string };
 }
 
 export interface WidgetOptions {

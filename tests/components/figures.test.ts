@@ -87,6 +87,11 @@ test.each(["dark", "light"])("in the %s theme a diff has syntax colour on tinted
   expect(kept).not.toContain("\x1b[48;");
 });
 
+test("with no width to fill, a tinted row ends with its text", () => {
+  useTheme("dark");
+  expect(diffRows("+1 a", Infinity).map(unstyled)).toEqual(["1 + a"]);
+});
+
 test("on a background that is not known, the text's colour tells the sides apart", () => {
   useTheme("system");
   const [removed] = diffRows(DIFF, 40, "cart.js");

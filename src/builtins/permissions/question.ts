@@ -97,7 +97,7 @@ function previewChange(file: string, call: Call): Question["preview"] {
   try {
     const before = fs.existsSync(file) ? readEditable(file) : Buffer.alloc(0);
     const after = call.effects.contentAfter(before);
-    return { kind: "diff", text: diffTexts(file, String(before), String(after)).diff };
+    return { kind: "diff", text: diffTexts(file, String(before), String(after)).diff, file };
   } catch (error) {
     return { kind: "text", text: `No diff: ${errorText(error)}.\n${argumentsOf(call)}` };
   }

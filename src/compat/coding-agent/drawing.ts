@@ -8,9 +8,6 @@ import { MARKDOWN_TOKENS, Text } from "../tui/layout.ts";
 
 export { keyText };
 
-/** Room for the widest characters, and for what is drawn beside a line. */
-const UNWRAPPED_MARGIN = 20;
-
 export function rawKeyHint(key: string, description: string): string {
   return muted(`${key} ${description}`);
 }
@@ -32,7 +29,7 @@ export function getLanguageFromPath(file: string): string | undefined {
 
 /** Rows are not wrapped, as no width is known. */
 export function renderDiff(diff: string): string {
-  const rows = diffRows(diff, 2 * diff.length + UNWRAPPED_MARGIN);
+  const rows = diffRows(diff, Infinity);
   return rows.map((row) => row.trimEnd()).join("\n");
 }
 

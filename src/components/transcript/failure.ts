@@ -16,11 +16,23 @@ const ROWS_FOR_A_LINE = 6;
 /** Only this much of a line is searched. */
 const LONGEST_SEARCHED = 500;
 
+const asCause: Paint = (text) => theme.fg("error", text);
+
+function tells(line: string, pattern: RegExp): boolean {
+  const start = line.slice(0, LONGEST_SEARCHED);
+  return pattern.test(start) && !PASSED_TEST.test(start);
+}
+
 function findLine(lines: string[], pattern: RegExp): number {
-  return lines.findIndex((line) => {
-    const start = line.slice(0, LONGEST_SEARCHED);
-    return pattern.test(start) && !PASSED_TEST.test(start);
-  });
+  return lines.findIndex((line) => tells(line, pattern));
+}
+
+/** For the whole of an output: every failed test and every error stands out. */
+export function withCauses(paint: Paint): Paint {
+  return (line) => {
+    const isCause = tells(line, FAILED_TEST) || tells(line, ERROR_MESSAGE);
+    return isCause ? asCause(line) : paint(line);
+  };
 }
 
 /** A line in full, unless it is far longer than any message. */
@@ -49,7 +61,6 @@ export function failureRows(lines: string[], tail: number, paint: Paint, width: 
     ...range(Math.max(0, lines.length - tail), lines.length),
   ]);
 
-  const asCause: Paint = (text) => theme.fg("error", text);
   const rowsOf = (index: number): string[] =>
     wholeRows(lines[index] ?? "", causes.includes(index) ? asCause : paint, width);
 

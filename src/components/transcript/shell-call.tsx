@@ -18,7 +18,7 @@ import {
   SHOWN,
   timeFact,
 } from "./call.tsx";
-import { failureRows } from "./failure.ts";
+import { failureRows, withCauses } from "./failure.ts";
 
 const TRUNCATION = /(?:This is the (?:start and the )?end of \d+ lines|The full output is in).*?\./
   .source;
@@ -69,7 +69,13 @@ function outputRows(
   layout: Layout,
 ): string[] {
   if (hasFailed && !layout.isExpanded) return failureRows(lines, limit, paint, layout.width - 2);
-  return excerptRows({ lines, end: "tail", limit, paint, layout });
+  return excerptRows({
+    lines,
+    end: "tail",
+    limit,
+    paint: hasFailed ? withCauses(paint) : paint,
+    layout,
+  });
 }
 
 function troubleOf({ cancelled, exitCode }: ShellBlock): string {

@@ -30,20 +30,26 @@ interface LineQuestion extends TextQuestion {
 
 /** A list of this many options can be searched. */
 const SEARCHED_FROM = 9;
+const LONGEST_LABEL = 1000;
 
 /** A question often quotes the model, so not even colours are obeyed in it. */
 export function plain(text: string): string {
   return displayable(unstyled(String(text)));
 }
 
-export function previewRows({ kind, text }: Preview, width: number): string[] {
-  if (kind === "diff") return diffRows(text, width);
+export function previewRows({ kind, text, file }: Preview, width: number): string[] {
+  if (kind === "diff") return diffRows(text, width, file);
   if (kind === "text") return text ? wrap(displayable(text), width) : [];
 
   const highlighter = new Highlighter("bash");
   return displayable(text)
     .split("\n")
     .flatMap((line) => wrap(highlighter.line(line), width));
+}
+
+/** Runs of spaces stay, as options use them to line up columns. */
+function labelOf(option: string): string {
+  return plain(option).slice(0, LONGEST_LABEL).replace(/\n+/g, " ").trim();
 }
 
 /** The question's first line is the title. The rest goes above the options, with any preview. */
@@ -58,7 +64,7 @@ export function selectForm(
 
   const form: SelectorOptions<string> = {
     title,
-    choices: () => options.map((value) => ({ value, label: oneLine(plain(value)) })),
+    choices: () => options.map((value) => ({ value, label: labelOf(value) })),
     initial: (value) => value === settings.initial,
     search: options.length >= SEARCHED_FROM,
   };
