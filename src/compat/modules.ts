@@ -2,7 +2,7 @@ import * as typebox from "typebox";
 import * as compile from "typebox/compile";
 import * as value from "typebox/value";
 import { lacking } from "../extensions/failures.ts";
-import type { HostModules } from "../extensions/import.ts";
+import type { HostModules } from "../extensions/modules/sources.ts";
 import * as sdk from "../index.ts";
 import * as agentCore from "./agent-core/index.ts";
 import * as ai from "./ai/index.ts";

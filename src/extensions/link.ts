@@ -73,8 +73,10 @@ export class ExtensionLink {
 
   requireSession(): AgentSession {
     if (this.isStale) {
+      // Packages recognise this failure by the words in brackets.
       throw new Error(
-        "This extension's session has ended. Use the ctx of the new one, as in withSession.",
+        "This extension's session has ended (stale after session replacement or reload). " +
+          "Use the ctx of the new one, as in withSession.",
       );
     }
     if (!this.connected) {

@@ -2,8 +2,8 @@ import type { SettingsManager } from "../config/settings.ts";
 import { createSyntheticSourceInfo, type SourceInfo } from "../protocol/resources.ts";
 import { createApi } from "./api.ts";
 import { describeFailure } from "./failures.ts";
-import type { HostModules } from "./import.ts";
 import { ExtensionLink, type LinkOptions } from "./link.ts";
+import type { HostModules } from "./modules/sources.ts";
 import { Extension, type ExtensionFactory, type InlineExtension } from "./types.ts";
 
 export interface LoadExtensionsResult {
@@ -119,7 +119,7 @@ export class ExtensionSet {
 function fileFactory(source: SourceInfo, options: LoadOptions): ExtensionFactory {
   return async (pi) => {
     const [{ importExtension }, modules] = await Promise.all([
-      import("./import.ts"),
+      import("./modules/import.ts"),
       options.modules(options.agentDir),
     ]);
 
