@@ -1,5 +1,4 @@
 import type { Option } from "commander";
-import { MODE_CHOICES } from "../config/settings-schema.ts";
 import type { Extension } from "../extensions/types.ts";
 import type { FlagValues } from "../session/bindings.ts";
 import { SANDBOX_FLAG } from "../session/confinement.ts";
@@ -116,8 +115,6 @@ export async function claimFlags(
     if (!known.has(name)) throw unownedFlag(name, [...known.keys()]);
   }
 
-  checkPermissionMode(flagValues.get("permission-mode"), extensions);
-
   const takenPositions = new Set<number>();
   for (const { name, value, next } of foreign) {
     const type = known.get(name)?.type;
@@ -132,17 +129,6 @@ export async function claimFlags(
 
   await checkFlagValues(flagValues, extensions, cwd);
   return words.filter((_, position) => !takenPositions.has(position));
-}
-
-function checkPermissionMode(typed: unknown, extensions: readonly Extension[]): void {
-  if (typed === undefined || MODE_CHOICES.some((mode) => mode === typed)) return;
-
-  const isForeignOwner = ({ flags, sourceInfo }: Extension): boolean =>
-    sourceInfo.source !== "builtin" && flags.has("permission-mode");
-  if (extensions.some(isForeignOwner)) return;
-  throw new Error(
-    `"${typed}" is not a value of --permission-mode. Use ${MODE_CHOICES.join(", ")}.`,
-  );
 }
 
 /** Lets each flag's owner refuse the value that was typed. */

@@ -133,3 +133,13 @@ test("an extension's own command and flag win", async () => {
   expect(names.filter((name) => name.startsWith("plan"))).toEqual(["plan"]);
   expect([heard, box.exists("a"), notices()]).toEqual([["plan"], true, []]);
 });
+
+test("a mistyped mode is refused, unless an extension owns the flag", async () => {
+  const theirs = 'export default (pi) => pi.registerFlag("permission-mode", { type: "string" });';
+  const box = await sandbox({ files: { "theirs.ts": theirs } });
+  const args = ["-p", "--permission-mode", "plna", "go"];
+
+  const { code, stderr } = await box.run(args);
+  expect([code, stderr]).toEqual([1, expect.stringContaining("Use allow, ask, read-only, plan.")]);
+  expect((await box.run(["-e", "theirs.ts", ...args])).code).toBe(0);
+});

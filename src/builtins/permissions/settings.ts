@@ -1,5 +1,5 @@
 import type { ResolvedSettings } from "../../config/settings.ts";
-import { type MODE_CHOICES, PERMISSION_MODES } from "../../config/settings-schema.ts";
+import { MODE_CHOICES, PERMISSION_MODES } from "../../config/settings-schema.ts";
 import type { ExtensionAPI } from "../../extensions/api.ts";
 import type { ExtensionContext } from "../../extensions/context.ts";
 import { inert } from "../../support/text.ts";
@@ -12,6 +12,11 @@ type Mode = Permissions["mode"];
 
 export const MODE_FLAG = "permission-mode";
 type ModeChoice = (typeof MODE_CHOICES)[number];
+
+export function checkMode(typed: string): void {
+  if (MODE_CHOICES.some((mode) => mode === typed)) return;
+  throw new Error(`"${typed}" is not a value of --${MODE_FLAG}. Use ${MODE_CHOICES.join(", ")}.`);
+}
 
 function asMode(value: unknown): Mode | undefined {
   return PERMISSION_MODES.find((mode) => mode === value);

@@ -1,7 +1,7 @@
 import type { ExtensionAPI } from "../../extensions/api.ts";
 import type { ExtensionContext } from "../../extensions/context.ts";
 import { blocked, callOf } from "../permissions/gate.ts";
-import { currentPermissions, MODE_FLAG } from "../permissions/settings.ts";
+import { checkMode, currentPermissions, MODE_FLAG } from "../permissions/settings.ts";
 import { dueBriefing, wasToldToPlan } from "./briefing.ts";
 import { isPlanning, PLAN_KEY, setPlanning, showPlanning } from "./state.ts";
 
@@ -9,7 +9,7 @@ const FOR_COMMANDS = "Use a plain command that only reads, or make this a step o
 const FOR_OTHER_TOOLS = "Make this a step of the plan.";
 
 export function plan(pi: ExtensionAPI): void {
-  pi.registerFlag(MODE_FLAG, { type: "string" });
+  pi.registerFlag(MODE_FLAG, { type: "string", check: checkMode });
   pi.registerCommand("plan", {
     description: "Enter or leave plan mode, or plan a task",
     argumentHint: "[task]",

@@ -23,7 +23,7 @@ export interface Inner {
 
 type Unwrap = (args: Arg[]) => Inner;
 
-export const FIND_RUNS = list("-exec -execdir -ok -okdir");
+const FIND_RUNS = list("-exec -execdir -ok -okdir");
 
 const SHELL = /^(ba|z|da|k|a|fi)?sh$/;
 const ASSIGNMENT = /^\w+=/;

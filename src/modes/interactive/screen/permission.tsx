@@ -38,6 +38,8 @@ const OFFER_KEYS = "abcdef";
 /** The footer, its line of statuses, and the gaps. */
 const ROWS_AROUND = 4;
 const HINT_ROWS = 2;
+const MARK_WIDTH = 2;
+const UNDER_KEY = "   ";
 const PAGE_KEYS = new Map([
   ["space", 1],
   ["right", 1],
@@ -110,9 +112,10 @@ class PermissionForm implements Component {
 
   render(width: number): string[] {
     const title = plain(this.request.title);
-    const items = this.options.map(({ key, text }) => ({
-      label: `${muted(key)}  ${oneLine(plain(text))}`,
-    }));
+    const items = this.options.map(({ key, text }) => {
+      const rows = wrap(oneLine(plain(text)), width - MARK_WIDTH - UNDER_KEY.length);
+      return { label: `${muted(key)}  ${rows.join(`\n${UNDER_KEY}`)}` };
+    });
     const list = renderRows(
       <List items={items} selected={this.index} width={width} wraps />,
       width,
