@@ -19,7 +19,11 @@ export interface Chooser {
 
 const LOOKS_LIKE_PATH = /[\\/]|\.jsonl$/;
 
-export function sessionPlace(cwd: string, flags: Flags, settings: ResolvedSettings): SessionPlace {
+export function sessionPlace(
+  cwd: string,
+  flags: Pick<Flags, "sessionDir">,
+  settings: ResolvedSettings,
+): SessionPlace {
   const typed = flags.sessionDir || process.env.PI_CODING_AGENT_SESSION_DIR || settings.sessionDir;
   return { cwd, sessionDir: typed ? resolvePath(cwd, typed) : undefined };
 }

@@ -11,7 +11,7 @@ To use it, add a line:
   eval "$(pink completion zsh)"    to ~/.zshrc, after compinit
   pink completion fish | source    to ~/.config/fish/config.fish`;
 
-/** Names come from files and lists that others wrote, and bash inserts a word without quoting it. */
+/** Names come from lists that others wrote, and bash inserts a word without quoting it. */
 const NEEDS_NO_QUOTES = /^[\w@%+=:,./-]+$/;
 
 export function completing(subcommands: Subcommands): Subcommand {

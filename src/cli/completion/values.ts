@@ -3,8 +3,9 @@ import { savedTrust } from "../../config/trust.ts";
 import { ModelRuntime } from "../../models/runtime.ts";
 import { modelKey, THINKING_LEVELS } from "../../protocol/model.ts";
 import { describeSessions, sessionFiles } from "../../session/log/listing.ts";
-import { getAgentDir, resolvePath } from "../../support/paths.ts";
+import { getAgentDir } from "../../support/paths.ts";
 import { createBuiltinTools } from "../../tools/builtin.ts";
+import { sessionPlace } from "../sessions.ts";
 
 export interface Candidate {
   word: string;
@@ -102,15 +103,11 @@ async function sessions(typed: string): Promise<Candidate[]> {
   if (LOOKS_LIKE_PATH.test(typed)) return [];
 
   const cwd = process.cwd();
-  const latest = sessionFiles(cwd, chosenSessionDir(cwd)).slice(0, MOST_SESSIONS);
-  const described = await describeSessions(latest);
-  return described.map(({ id, name, firstMessage }) => ({ word: id, note: name ?? firstMessage }));
-}
-
-function chosenSessionDir(cwd: string): string | undefined {
   const agentDir = getAgentDir();
   const projectTrusted = savedTrust(agentDir, cwd);
   const settings = SettingsManager.create(cwd, agentDir, { projectTrusted }).current;
-  const chosen = process.env.PI_CODING_AGENT_SESSION_DIR || settings.sessionDir;
-  return chosen ? resolvePath(cwd, chosen) : undefined;
+  const { sessionDir } = sessionPlace(cwd, {}, settings);
+
+  const latest = await describeSessions(sessionFiles(cwd, sessionDir).slice(0, MOST_SESSIONS));
+  return latest.map(({ id, name, firstMessage }) => ({ word: id, note: name ?? firstMessage }));
 }
