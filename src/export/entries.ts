@@ -1,3 +1,4 @@
+import { extname } from "node:path";
 import { messageOf, type SessionEntry } from "../protocol/entries.ts";
 import {
   type AgentMessage,
@@ -8,18 +9,14 @@ import {
   type CustomMessage,
   type ToolCall,
   type ToolResultMessage,
+  textOf,
   toolCallsOf,
   type UserContent,
 } from "../protocol/messages.ts";
 import { isRecord } from "../support/schema.ts";
-import {
-  diffHtml,
-  escapeHtml,
-  foldHtml,
-  markdownHtml,
-  noteHtml,
-  preformattedHtml,
-} from "./markup.ts";
+import { diffHtml, preformattedHtml } from "./code.ts";
+import { escapeHtml } from "./escape.ts";
+import { foldHtml, markdownHtml, noteHtml } from "./markup.ts";
 
 type Call = Pick<ToolCall, "name" | "arguments">;
 
@@ -27,11 +24,17 @@ type Call = Pick<ToolCall, "name" | "arguments">;
 export interface Results {
   byCall: Map<ToolCall, ToolResultMessage>;
   insideCalls: Set<ToolResultMessage>;
+  colouredReads: Set<ToolResultMessage>;
 }
 
 const LONGEST_SUBJECT = 200;
 /** A shorter command fits on the line that folds it, so the body does not repeat it. */
 const LONG_COMMAND = 80;
+/**
+ * Files that were read are most of a long session, and colouring is slow and doubles their size. So
+ * a path colours only this many characters of them, the latest.
+ */
+const MOST_COLOURED_READING = 300_000;
 
 /** Finds the result of each call on a path. */
 export function resultsOf(path: SessionEntry[]): Results {
@@ -50,7 +53,21 @@ export function resultsOf(path: SessionEntry[]): Results {
     }
   }
 
-  return { byCall, insideCalls: new Set(byCall.values()) };
+  const insideCalls = new Set(byCall.values());
+  return { byCall, insideCalls, colouredReads: readsToColour(byCall) };
+}
+
+function readsToColour(latestFirst: Results["byCall"]): Set<ToolResultMessage> {
+  const chosen = new Set<ToolResultMessage>();
+  let room = MOST_COLOURED_READING;
+
+  for (const [call, result] of latestFirst) {
+    if (call.name !== "read" || result.isError) continue;
+    room -= textOf(result.content).length;
+    if (room < 0) break;
+    chosen.add(result);
+  }
+  return chosen;
 }
 
 export function entryHtml(entry: SessionEntry, results: Results): string {
@@ -68,7 +85,7 @@ function messageHtml(message: AgentMessage, results: Results): string {
       return assistantHtml(message, results);
     case "toolResult":
       if (results.insideCalls.has(message)) return "";
-      return callHtml({ name: message.toolName, arguments: {} }, message);
+      return callHtml({ name: message.toolName, arguments: {} }, message, results);
     case "bashExecution":
       return userCommandHtml(message);
     case "custom":
@@ -90,22 +107,29 @@ function assistantHtml({ content, errorMessage }: AssistantMessage, results: Res
 
 function blockHtml(block: AssistantContent, results: Results): string {
   if (block.type === "text") return markdownHtml(block.text);
-  if (block.type === "toolCall") return callHtml(block, results.byCall.get(block));
+  if (block.type === "toolCall") return callHtml(block, results.byCall.get(block), results);
   if (block.type === "thinking" && block.thinking) return asideHtml("Thinking", block.thinking);
   return "";
 }
 
-function callHtml(call: Call, result: ToolResultMessage | undefined): string {
+function callHtml(call: Call, result: ToolResultMessage | undefined, results: Results): string {
   const className = toolClass(Boolean(result?.isError));
   const subject = subjectOf(call).slice(0, LONGEST_SUBJECT);
   const summary = `<b>${escapeHtml(call.name)}</b> ${escapeHtml(subject)}`;
 
   const diff = diffOf(result);
-  if (diff) return foldHtml({ className, summary, body: diffHtml(diff), isOpen: true });
+  if (diff) {
+    return foldHtml({ className, summary, body: diffHtml(diff, languageOf(call)), isOpen: true });
+  }
 
-  const input = preformattedHtml(inputOf(call));
-  const output = contentHtml(result?.content ?? "(no result)", preformattedHtml);
-  return foldHtml({ className, summary, body: input + output });
+  const language = result && results.colouredReads.has(result) ? languageOf(call) : "";
+  const content = result?.content ?? "(no result)";
+  const output = contentHtml(content, (text) => preformattedHtml(text, language));
+  return foldHtml({ className, summary, body: inputHtml(call) + output });
+}
+
+function languageOf({ arguments: input }: Call): string {
+  return extname(String(input.path ?? "")).slice(1);
 }
 
 function subjectOf({ arguments: input }: Call): string {
@@ -113,12 +137,16 @@ function subjectOf({ arguments: input }: Call): string {
 }
 
 /** What a call was given, unless its subject says it all. */
-function inputOf(call: Call): string {
+function inputHtml(call: Call): string {
   const { name, arguments: input } = call;
   const subject = subjectOf(call);
   const isShortCommand = !subject.includes("\n") && subject.length < LONG_COMMAND;
   if (name === "read" || (name === "bash" && isShortCommand)) return "";
-  return String(input.content ?? input.code ?? input.command ?? JSON.stringify(input, null, 2));
+
+  if (typeof input.content === "string") return preformattedHtml(input.content, languageOf(call));
+  if (typeof input.code === "string") return preformattedHtml(input.code, "javascript");
+  if (typeof input.command === "string") return preformattedHtml(input.command, "bash");
+  return preformattedHtml(JSON.stringify(input, null, 2), "json");
 }
 
 function diffOf(result: ToolResultMessage | undefined): string | undefined {

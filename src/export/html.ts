@@ -1,8 +1,12 @@
+import { createHash } from "node:crypto";
 import type { SessionEntry, SessionHeader } from "../protocol/entries.ts";
 import { plural } from "../support/text.ts";
 import { entryHtml, resultsOf } from "./entries.ts";
-import { escapeHtml } from "./markup.ts";
+import { escapeHtml } from "./escape.ts";
+import { navigationHtml } from "./navigation.ts";
+import { SCRIPT } from "./script.ts";
 import { STYLE } from "./style.ts";
+import { type Path, promptAnchor, promptOf, type Tree, treeOf } from "./tree.ts";
 
 export interface ExportedSession {
   header: SessionHeader;
@@ -13,29 +17,23 @@ export interface ExportedSession {
   messageCount: number;
 }
 
-/** Entries in order, each the parent of the next. */
-type Path = SessionEntry[];
-
-/** What the page shows beside an entry, by the entry's id. */
-interface Marks {
-  labels: Map<string, string | undefined>;
-  /** The numbers of the branches that leave there. `null` is the place before the first entry. */
-  forks: Map<string | null, number[]>;
-}
-
-/** The page has no script and loads nothing, and says so to the browser. */
-const POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'";
+/** The page loads nothing and runs no script but ours, and says so to the browser. */
+const POLICY = [
+  "default-src 'none'",
+  "img-src data:",
+  "style-src 'unsafe-inline'",
+  `script-src 'sha256-${createHash("sha256").update(SCRIPT).digest("base64")}'`,
+].join("; ");
 /** Entries in one section. The browser lays out only the sections that are near the screen. */
 const SECTION_SIZE = 40;
 
 export function renderSessionHtml(session: ExportedSession): string {
-  const { active, branches } = pathsOf(session);
-  const marks = { labels: labelsOf(session.entries), forks: forksOf(branches) };
+  const tree = treeOf(session.entries, session.leafId);
 
   const title = escapeHtml(session.name ?? "pink session");
   const facts = escapeHtml(factsOf(session).join(" · "));
-  const activeHtml = forkLinksHtml(null, marks) + pathHtml(active, marks);
-  const branchesHtml = branches.map((path, index) => branchHtml(path, index + 1, marks));
+  const activeHtml = forkLinksHtml(null, tree) + pathHtml(tree.active, 0, tree);
+  const branchesHtml = tree.branches.map((path, index) => branchHtml(path, index + 1, tree));
 
   return `<!doctype html>
 <html lang="en">
@@ -46,54 +44,11 @@ export function renderSessionHtml(session: ExportedSession): string {
 <title>${title}</title>
 <style>${STYLE}</style>
 </head>
-<body><header><h1>${title}</h1><p>${facts}</p></header>
-<main>${activeHtml}${branchesHtml.join("\n")}</main></body></html>
+<body>${navigationHtml(tree)}
+<main><header><h1>${title}</h1><p>${facts}</p></header>
+${activeHtml}${branchesHtml.join("\n")}</main>
+<script>${SCRIPT}</script></body></html>
 `;
-}
-
-/**
- * Splits the tree into unbroken paths: the active one, then each other from its tip back to where
- * it left.
- */
-function pathsOf({ entries, leafId }: ExportedSession): { active: Path; branches: Path[] } {
-  const unclaimed = new Map(entries.map((entry) => [entry.id, entry]));
-  const active = claimPath(unclaimed, leafId);
-
-  const branches: Path[] = [];
-  for (const { id } of entries.toReversed()) {
-    const path = claimPath(unclaimed, id);
-    if (path.some(({ type }) => type === "message")) branches.push(path);
-  }
-
-  return { active, branches: branches.reverse() };
-}
-
-/** Takes an entry and its ancestors out of `unclaimed`, as far up as they are still there. */
-function claimPath(unclaimed: Map<string, SessionEntry>, tipId: string | null): Path {
-  const path: Path = [];
-  let entry = unclaimed.get(tipId ?? "");
-  while (entry) {
-    path.push(entry);
-    unclaimed.delete(entry.id);
-    entry = unclaimed.get(entry.parentId ?? "");
-  }
-  return path.reverse();
-}
-
-function labelsOf(entries: SessionEntry[]): Marks["labels"] {
-  const labelEntries = entries.filter((entry) => entry.type === "label");
-  return new Map(labelEntries.map(({ targetId, label }) => [targetId, label]));
-}
-
-function forksOf(branches: Path[]): Marks["forks"] {
-  const forks: Marks["forks"] = new Map();
-  for (const [index, [first]] of branches.entries()) {
-    if (!first) continue;
-    const numbers = forks.get(first.parentId) ?? [];
-    numbers.push(index + 1);
-    forks.set(first.parentId, numbers);
-  }
-  return forks;
 }
 
 /** The line under the title. */
@@ -110,16 +65,21 @@ function factsOf({ header, entries, messageCount }: ExportedSession): string[] {
   return facts.filter(Boolean);
 }
 
-function branchHtml(path: Path, number: number, marks: Marks): string {
+function branchHtml(path: Path, number: number, tree: Tree): string {
   const backLink = `<a href="#fork-${number}">where it left</a>`;
   const heading = `<h2 class="branch" id="branch-${number}">Branch ${number} ${backLink}</h2>`;
-  return heading + pathHtml(path, marks);
+  return heading + pathHtml(path, number, tree);
 }
 
-function pathHtml(path: Path, marks: Marks): string {
+function pathHtml(path: Path, branch: number, tree: Tree): string {
   const results = resultsOf(path);
   const parts = path.map((entry) => {
-    return labelHtml(entry.id, marks) + entryHtml(entry, results) + forkLinksHtml(entry.id, marks);
+    const html = labelHtml(entry.id, tree) + entryHtml(entry, results);
+    const forkLinks = forkLinksHtml(entry.id, tree);
+    if (!promptOf(entry)) return html + forkLinks;
+
+    const anchor = promptAnchor(entry, branch, tree);
+    return `<div class="prompt" id="${anchor}">${html}</div>${forkLinks}`;
   });
 
   const sections: string[] = [];
@@ -130,13 +90,13 @@ function pathHtml(path: Path, marks: Marks): string {
   return sections.join("\n");
 }
 
-function labelHtml(id: string, { labels }: Marks): string {
+function labelHtml(id: string, { labels }: Tree): string {
   const label = labels.get(id);
   if (!label) return "";
   return `<span class="label">${escapeHtml(label)}</span>`;
 }
 
-function forkLinksHtml(id: string | null, { forks }: Marks): string {
+function forkLinksHtml(id: string | null, { forks }: Tree): string {
   const links = (forks.get(id) ?? []).map((number) => {
     const text = `Branch ${number} leaves here`;
     return `<a class="fork" id="fork-${number}" href="#branch-${number}">${text}</a>`;

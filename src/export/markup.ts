@@ -1,5 +1,7 @@
 import { Marked } from "marked";
 import { inert } from "../support/text.ts";
+import { preformattedHtml } from "./code.ts";
+import { escapeHtml } from "./escape.ts";
 
 /** A block that the reader can open and close. `summary` and `body` are HTML. */
 interface Fold {
@@ -9,9 +11,8 @@ interface Fold {
   isOpen?: boolean;
 }
 
-export function escapeHtml(text: unknown): string {
-  return inert(String(text)).replace(/[&<>"']/g, (mark) => `&#${mark.charCodeAt(0)};`);
-}
+/** A table's cell with more text than this may wrap, and a shorter one stays on one line. */
+const LONGEST_UNWRAPPED_CELL = 30;
 
 /** Any other kind of address, such as `javascript:`, is shown and not linked. */
 function linkHtml(href: string, labelHtml: string): string {
@@ -24,6 +25,16 @@ const markdown = new Marked({
   // HTML in a message is text, so the lexer is not to recognise any.
   tokenizer: { html: () => undefined, tag: () => undefined },
   renderer: {
+    code({ text, lang = "" }) {
+      // A fence may say more than its language, as in `ts title="a.ts"` or `ts:a.ts`.
+      return preformattedHtml(text, lang.split(/[\s:,{]/)[0]);
+    },
+    tablecell({ text, tokens, header, align }) {
+      const tag = header ? "th" : "td";
+      const alignment = align ? ` align="${align}"` : "";
+      const wrapping = text.length > LONGEST_UNWRAPPED_CELL ? ' class="long"' : "";
+      return `<${tag}${alignment}${wrapping}>${this.parser.parseInline(tokens)}</${tag}>`;
+    },
     link({ href, tokens }) {
       return linkHtml(href, this.parser.parseInline(tokens));
     },
@@ -42,11 +53,6 @@ export function markdownHtml(text: string): string {
   }
 }
 
-export function preformattedHtml(text: string): string {
-  if (!text.trim()) return "";
-  return `<pre>${escapeHtml(text.trimEnd())}</pre>`;
-}
-
 export function noteHtml(text: string, className = ""): string {
   return `<p class="note ${className}">${escapeHtml(text)}</p>`;
 }
@@ -54,17 +60,4 @@ export function noteHtml(text: string, className = ""): string {
 export function foldHtml({ className, summary, body, isOpen }: Fold): string {
   const open = isOpen ? " open" : "";
   return `<details class="${className}"${open}><summary>${summary}</summary>${body}</details>`;
-}
-
-export function diffHtml(diff: string): string {
-  const rows = diff.split("\n").map((row) => {
-    return `<span class="${diffClassOf(row)}">${escapeHtml(row)}</span>`;
-  });
-  return `<pre class="diff">${rows.join("")}</pre>`;
-}
-
-function diffClassOf(row: string): string {
-  if (row.startsWith("+")) return "added";
-  if (row.startsWith("-")) return "removed";
-  return "";
 }

@@ -1,7 +1,7 @@
 import { type Grammar, grammarOf, type Span, spansOf } from "../../support/syntax.ts";
 import { theme } from "../theme.ts";
 
-export /** What starts a comment or a string that can run over several lines. */
+/** What starts a comment or a string that can run over several lines. */
 const OPENER = /\/\*|"""|'''|`|<!--/g;
 /** Stands in for the next line, so that its colour tells what this line leaves open. */
 const PROBE = "\0";
