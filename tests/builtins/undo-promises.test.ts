@@ -262,7 +262,7 @@ async function withFault({ at, isKill }, work) {
 /** Brings back every kept file in turn, and returns all the contents that this shows. */
 async function recoverAll(world) {
   const workspace = world.open("agent");
-  const recovery = new Recovery(workspace, world.cwd);
+  const recovery = new Recovery(workspace);
   const seen = [];
 
   for (const { id, files } of recovery.list()) {

@@ -83,7 +83,7 @@ describe("nothing that undo replaces is gone", () => {
     expect((await call("get_kept")).batches[0]).toMatchObject({ by: "/undo" });
     await call("recover", { path: "a.txt" });
     expect(box.read("a.txt")).toBe("by hand");
-    await call("recover", { path: "a.txt" });
+    await call("recover", { path: '@"a.txt"' });
     expect(box.read("a.txt")).toBe("later\n");
     await expect(call("recover", { path: "nothing" })).rejects.toThrow(
       "Nothing is kept as nothing",
@@ -133,6 +133,19 @@ describe("it takes back only what the agent did", () => {
     expect((await call("undo")).restored).toEqual([".env"]);
     expect([box.read(".env"), box.exists("../outside")]).toEqual(["A=1\n", false]);
   });
+
+  test.each(["echo B=3 >> .env", "rm .env"])(
+    "an edited, ignored file is followed through %j",
+    async (command) => {
+      const { box, call, prompt } = await project("echo .env > .gitignore; echo A=1 > .env");
+      await prompt(writing(".env", "A=2"));
+      await prompt(command);
+
+      const complete = { restored: [".env"], conflicts: [], uncovered: [] };
+      expect([await call("undo"), box.read(".env")]).toMatchObject([complete, "A=2"]);
+      expect([await call("undo"), box.read(".env")]).toMatchObject([complete, "A=1\n"]);
+    },
+  );
 
   test("the user's work between a run's commands stays", async () => {
     const box = await sandbox({ script: [bash("echo 1 > a"), bash("echo 2 > b"), "done"] });
@@ -250,7 +263,7 @@ test.each([
   ["links", "ln -s a.txt l; ln -s none m", "rm l; ln -sf gone.txt m; ln -sf x other.txt"],
   [
     "odd names",
-    "for n in 'caf\\351' 'a\\nb' '\\55x' ' '; do echo x > \"./$(printf $n)x\"; done",
+    "for n in 'caf\\351' 'a\\nb' '\\55x' ' '; do echo x > \"./$(printf \"$n\")x\"; done",
     "rm -- *x",
   ],
   ["files of every size", "for n in 0 9 50000 90000 200000; do seq $n > n$n; done", "rm n*"],

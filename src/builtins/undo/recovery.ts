@@ -1,8 +1,5 @@
-import { realTarget } from "../../support/files.ts";
-import { resolvePath } from "../../support/paths.ts";
 import { lookUp } from "./plan/check.ts";
 import { type Batch, KEPT_DAYS } from "./store/kept.ts";
-import { isInside } from "./store/names.ts";
 import { isSame } from "./store/versions.ts";
 import type { Workspace } from "./workspace.ts";
 
@@ -21,10 +18,7 @@ export interface Recovered {
 
 /** Lists and brings back what undo has removed or overwritten, in any session of the project. */
 export class Recovery {
-  constructor(
-    private readonly workspace: Workspace,
-    private readonly cwd: string,
-  ) {}
+  constructor(private readonly workspace: Workspace) {}
 
   /** The latest first. */
   list(): KeptBatch[] {
@@ -51,10 +45,7 @@ export class Recovery {
   }
 
   private find(id: string | undefined, typed: string | undefined): Batch["files"] {
-    const place = typed && resolvePath(realTarget(this.cwd), typed);
-    const isWanted = (file: string): boolean =>
-      !place || file === place || isInside(file, place) || this.workspace.nameOf(file) === typed;
-
+    const isWanted = this.workspace.filterFor(typed);
     for (const batch of this.workspace.store.kept.list()) {
       const files = batch.files.filter(({ file }) => isWanted(file));
       if (files.length > 0 && (id === undefined || batch.id === id)) return files;

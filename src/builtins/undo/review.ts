@@ -1,12 +1,9 @@
 import type { ExtensionAPI } from "../../extensions/api.ts";
 import type { ExtensionContext } from "../../extensions/context.ts";
-import { realTarget } from "../../support/files.ts";
-import { resolvePath } from "../../support/paths.ts";
 import { diffTexts } from "../../tools/diff.ts";
 import { isWorthNaming, type Move, type Plan } from "./plan/moves.ts";
 import { lastPromptKey, promptKeys } from "./prompts.ts";
 import type { Gaps, Restoration } from "./report.ts";
-import { isInside } from "./store/names.ts";
 import type { Version } from "./store/versions.ts";
 import type { OnConflict, Travel } from "./travel.ts";
 import type { Workspace } from "./workspace.ts";
@@ -39,7 +36,7 @@ export class Review {
   /** `under` is a file or a folder, as typed. */
   async changes(span: Span, under?: string): Promise<Changes> {
     const plan = await this.workspace.plan([], this.keysOf(span));
-    const isWanted = this.filterFor(under);
+    const isWanted = this.workspace.filterFor(under);
     const moves = plan.moves.filter((move) => isWorthNaming(move) && isWanted(move.file));
 
     return {
@@ -59,10 +56,8 @@ export class Review {
   /** `undefined` when the user backs out. */
   async revert(span: Span, name: string, onConflict: OnConflict): Promise<Restoration | undefined> {
     const { moves } = await this.workspace.plan(this.keysOf(span), []);
-    const isWanted = this.filterFor(name);
-    const wanted = moves.filter(
-      ({ file }) => isWanted(file) || this.workspace.nameOf(file) === name,
-    );
+    const isWanted = this.workspace.filterFor(name);
+    const wanted = moves.filter(({ file }) => isWanted(file));
     const key = lastPromptKey(this.ctx.sessionManager);
     if (!key || wanted.length === 0) throw new Error(`The agent has not changed ${name}.`);
 
@@ -87,13 +82,6 @@ export class Review {
   private keysOf(span: Span): string[] {
     const keys = promptKeys(this.ctx.sessionManager.getBranch());
     return span === "prompt" ? keys.slice(-1) : keys;
-  }
-
-  private filterFor(typed: string | undefined): (file: string) => boolean {
-    if (!typed) return () => true;
-
-    const place = resolvePath(realTarget(this.ctx.cwd), typed.replace(/^@/, ""));
-    return (file) => file === place || isInside(file, place);
   }
 
   private describe({ file, from, to }: Move, isShown: boolean): ChangedFile {

@@ -14,6 +14,6 @@ export class Services {
   constructor(pi: ExtensionAPI, ctx: ExtensionContext, workspace: Workspace) {
     this.travel = new Travel(pi, ctx, workspace);
     this.review = new Review(pi, ctx, workspace, this.travel);
-    this.recovery = new Recovery(workspace, ctx.cwd);
+    this.recovery = new Recovery(workspace);
   }
 }

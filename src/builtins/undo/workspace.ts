@@ -2,15 +2,19 @@ import path from "node:path";
 import type { ResolvedSettings } from "../../config/settings.ts";
 import { errorText } from "../../support/errors.ts";
 import { realTarget } from "../../support/files.ts";
+import { resolvePath } from "../../support/paths.ts";
 import { plural } from "../../support/text.ts";
 import { History } from "./plan/history.ts";
 import { type Move, type Plan, planMoves } from "./plan/moves.ts";
 import { prune } from "./prune.ts";
 import { type Outcome, restore } from "./restore.ts";
 import { KEPT_DAYS } from "./store/kept.ts";
+import { isInside } from "./store/names.ts";
 import { Store } from "./store/store.ts";
 import { Camera } from "./watch/camera.ts";
+import { EditedFiles } from "./watch/edited.ts";
 import { Recorder } from "./watch/recorder.ts";
+import { MEGABYTE } from "./watch/scan.ts";
 
 export interface WorkspaceOptions {
   cwd: string;
@@ -42,9 +46,11 @@ export class Workspace {
       ours: new Set([agentDir, ...options.ours()].map(realTarget)),
     }));
 
+    const edited = new EditedFiles(store.root, options.limits.maxFileMegabytes * MEGABYTE);
+
     this.cwd = realTarget(cwd);
     this.store = store;
-    this.recorder = new Recorder({ store, camera, session, hadJobSince, warn });
+    this.recorder = new Recorder({ store, camera, edited, session, hadJobSince, warn });
     this.history = new History(store, camera);
 
     try {
@@ -82,6 +88,17 @@ export class Workspace {
         `(${this.nameOf(first.file)}: ${first.reason}). Every file is whole. ` +
         `Put that right, and ${by} again to finish.`,
     );
+  }
+
+  /** Whether a file is at or under a typed path, which completion may have put in `@"…"`. */
+  filterFor(typed: string | undefined): (file: string) => boolean {
+    if (!typed) return () => true;
+
+    const bare = typed.replace(/^@/, "").replace(/^(["'])(.+)\1$/, "$2");
+    const places = [typed, bare].map((one) => resolvePath(this.cwd, one));
+    return (file) =>
+      places.some((place) => file === place || isInside(file, place)) ||
+      this.nameOf(file) === typed;
   }
 
   /** A path as the user would type it. */

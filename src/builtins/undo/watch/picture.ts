@@ -1,3 +1,4 @@
+import { isInside } from "../store/names.ts";
 import { type Content, type Packs, type PackWriter, placeOf } from "../store/packs.ts";
 import type { FileVersion, LinkVersion } from "../store/versions.ts";
 
@@ -71,6 +72,16 @@ export function loadPicture(content: Content, packs: Packs, known?: Folder): Fol
   }
 
   return load(JSON.parse(packs.read(content).toString()), known);
+}
+
+export function entryAt(picture: Folder, root: string, file: string): Entry | undefined {
+  if (!isInside(file, root)) return undefined;
+
+  let entry: Entry | undefined = picture;
+  for (const name of file.slice(root.length + 1).split("/")) {
+    entry = entry?.kind === "folder" ? entry.entries.get(name) : undefined;
+  }
+  return entry;
 }
 
 /** Every entry below a folder, with its path. */

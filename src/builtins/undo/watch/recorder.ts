@@ -8,11 +8,13 @@ import type { Store } from "../store/store.ts";
 import { isSame, observe, stampOf } from "../store/versions.ts";
 import type { Camera, Picture } from "./camera.ts";
 import { compare } from "./compare.ts";
+import type { EditedFiles } from "./edited.ts";
 import { Mentions } from "./mentions.ts";
 
 interface RecorderParts {
   store: Store;
   camera: Camera;
+  edited: EditedFiles;
   session: string;
   /** Whether a background job of the session has run at any moment since a time. */
   hadJobSince(time: number): boolean;
@@ -129,6 +131,7 @@ export class Recorder {
       );
       const changes = all.filter(({ before, after }) => !isSame(before, after)).map(withStamp);
       journal.add(key, { ...step, end: Date.now(), changes });
+      this.parts.edited.note(changes);
       if (this.last && this.parts.hadJobSince(this.last.time)) await this.moveOn(key);
     };
   }
@@ -139,10 +142,12 @@ export class Recorder {
     { command = "", cwd }: Work,
     signal?: AbortSignal,
   ): Promise<Finish> {
-    const { store, camera } = this.parts;
+    const { store, camera, edited } = this.parts;
     step.start = Date.now();
     const before = await camera.take({ signal });
     const mentions = new Mentions(command, realTarget(cwd), store.root, before.root);
+    const watched = await store.packs.write((pack) => edited.before(before.root, pack));
+    edited.note(watched.map(({ file, before }) => ({ file, after: before })));
     const runsFrom = Date.now();
     step.command = command;
     if (this.parts.hadJobSince(runsFrom)) step.isBesideJob = true;
@@ -152,7 +157,12 @@ export class Recorder {
     return async () => {
       const after = await camera.take({ with: before });
       const found = compare(store.root, before.root, after.root, runsFrom);
-      found.uncovered.push(...mentions.changes());
+      const unpictured = await store.packs.write((pack) => edited.after(watched, runsFrom, pack));
+      const known = new Set(unpictured.map(({ file }) => file));
+      found.changes = [...found.changes.filter(({ file }) => !known.has(file)), ...unpictured];
+      found.uncovered = [...found.uncovered, ...mentions.changes()].filter(
+        ({ file }) => !known.has(file),
+      );
 
       const end = Date.now();
       store.journal.add(key, { ...step, ...found, end, picture: undefined });

@@ -41,7 +41,7 @@ interface Unread {
   name: string;
 }
 
-const MEGABYTE = 2 ** 20;
+export const MEGABYTE = 2 ** 20;
 const SMALL_FILE_BYTES = 2 ** 18;
 const DEPENDENCIES = new Set(["node_modules", ".venv"]);
 const DISREGARDED = /^(__pycache__|\.pink-.*\.tmp)$/;
