@@ -171,3 +171,17 @@ test("the first run names ChatGPT as it offered it, and asks again for a malform
   );
   expect(JSON.parse(box.read("~/auth.json")).groq.key).toBe("abc");
 });
+
+test("the pickers show a prompt as it was typed, without the files that it attached", async () => {
+  const box = await sandbox({ script, files: { "a.txt": "inside" } });
+  const screen = await terminal(box);
+  screen.submit("see @a.txt now");
+  await screen.settled("Reply 0");
+
+  for (const command of ["/tree", "/fork", "/resume"]) {
+    screen.submit(command);
+    expect(await screen.see("esc cancel")).toMatch(/type to search.*see @a.txt now/s);
+    expect(screen.screen()).not.toContain("<file");
+    await walk(screen, [KEYS.esc, "Ask anything"]);
+  }
+});

@@ -1,5 +1,6 @@
 import { abbreviateHome } from "../../../support/paths.ts";
 import { oneLine } from "../../../terminal/text.ts";
+import { splitAttachments } from "../../../tools/mentions.ts";
 import type { Connection } from "../connection.ts";
 import type { Composer } from "../input/composer.ts";
 import type { Display } from "../screen/display.ts";
@@ -85,9 +86,13 @@ async function moveInTree(parts: SessionParts): Promise<void> {
 
 async function fork({ connection, questions, composer }: SessionParts): Promise<void> {
   const { messages } = await connection.operate("get_fork_messages", {});
+  const choices = messages.map(({ entryId, text }) => ({
+    value: entryId,
+    label: oneLine(splitAttachments(text).words),
+  }));
   const entryId = await questions.pick({
     title: "Start a new session just before",
-    choices: () => messages.map(({ entryId, text }) => ({ value: entryId, label: oneLine(text) })),
+    choices: () => choices,
     initial: (id) => id === messages.at(-1)?.entryId,
     search: true,
     empty: "No prompts yet.",
