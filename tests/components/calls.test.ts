@@ -36,6 +36,22 @@ test.each([
 });
 
 test.each([
+  [
+    "node --test",
+    "not ok 9 - total\n  error: |-\n    Not equal:\n    + actual - expected\n\n      {\n    +   a: 675\n    -   a: 900",
+    "+ a: 675 - a: 900",
+  ],
+  [
+    "unittest",
+    `ERROR: test_b (a.T.test_b)\n${lines(8, (n) => `  File "a.py", line ${n}`)}\nKeyError: 'k'`,
+    "KeyError: 'k'",
+  ],
+])("a failure under %s shows what went wrong, not only where", (_, failure, cause) => {
+  const output = `${failure}\n${lines(30, (n) => `  at frame ${n}`)}`;
+  expect(shown("bash", output, { isError: true })).toContain(cause);
+});
+
+test.each([
   ["bash", { truncation: { truncated: true, outputLines: 20, totalLines: 90 } }, "20 of 90 lines"],
   [
     "read",

@@ -5,13 +5,17 @@ import { moreLines } from "./call.tsx";
 
 /** A compiler's, a runtime's or an assertion's own words. */
 const ERROR_MESSAGE =
-  /(?:Error|Exception)(?: \[\w+\])?:|\b(?:error|fatal|ERROR)\b(?: \w+\d+)?[:[]|panic(?:ked at|:)|^E {2,}\S|^\s*\d+:\d+ +error /;
+  /(?:Error|Exception)(?: \[\w+\])?:|\b(?:error|fatal|ERROR)\b(?: \w+\d+)?[:[](?! test\w* \()|panic(?:ked at|:)|^E {2,}\S|^\s*\d+:\d+ +error /;
 /** Where a test runner names a test that failed. */
-const FAILED_TEST = /^[\s-]*(?:FAIL(?:ED)?\b|not ok\b|[✗✖✕×] )/;
+const FAILED_TEST = /^[\s-]*(?:FAIL(?:ED)?\b|not ok\b|[✗✖✕×] |ERROR: test\w* \()/;
 /** A test that passed may have an error in its name. */
 const PASSED_TEST = /^\s*(?:[✓✔√]|ok\b|PASS\b)/;
+/** What an assertion got or wanted, but not the legend of its diff. */
+const VALUE =
+  /^\s*(?:[+-] (?!actual|expected|received)|(?:expected|received|actual|left|right): )/i;
 
 const LINES_AFTER_ERROR = 3;
+const VALUES = { within: 20, most: 4 };
 const ROWS_FOR_A_LINE = 6;
 /** Only this much of a line is searched. */
 const LONGEST_SEARCHED = 500;
@@ -49,7 +53,12 @@ function range(from: number, to: number): number[] {
   return Array.from({ length: Math.max(0, to - from) }, (_, step) => from + step);
 }
 
-/** The first failed test, the first error and what follows it, and the last `tail` lines. */
+function valuesAfter(lines: string[], error: number): number[] {
+  const near = range(error + 1, Math.min(lines.length, error + VALUES.within));
+  return near.filter((index) => tells(lines[index] ?? "", VALUE)).slice(0, VALUES.most);
+}
+
+/** The first failed test, the first error and what explains it, and the last `tail` lines. */
 export function failureRows(lines: string[], tail: number, paint: Paint, width: number): string[] {
   const error = findLine(lines, ERROR_MESSAGE);
   const causes = [findLine(lines, FAILED_TEST), error].filter((index) => index >= 0);
@@ -58,6 +67,7 @@ export function failureRows(lines: string[], tail: number, paint: Paint, width: 
   const shown = new Set([
     ...causes,
     ...range(explained, Math.min(lines.length, explained + 1 + LINES_AFTER_ERROR)),
+    ...valuesAfter(lines, explained),
     ...range(Math.max(0, lines.length - tail), lines.length),
   ]);
 
