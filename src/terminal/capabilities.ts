@@ -42,8 +42,10 @@ function unlessAuto<Value>(value: Value | "auto"): Value | undefined {
 export function capabilitiesOf(settings: Overrides, env = process.env): Capabilities {
   const { PI_IMAGE_PROTOCOL = "", PI_HYPERLINKS = "", PI_TRUE_COLOR = "" } = env;
   const found = detect(env);
+  const wanted = unlessAuto(settings.images) ?? PROTOCOLS.get(PI_IMAGE_PROTOCOL) ?? found.images;
   return {
-    images: unlessAuto(settings.images) ?? PROTOCOLS.get(PI_IMAGE_PROTOCOL) ?? found.images,
+    // iTerm2 and WezTerm may lack the part of kitty's protocol that is used here.
+    images: wanted && found.images === "iterm2" ? "iterm2" : wanted,
     hyperlinks: unlessAuto(settings.hyperlinks) ?? SWITCHES.get(PI_HYPERLINKS) ?? found.hyperlinks,
     trueColor: unlessAuto(settings.trueColor) ?? SWITCHES.get(PI_TRUE_COLOR) ?? found.trueColor,
   };

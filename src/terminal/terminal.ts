@@ -15,6 +15,8 @@ const PROGRESS_ON = "\x1b]9;4;3\x07";
 const PROGRESS_OFF = "\x1b]9;4;0\x07";
 
 const IDENTITY = { question: "\x1b[>c", answer: /^\x1b\[>[\d;]*c$/, xtermJs: "\x1b[>0;276;0c" };
+/** kitty's answer ends with its version, as in 0.26. Before 0.28 it has no pictures in cells. */
+const OLD_KITTY = /^\x1b\[>1;4000;(1?\d|2[0-7])c$/;
 /** How long an Escape waits to become the start of a sequence. */
 const ESCAPE_MS = process.env.SSH_CONNECTION ? 100 : 25;
 
@@ -22,6 +24,8 @@ const ESCAPE_MS = process.env.SSH_CONNECTION ? 100 : 25;
 export class Terminal implements Surface {
   readonly screen = new Screen(this);
   isActive = false;
+  isOldKitty = false;
+  onIdentity = (): void => {};
   private readonly decoder = new KeyDecoder();
   private showsProgress = false;
   private undecided: NodeJS.Timeout | undefined;
@@ -94,11 +98,17 @@ export class Terminal implements Surface {
     stdin.setRawMode(false);
   };
 
+  private identify(answer: string): void {
+    this.screen.isXtermJs = answer === IDENTITY.xtermJs;
+    this.isOldKitty = OLD_KITTY.test(answer);
+    this.onIdentity();
+  }
+
   private readonly read = (chunk: string): void => {
     clearTimeout(this.undecided);
 
     for (const key of this.decoder.push(chunk)) {
-      if (IDENTITY.answer.test(key)) this.screen.isXtermJs = key === IDENTITY.xtermJs;
+      if (IDENTITY.answer.test(key)) this.identify(key);
       else this.onKey(key);
     }
 

@@ -102,6 +102,7 @@ test.each([
   [{ TERM: "xterm-kitty" }, {}, "kitty"],
   [{ TERM_PROGRAM: "iTerm.app" }, {}, "iterm2"],
   [{ TERM_PROGRAM: "iTerm.app", TMUX: "1" }, {}, false],
+  [{ TERM_PROGRAM: "WezTerm" }, { images: "kitty" }, "iterm2"],
   [{ TERM: "xterm-256color" }, {}, false],
   [{ TERM: "xterm-kitty", PI_IMAGE_PROTOCOL: "none" }, { images: "auto" }, false],
   [{ PI_IMAGE_PROTOCOL: "none" }, { images: "kitty" }, "kitty"],

@@ -5,14 +5,14 @@ import { sandbox, terminal } from "../support/index.ts";
 const SIZE = { width: 90, height: 54 };
 const KITTY_CELL = "\u{10eeee}";
 
-async function readPicture(format, env, settings) {
+async function readPicture(format, env, settings, identity) {
   const picture = await sharp({ create: { ...SIZE, channels: 3, background: "pink" } })
     .toFormat(format)
     .toBuffer();
   const script = [{ calls: [["read", { path: `a.${format}` }]] }, "END"];
   const box = await sandbox({ script, settings, files: { [`a.${format}`]: picture } });
 
-  const screen = await terminal(box, ["go"], { env });
+  const screen = await terminal(box, ["go"], { env, identity });
   expect(await screen.settled("END")).toContain(`[image/${format} · 90×54`);
   return { screen, picture };
 }
@@ -35,9 +35,10 @@ test("iTerm2 gets a picture once", async () => {
 });
 
 test.each([
-  [{}, {}],
-  [{ TERM: "xterm-kitty" }, { terminal: { showImages: false } }],
-])("with %j and %j only the caption is drawn", async (env, settings) => {
-  const { screen } = await readPicture("png", env, settings);
+  ["in another terminal", {}],
+  ["with showImages off", { TERM: "xterm-kitty" }, { terminal: { showImages: false } }],
+  ["in kitty 0.26", { TERM: "xterm-kitty" }, {}, "\x1b[>1;4000;26c"],
+])("%s only the caption is drawn", async (_, env, settings, identity) => {
+  const { screen } = await readPicture("png", env, settings, identity);
   expect(screen.output).not.toMatch(/\x1b_|\x1b\]1337/);
 });

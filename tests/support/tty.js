@@ -16,7 +16,9 @@ export const KEYS = {
   paste: (text) => `\x1b[200~${text}\x1b[201~`,
 };
 
-export function openTerminal(box, args = [], { cols = 80, rows = 24, env, wrapper = [] } = {}) {
+/** `identity` is what the terminal answers when it is asked which one it is. */
+export function openTerminal(box, args = [], options = {}) {
+  const { cols = 80, rows = 24, env, wrapper = [], identity } = options;
   const emulator = new xterm.Terminal({ cols, rows, scrollback: 20_000, allowProposedApi: true });
   const [command, ...rest] = [...wrapper, process.execPath, ...box.nodeFlags, box.cli, ...args];
   const child = pty.spawn(command, rest, {
@@ -76,7 +78,9 @@ export function openTerminal(box, args = [], { cols = 80, rows = 24, env, wrappe
     settled: (text) =>
       terminal.see((screen) => screen.includes(text) && !screen.includes("esc to stop")),
   };
-  emulator.onData((reply) => child.write(reply));
+  emulator.onData((reply) =>
+    child.write(identity && reply.startsWith("\x1b[>") ? identity : reply),
+  );
   child.onData((data) => {
     terminal.output += data;
     emulator.write(data, () => {

@@ -118,7 +118,8 @@ export class App {
 
     this.connection.open(host);
     const isThemePair = this.preferences.theme.includes("/");
-    if (isThemePair) await this.backgroundSensed;
+    // A terminal answers in order, so by then kitty has told its version too.
+    if (isThemePair || process.env.TERM === "xterm-kitty") await this.backgroundSensed;
     this.start(prompts);
 
     const exitCode = await ended;

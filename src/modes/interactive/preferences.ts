@@ -36,7 +36,9 @@ export class Preferences {
     private readonly parts: PreferenceParts,
     /** Goes before the theme in the settings, until the user changes that. */
     private themeOverride: string | undefined,
-  ) {}
+  ) {
+    parts.display.terminal.onIdentity = () => this.fitToTerminal();
+  }
 
   /** A name, or a `light/dark` pair. */
   get theme(): string {
@@ -63,11 +65,16 @@ export class Preferences {
     await saving;
   }
 
+  private fitToTerminal(): void {
+    if (this.parts.display.terminal.isOldKitty) look.images = false;
+  }
+
   private apply(): void {
     const { connection, display, themes, composer } = this.parts;
     const { settings } = connection;
 
     applyLook(settings);
+    this.fitToTerminal();
     display.terminal.screen.paintsCursor = !settings.showHardwareCursor;
     display.pointer.wheelRows = settings.fullscreenWheelScrollLines;
     display.pointer.copiesOnRelease = settings.fullscreenCopyOnSelect;

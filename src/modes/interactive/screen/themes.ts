@@ -70,7 +70,8 @@ export class Themes {
       });
 
       terminal.write(BACKGROUND_QUESTION);
-      setTimeout(resolve, ANSWER_WITHIN_MS);
+      // If loading has used up the time, an answer that is waiting to be read still counts.
+      setTimeout(() => setImmediate(resolve), ANSWER_WITHIN_MS);
     });
   }
 
