@@ -56,10 +56,10 @@ test("sessions are offered with their names, as text", async () => {
   expect(stdout).toBe("words\ns1\ta␛[2J name\n");
 });
 
-test("without a shell's name, it says what to add where", async () => {
-  const { code, stdout, stderr } = await (await sandbox()).run(["completion"]);
+test.each(["", " ksh", " of the task"])("pink completion%s names the ways out", async (rest) => {
+  const { code, stdout, stderr } = await (await sandbox()).run(`completion${rest}`.split(" "));
   expect([code, stdout]).toEqual([1, ""]);
-  expect(stderr).toMatch(/Name a shell: bash, zsh, fish.*\.bashrc/s);
+  expect(stderr).toMatch(/Name a shell: bash, zsh, fish.*\.bashrc.*put -- before/s);
 });
 
 describe.each([

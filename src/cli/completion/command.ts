@@ -5,6 +5,8 @@ import { offerFor } from "./offer.ts";
 import { ASK_FLAG, SCRIPTS } from "./scripts.ts";
 import type { Offer } from "./values.ts";
 
+const SHELLS = [...SCRIPTS.keys()];
+const AS_PROMPT = 'To send "completion" as a prompt, put -- before it.';
 const HOW_TO_INSTALL = `
 To use it, add a line:
   eval "$(pink completion bash)"   to ~/.bashrc
@@ -28,14 +30,16 @@ export function completing(subcommands: Subcommands): Subcommand {
 function define(): Command {
   return command("pink completion")
     .description("Print the script that gives a shell Tab completion.")
-    .addArgument(new Argument("[shell]").choices([...SCRIPTS.keys()]))
+    .addArgument(new Argument("[shell]").choices(SHELLS).argParser((typed) => typed))
+    .allowExcessArguments()
     .addHelpText("after", HOW_TO_INSTALL)
     .action(printScript);
 }
 
 function printScript(shell = ""): void {
   const script = SCRIPTS.get(shell);
-  if (!script) throw new Error(`Name a shell: ${[...SCRIPTS.keys()].join(", ")}.${HOW_TO_INSTALL}`);
+  if (!script)
+    throw new Error(`Name a shell: ${SHELLS.join(", ")}.${HOW_TO_INSTALL}\n${AS_PROMPT}`);
   process.stdout.write(script);
 }
 
