@@ -8,8 +8,9 @@ const WAITING = "Waiting for the model";
 /**
  * The cursor rests at the start of the line, and everything from there down is erased. So a line
  * that a narrowed window has wrapped goes whole, and with it the echo of Ctrl+C.
+ * Erasing starts a column in: from the top left corner, tmux would copy the screen to its history.
  */
-const ERASE = "\r\x1b[J";
+const ERASE = "\r\x1b[K\x1b[C\x1b[J\r";
 
 /** What a run is doing, in a few words. */
 class Activity {
@@ -64,8 +65,9 @@ export class ProgressLine {
   private readonly activity = new Activity();
   private readonly startedAt = Date.now();
   private readonly send = process.stderr.write.bind(process.stderr);
-  private readonly timer = setInterval(() => this.draw(), FRAME_MS).unref();
+  private readonly timer = setInterval(() => this.drawSoon(), FRAME_MS).unref();
   private readonly restorers = [process.stderr, process.stdout].map((each) => this.yieldTo(each));
+  private nextFrame: NodeJS.Immediate | undefined;
   private isShown = false;
   private isInForeground = false;
   /** Someone else has written part of a line, which drawing would erase. */
@@ -82,9 +84,15 @@ export class ProgressLine {
 
   stop(): void {
     clearInterval(this.timer);
+    clearImmediate(this.nextFrame);
     this.erase();
     for (const restore of this.restorers) restore();
     process.off("SIGCONT", this.checkForeground).off("exit", this.erase);
+  }
+
+  /** When a stopped job goes on, timers fire before the signal that says so is heard. */
+  private drawSoon(): void {
+    this.nextFrame = setImmediate(() => this.draw());
   }
 
   private draw(): void {

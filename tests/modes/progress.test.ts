@@ -9,6 +9,8 @@ test("the line names the running call, and only the answer is left", async () =>
   const box = await sandbox({ script: [bash(WAIT), "Done."] });
   const tty = await terminal(box, ["-p", "go"], { ready: `bash ${WAIT}` });
   expect(tty.everything().trim()).toMatch(/^\S \d:\d\d · bash until[^\n]*done$/);
+  // At the top of a tmux pane, this would fill the history with copies of the line.
+  expect(tty.output).not.toContain("\r\x1b[J");
 
   box.write("go", "");
   expect(await tty.exited).toBe(0);
