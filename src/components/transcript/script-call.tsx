@@ -38,11 +38,9 @@ export function ScriptCall({ block, layout }: { block: ToolBlock; layout: Layout
     cutFact(block.result?.details),
     timeFact(block.durationMs ?? layout.elapsedMs, SHORTEST_TIMED_MS),
   ];
-  const rows = [
-    ...codeRows(String(block.args.code), layout),
-    ...callRows(calls, callCount, layout),
-    ...resultRows(block, layout),
-  ];
+  const outcome = [...callRows(calls, callCount, layout), ...resultRows(block, layout)];
+  const rows = codeRows(String(block.args.code), layout);
+  if (outcome.length > 0) rows.push(muted("───"), ...outcome);
 
   const title = theme.fg("toolTitle", theme.bold(block.name));
   return (
