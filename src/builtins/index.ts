@@ -4,6 +4,7 @@ import { budgets } from "./budgets.ts";
 import { type CodemodeOptions, codemode } from "./codemode/extension.ts";
 import { jobs } from "./jobs.ts";
 import { mcp } from "./mcp/extension.ts";
+import { notices } from "./notices.ts";
 import { permissions } from "./permissions/extension.ts";
 import { plan } from "./plan/extension.ts";
 import { toolSearch } from "./tool-search.ts";
@@ -16,6 +17,7 @@ export const SAFEGUARDS: InlineExtension[] = [
   { name: "verify", factory: verify, builtin: true, essential: true, yieldsFlags: true },
   { name: "permissions", factory: permissions, builtin: true, essential: true },
   { name: "budgets", factory: budgets, builtin: true, essential: true },
+  { name: "notices", factory: notices, builtin: true, essential: true },
   { name: "undo", factory: undo, builtin: true, replaceable: true },
   { name: "jobs", factory: jobs, builtin: true, essential: true, replaceable: true },
   { name: "agents", factory: agents, builtin: true, essential: true, replaceable: true },

@@ -60,6 +60,8 @@ export interface StreamOptions {
   idleTimeoutMs?: number;
   /** Told what was left out after a refusal. Without it, no image or tool ever is. */
   onNotice?(message: string): void;
+  /** The service has refused earlier reasoning, and is answering without it. */
+  onReasoningDrop?(): void;
   /** May change the headers in place; `null` removes one. */
   onHeaders?(headers: Record<string, string | null>): Promise<void>;
   /** Returns the request body to send instead, or `undefined`. */

@@ -93,6 +93,7 @@ export class Negotiation {
     const { concessions, options } = this;
     if (concessions === this.settled) return;
 
+    if (concessions.staleUntil !== this.settled.staleUntil) options.onReasoningDrop?.();
     this.settled = concessions;
     if (options.sessionId) concessionsMade.set(this.key, concessions);
     for (const notice of this.notices.values()) options.onNotice?.(notice);

@@ -8,7 +8,7 @@ import { setTimeout as sleep } from "node:timers/promises";
  * be async. A reply is text, or an object:
  *   { text, thinking, calls: [[name, argsOrRawJson]] }   what the model says
  *   { size, pauseMs }                                    characters a chunk, and the pause after each
- *   { finish, promptTokens }                             finish_reason and usage
+ *   { finish, promptTokens, cachedTokens }               finish_reason and usage
  *   { end: "drop" | "hang" | "early" }                   breaks the socket, stalls, or closes without finishing
  *   { status, error, headers }                           an HTTP failure
  */
@@ -73,7 +73,12 @@ async function respond(response, reply, index) {
     },
   ]);
   const input = reply.promptTokens ?? 100;
-  send([], { prompt_tokens: input, completion_tokens: 10, total_tokens: input + 10 });
+  send([], {
+    prompt_tokens: input,
+    completion_tokens: 10,
+    total_tokens: input + 10,
+    ...(reply.cachedTokens && { prompt_tokens_details: { cached_tokens: reply.cachedTokens } }),
+  });
   response.end("data: [DONE]\n\n");
 }
 

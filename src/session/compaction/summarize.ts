@@ -9,7 +9,7 @@ import {
 import type { Model } from "../../protocol/model.ts";
 import type { Parts } from "../parts.ts";
 import { type Reply, replyOf, streamOptions } from "../run/request.ts";
-import { retryDelay } from "../run/retry.ts";
+import { mostRetries, retryDelay } from "../run/retry.ts";
 import { convertToLlm } from "../to-llm.ts";
 import { charactersIn, tokensToCharacters } from "../tokens.ts";
 import type { FileOperations } from "./prepare.ts";
@@ -92,7 +92,7 @@ export async function summarize(
       if (delayMs === undefined) throw new Error(errorMessage);
 
       retries++;
-      const wait = { attempt: retries, maxAttempts: retry.maxRetries, delayMs, errorMessage };
+      const wait = { attempt: retries, maxAttempts: mostRetries(retry), delayMs, errorMessage };
       const announce = (): void => events.emit({ type: "summarization_retry_scheduled", ...wait });
       if (!(await state.waitToRetry(delayMs, signal, announce))) throw new Error(errorMessage);
       events.emit({ type: "summarization_retry_attempt_start", ...request.purpose });

@@ -4,6 +4,7 @@ import { type CompactionParts, canCompact, compact, isContextFull } from "../com
 import { pruneToFit } from "../compaction/prune.ts";
 import type { Parts } from "../parts.ts";
 import type { Next } from "./decide.ts";
+import { mostRetries } from "./retry.ts";
 
 export type RecoveryParts = CompactionParts & Parts<"recorder">;
 
@@ -108,7 +109,7 @@ export class Recovery {
       events.emit({
         type: "auto_retry_start",
         attempt: this.attempts,
-        maxAttempts: settings.current.retry.maxRetries,
+        maxAttempts: mostRetries(settings.current.retry),
         delayMs,
         errorMessage: reply.error,
       });

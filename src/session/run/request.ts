@@ -18,6 +18,8 @@ export type RequestParts = Parts<
   "log" | "settings" | "models" | "hooks" | "events" | "choice" | "toolbox" | "prompt"
 >;
 
+const REASONING_DROPPED = "The service refused the earlier reasoning, so it is now left out.";
+
 export interface Reply {
   message: AssistantMessage;
   failure?: Failure;
@@ -42,6 +44,9 @@ export async function requestReply(
     ...providerHooks(hooks, model),
     reasoning: thinkingLevel,
     onNotice: (message: string) => events.notice("warning", message),
+    onReasoningDrop() {
+      if (parts.settings.current.notices.reasoningDrops) events.notice("info", REASONING_DROPPED);
+    },
     maxTokens: roomForOutput(parts.log.getContext(), model.contextWindow),
   };
 

@@ -2,6 +2,11 @@ import type { ResolvedSettings } from "../../config/settings.ts";
 import type { Failure } from "../../protocol/model.ts";
 import { LONGEST_TIMER_MS } from "../../support/abort.ts";
 
+/** pi retries in its providers too, even with `enabled` off. pink's one loop makes both kinds. */
+export function mostRetries({ enabled, maxRetries, provider }: ResolvedSettings["retry"]): number {
+  return (enabled ? maxRetries : 0) + (provider.maxRetries ?? 0);
+}
+
 /** How long to wait before one more try, or `undefined` when there should be none. */
 export function retryDelay(
   failure: Failure | undefined,
@@ -9,7 +14,7 @@ export function retryDelay(
   settings: ResolvedSettings["retry"],
 ): number | undefined {
   if (failure?.kind !== "transient") return undefined;
-  if (!settings.enabled || attemptsSoFar >= settings.maxRetries) return undefined;
+  if (attemptsSoFar >= mostRetries(settings)) return undefined;
 
   const asked = failure.retryAfterMs ?? 0;
   if (asked > (settings.provider.maxRetryDelayMs || LONGEST_TIMER_MS)) return undefined;
