@@ -72,6 +72,7 @@ export const TWO_LETTER_FLAGS: Record<string, string> = {
 const MORE_HELP = `
 Commands (each has its own --help):
   pink install|remove|list|update         Packages; update --models: the model list
+  pink config                             Switch what packages bring on and off
   pink auth login|logout|check            Credentials
   pink mcp add|remove|list|login|logout   MCP servers
   pink completion bash|zsh|fish           Tab completion for your shell

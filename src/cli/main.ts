@@ -15,7 +15,7 @@ const SUBCOMMANDS: Subcommands = new Map<string, () => Promise<Subcommand>>([
   ["uninstall", packages],
   ["list", packages],
   ["update", packages],
-  ["config", packages],
+  ["config", () => import("./config.ts")],
   ["auth", () => import("./auth.ts")],
   ["doctor", () => import("./doctor/run.ts")],
   ["mcp", () => import("./mcp.ts")],

@@ -1,5 +1,6 @@
 import path from "node:path";
 import type { Command } from "commander";
+import { stateOf } from "../config/packages/changes.ts";
 import {
   type InstallOptions,
   installPackage,
@@ -8,12 +9,12 @@ import {
 import {
   isMeantBy,
   type Listed,
-  listedPackages,
   listing,
+  packageCopies,
   typedPackage,
   unlisting,
 } from "../config/packages/list.ts";
-import { isInstalled, withoutCredentials } from "../config/packages/source.ts";
+import { withoutCredentials } from "../config/packages/source.ts";
 import { packageFiles, RESOURCE_KINDS } from "../config/resource-files.ts";
 import type { SettingsScope } from "../config/settings.ts";
 import { refreshCatalogue } from "../models/catalogue/refresh.ts";
@@ -22,6 +23,7 @@ import { errorClause, errorText } from "../support/errors.ts";
 import { readJsonFile, updateJsonFile } from "../support/json-file.ts";
 import { plural, print, warn } from "../support/text.ts";
 import { command } from "./flags.ts";
+import { listingOf, updateReportOf } from "./package-reports.ts";
 import { changeProject, openProject, openProjectFor, type Project } from "./project.ts";
 
 interface Options {
@@ -40,12 +42,6 @@ interface Target extends Listed {
 }
 
 export async function run(argv: string[]): Promise<number> {
-  if (argv[0] === "config") {
-    throw new Error(
-      "pink has no config screen. Filter resources in settings.json; docs/extensions.md shows how.",
-    );
-  }
-
   await define().parseAsync(argv, { from: "user" });
   return 0;
 }
@@ -141,13 +137,11 @@ async function changePackage(
 }
 
 function list({ approve }: Options): void {
-  const packages = listedPackages(openProjectFor("settings.json", approve), warn);
+  const project = openProjectFor("settings.json", approve);
+  const packages = packageCopies(project, warn);
   if (packages.length === 0) print("No packages. Add one with: pink install npm:name");
 
-  for (const { scope, source } of packages) {
-    const remark = isInstalled(source) ? "" : " (not installed)";
-    print(`${withoutCredentials(source.text)} (${scope})\n  ${source.root}${remark}`);
-  }
+  for (const one of packages) print(listingOf(project, one, packages));
 }
 
 async function update(named: string | undefined, options: Options): Promise<void> {
@@ -169,7 +163,7 @@ async function updateModels(): Promise<void> {
 /** The one that was typed, or else all of them. */
 async function updatePackages(typed: string | undefined, { approve }: Options): Promise<void> {
   const project = openProjectFor("settings.json", approve);
-  let due = listedPackages(project, warn);
+  let due = packageCopies(project, warn);
   if (typed) {
     due = due.filter((listed) => isMeantBy(typed, listed, project));
     if (due.length === 0) throw new Error(`${typed} is not among the packages. See pink list.`);
@@ -178,7 +172,10 @@ async function updatePackages(typed: string | undefined, { approve }: Options): 
   const failures: string[] = [];
   for (const { source } of due) {
     try {
+      const before = await stateOf(source);
       await installPackage(source, installOptions(project));
+      const states = { before, after: await stateOf(source) };
+      print(updateReportOf(source, states, project.settings.current.collapseChangelog));
     } catch (error) {
       failures.push(`${withoutCredentials(source.text)}: ${errorText(error)}`);
     }

@@ -42,14 +42,17 @@ export function openProjectFor(name: string, approve?: boolean): Project {
   return project;
 }
 
-/** Changes the project's `.pi` folder. If that starts out empty, all it will hold is the user's. */
-export async function changeProject(project: Project, change: () => Promise<void>): Promise<void> {
-  const { cwd, isTrusted, isUndecided } = project;
-  const isFresh = isUndecided && protectedResources(cwd).length === 0;
-  if (!isTrusted && !isFresh) {
-    throw new Error("This project is not trusted. Add --approve (-a) to change its .pi folder.");
-  }
+export const AWAITS_TRUST = "That loads once you trust this project. The next start asks.";
 
+/** An undecided project's `.pi` folder may change if it is empty: all it will hold is the user's. */
+export function requireChangeable({ cwd, isTrusted, isUndecided }: Project): void {
+  const isFresh = isUndecided && protectedResources(cwd).length === 0;
+  if (isTrusted || isFresh) return;
+  throw new Error("This project is not trusted. Add --approve (-a) to change its .pi folder.");
+}
+
+export async function changeProject(project: Project, change: () => Promise<void>): Promise<void> {
+  requireChangeable(project);
   await change();
-  if (!isTrusted) warn("That loads once you trust this project. The next start asks.");
+  if (!project.isTrusted) warn(AWAITS_TRUST);
 }

@@ -220,7 +220,7 @@ export class Selector<Value> {
       hints.push(`${isAction ? keyText(key) : key} ${hint}`);
     }
 
-    hints.push(`${keyText("tui.select.cancel")} cancel`);
+    if (!keys["tui.select.cancel"]) hints.push(`${keyText("tui.select.cancel")} cancel`);
     return hints;
   }
 

@@ -5,6 +5,7 @@ import type { Diagnostic, SourceInfo } from "../protocol/resources.ts";
 import { errorClause, errorText } from "../support/errors.ts";
 import { realTarget } from "../support/files.ts";
 import { CONFIG_DIR_NAME, isOffline, resolvePath } from "../support/paths.ts";
+import { adjustmentOf, isAdjustment } from "./packages/list.ts";
 import {
   isExactVersion,
   isInstalled,
@@ -18,7 +19,9 @@ import {
   applyFilters,
   expandEntries,
   filesAt,
+  filterPackage,
   isGlob,
+  type PackageFilters,
   packageFiles,
   plainEntries,
   RESOURCE_KINDS,
@@ -41,15 +44,6 @@ export interface DiscoveryOptions {
 
 type Origin = Omit<SourceInfo, "path">;
 type Scope = SourceInfo["scope"];
-type FilteredPackage = Exclude<PackageEntry, string>;
-
-/** What settings say about one kind of resource in a package. */
-interface PackageFilters {
-  /** From the package's own entry. An empty list means none of this kind. */
-  own?: string[];
-  /** From the project's entry that only adjusts the package. */
-  adjustments?: string[];
-}
 
 /**
  * Finds resource files, in order of precedence: the command line, the project, the user, then
@@ -142,19 +136,12 @@ export class Discovery {
       this.reportMissing(kind, baseDir, entries);
       this.add(kind, { source: "local", ...origin }, () => expandEntries(kind, baseDir, entries));
 
-      const folders = [path.join(baseDir, kind)];
-      if (kind === "skills") folders.push(...this.sharedSkillFolders(scope));
+      const folders = conventionalFolders(kind, scope, baseDir, this.options.cwd);
       this.add(kind, { source: "auto", ...origin }, () => {
         const files = folders.flatMap((folder) => filesAt(kind, folder));
         return applyFilters(files, baseDir, entries);
       });
     }
-  }
-
-  /** Where other agents look for skills too. */
-  private sharedSkillFolders(scope: SettingsScope): string[] {
-    if (scope === "project") return projectSkillFolders(this.options.cwd);
-    return [path.join(homedir(), ".agents", "skills")];
   }
 
   private reportMissing(kind: ResourceKind, baseDir: string, entries: string[]): void {
@@ -176,10 +163,11 @@ export class Discovery {
 
       const origin = originOf(source, scope);
       const ownEntry = typeof entry === "string" ? undefined : entry;
-      const adjustment = this.adjustmentOf(source);
+      const { cwd, agentDir, settingsManager: settings } = this.options;
+      const adjustment = adjustmentOf({ cwd, agentDir, settings }, source);
       for (const kind of RESOURCE_KINDS) {
         const filters = { own: ownEntry?.[kind], adjustments: adjustment?.[kind] };
-        if (filters.own?.length === 0) continue;
+        if (filters.own?.length === 0 && !filters.adjustments) continue;
         this.add(kind, origin, () => this.chosenFiles(kind, source.root, origin, filters));
       }
     } catch (error) {
@@ -187,30 +175,21 @@ export class Discovery {
     }
   }
 
-  private adjustmentOf(source: PackageSource): FilteredPackage | undefined {
-    const baseDir = this.baseOf("project");
-    const packages = this.options.settingsManager.layer("project").packages ?? [];
-    return packages
-      .filter(isAdjustment)
-      .find((entry) => parseSource(entry.source, baseDir).identity === source.identity);
-  }
-
   /** The package's files that pass the filters. A name that matches none of them is reported. */
   private chosenFiles(
     kind: ResourceKind,
     root: string,
     origin: Origin,
-    { own = [], adjustments = [] }: PackageFilters,
+    filters: PackageFilters,
   ): string[] {
     const files = packageFiles(kind, root);
-    const wanted = plainEntries(own);
-    for (const name of wanted) {
+    for (const name of plainEntries(filters.own ?? [])) {
       if (applyFilters(files, root, [], [name]).length > 0) continue;
       this.report(
         `${origin.source} has no ${kind} that match "${name}". Check its filter in settings.json.`,
       );
     }
-    return applyFilters(files, root, [...own, ...adjustments], wanted);
+    return filterPackage(files, root, filters);
   }
 
   private async ensureInstalled(source: PackageSource, scope: Scope): Promise<void> {
@@ -233,9 +212,17 @@ export class Discovery {
   }
 }
 
-/** Such an entry in a project only filters the user's own copy of the package. */
-export function isAdjustment(entry: PackageEntry): entry is FilteredPackage {
-  return typeof entry !== "string" && entry.autoload === false;
+/** Where resources lie without being listed. For skills, that is also where other agents look. */
+export function conventionalFolders(
+  kind: ResourceKind,
+  scope: SettingsScope,
+  baseDir: string,
+  cwd: string,
+): string[] {
+  const own = path.join(baseDir, kind);
+  if (kind !== "skills") return [own];
+  if (scope === "project") return [own, ...projectSkillFolders(cwd)];
+  return [own, path.join(homedir(), ".agents", "skills")];
 }
 
 function originOf(source: PackageSource, scope: Scope): Origin {

@@ -144,6 +144,36 @@ export function applyFilters(
   });
 }
 
+/** What settings say about one kind of resource in a package. */
+export interface PackageFilters {
+  /** From the package's own entry. An empty list means none of this kind. */
+  own?: string[];
+  /** From the project's entry that only adjusts the package. These go first. */
+  adjustments?: string[];
+}
+
+export function filterPackage(
+  files: string[],
+  root: string,
+  { own, adjustments = [] }: PackageFilters,
+): string[] {
+  const isNone = own?.length === 0;
+  const byOwn = new Set(
+    isNone ? [] : applyFilters(files, root, own ?? [], plainEntries(own ?? [])),
+  );
+  const isBroughtBack = (file: string): boolean =>
+    adjustments.some((entry) => entry.startsWith("+") && isNamed(file, root, entry.slice(1)));
+
+  const wanted = files.filter((file) => byOwn.has(file) || isBroughtBack(file));
+  return applyFilters(wanted, root, adjustments);
+}
+
+/** The last entry that names a built-in extension decides. */
+export function isBuiltinOn(id: string, entries: readonly string[]): boolean {
+  const last = entries.findLast((entry) => entry.replace(/^[+!-]/, "") === id);
+  return !/^[!-]/.test(last ?? "");
+}
+
 /** The entries that are paths or globs, and not filters. */
 export function plainEntries(entries: readonly string[]): string[] {
   return entries.filter((entry) => !/^[!+-]/.test(entry));

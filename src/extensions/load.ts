@@ -1,3 +1,4 @@
+import { isBuiltinOn } from "../config/resource-files.ts";
 import type { SettingsManager } from "../config/settings.ts";
 import { createSyntheticSourceInfo, type SourceInfo } from "../protocol/resources.ts";
 import { createApi } from "./api.ts";
@@ -158,8 +159,6 @@ export function isEnabled(
   if (noExtensions && !inline.essential) return false;
 
   const scopes = inline.essential ? (["user"] as const) : (["user", "project"] as const);
-  const last = scopes
-    .flatMap((scope) => settings.layer(scope).extensions ?? [])
-    .findLast((entry) => entry.replace(/^[+!-]/, "") === id);
-  return !/^[!-]/.test(last ?? "");
+  const entries = scopes.flatMap((scope) => settings.layer(scope).extensions ?? []);
+  return isBuiltinOn(id, entries);
 }

@@ -1,6 +1,6 @@
 // Lists resources as a settings screen needs them: with those that a filter switches off.
-import { Discovery, isAdjustment } from "../config/discovery.ts";
-import { type Listed, listedPackages, type Place } from "../config/packages/list.ts";
+import { Discovery } from "../config/discovery.ts";
+import { isAdjustment, type Listed, listedPackages, type Place } from "../config/packages/list.ts";
 import { isInstalled, sourceText } from "../config/packages/source.ts";
 import { plainEntries, RESOURCE_KINDS, type ResourceKind } from "../config/resource-files.ts";
 import { type Settings, SettingsManager, type SettingsScope } from "../config/settings.ts";

@@ -7,7 +7,7 @@ import { KEYS, sandbox, terminal } from "../support/index.ts";
 
 const SUBCOMMANDS = new Map([
   ["uninstall", () => import("../../src/cli/packages.ts")],
-  ["config", () => import("../../src/cli/packages.ts")],
+  ["config", () => import("../../src/cli/config.ts")],
   ["auth", () => import("../../src/cli/auth.ts")],
   ["mcp", () => import("../../src/cli/mcp.ts")],
 ]);
@@ -25,7 +25,7 @@ test("every flag in the help is offered", async () => {
 });
 
 test.each([
-  ["", ["uninstall", "auth", "mcp"]],
+  ["", ["uninstall", "config", "auth", "mcp"]],
   ["auth log", ["login", "logout"]],
   ["auth print-bearer-token --pro", ["--provider"]],
   ["uninstall --lo", ["--local"]],

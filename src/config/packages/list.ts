@@ -20,7 +20,10 @@ export interface Listed {
   base: string;
   source: PackageSource;
   hasFilters?: boolean;
+  filters?: FilteredPackage;
 }
+
+type FilteredPackage = Exclude<PackageEntry, string>;
 
 type Saved = Record<string, unknown>;
 
@@ -43,10 +46,36 @@ export function listedPackages(place: Place, report?: (problem: string) => void)
     const base = scopeFolder(place.cwd, place.agentDir, scope);
     for (const entry of place.settings.layer(scope).packages ?? []) {
       const source = savedSource(entry, base, report);
-      if (source) packages.push({ scope, base, source, hasFilters: typeof entry !== "string" });
+      const filters = typeof entry === "string" ? undefined : entry;
+      if (source) packages.push({ scope, base, source, filters, hasFilters: Boolean(filters) });
     }
   }
   return packages;
+}
+
+/** Such an entry in a project only filters the user's own copy of the package. */
+export function isAdjustment(entry: PackageEntry): boolean {
+  return typeof entry !== "string" && entry.autoload === false;
+}
+
+function adjusts({ scope, filters }: Listed): boolean {
+  return scope === "project" && filters !== undefined && isAdjustment(filters);
+}
+
+/** The entries that stand for an installed copy. */
+export function packageCopies(place: Place, report?: (problem: string) => void): Listed[] {
+  return listedPackages(place, report).filter((one) => !adjusts(one));
+}
+
+export function adjustmentOf(place: Place, source: PackageSource): FilteredPackage | undefined {
+  const adjustments = listedPackages(place).filter(adjusts);
+  return adjustments.find((one) => one.source.identity === source.identity)?.filters;
+}
+
+/** Whether it is the user's, and the project has a copy of its own. */
+export function isReplaced({ scope, source }: Listed, copies: Listed[]): boolean {
+  const alike = copies.filter((other) => other.source.identity === source.identity);
+  return scope === "user" && alike.some((copy) => copy.scope === "project");
 }
 
 /** The change that lists a package, if it is not yet. An entry that it has keeps its filters. */
@@ -55,6 +84,10 @@ export function listing(wanted: Listed, saved: Saved): JsonChange[] {
   const position = positionOf(wanted, saved);
   const entry = entriesOf(saved)[position];
 
+  // An entry that only adjusted the user's copy now stands for a copy of the project's own.
+  if (typeof entry === "object" && adjusts({ ...wanted, filters: entry })) {
+    return [[["packages", position], { ...entry, source: text, autoload: undefined }]];
+  }
   if (entry !== undefined && sourceText(entry) === text) return [];
   if (typeof entry === "object") return [[["packages", position, "source"], text]];
   return [[["packages", position], text]];
@@ -66,12 +99,15 @@ export function unlisting(unwanted: Listed, saved: Saved): JsonChange[] {
   return position < 0 ? [] : [[["packages", position], undefined]];
 }
 
-function entriesOf({ packages }: Saved): PackageEntry[] {
+export function entriesOf({ packages }: Saved): PackageEntry[] {
   return Array.isArray(packages) ? packages : [];
 }
 
 /** Where the settings list the package, at whatever version, or -1. */
-function positionOf({ source, base }: Listed, saved: Saved): number {
+export function positionOf(
+  { source, base }: Pick<Listed, "source" | "base">,
+  saved: Saved,
+): number {
   return entriesOf(saved).findIndex(
     (entry) => savedSource(entry, base)?.identity === source.identity,
   );

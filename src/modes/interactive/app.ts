@@ -27,6 +27,7 @@ import { AppKeys } from "./input/keys.ts";
 import { Sender } from "./input/sender.ts";
 import { openingSteps } from "./opening.ts";
 import type { InteractiveModeOptions } from "./options.ts";
+import type { Switchboard } from "./pickers/resources.ts";
 import { Preferences } from "./preferences.ts";
 import { Alerts } from "./screen/alerts.ts";
 import { watchBranch } from "./screen/branch.ts";
@@ -106,6 +107,11 @@ export class App {
   async pickSession(place: SessionPlace): Promise<string | undefined> {
     const { pickSession } = await import("./pickers/resume.ts");
     return pickSession(this.questions, place);
+  }
+
+  async editSwitches(board: Switchboard): Promise<void> {
+    const { editSwitches } = await import("./pickers/resources.ts");
+    await editSwitches(this.questions, board);
   }
 
   /** Resolves to the exit code once the user quits. */
