@@ -11,21 +11,30 @@ const TARGET = "node20.19";
 
 rmSync("dist/chunks", { recursive: true, force: true });
 
-/**
- * An ES import of one of Node's modules loads it, and all of its lazy parts. These load when a name
- * in them is read.
- */
-const lazyBuiltins = {
-  name: "lazy-builtins",
+/** Their names are read only when they are needed, so they can be loaded that late. */
+const LAZY_BUILTINS =
+  /^node:(fs|util|crypto|child_process|os|readline|tty|querystring|timers\/promises)$/;
+const EAGER_BUILTINS = /^node:(process|buffer|events|path|url|string_decoder)$/;
+
+/** An ES import of one of Node's modules loads it, and all of its lazy parts. These do neither. */
+const builtins = {
+  name: "builtins",
   setup(bundler) {
-    bundler.onResolve({ filter: /^node:(fs|util|crypto|child_process)$/ }, ({ path, kind }) =>
-      kind === "import-statement" || (kind === "require-call" && path === "node:child_process")
-        ? { path, namespace: "builtin" }
-        : undefined,
-    );
-    bundler.onLoad({ filter: /./, namespace: "builtin" }, ({ path }) => ({
+    bundler.onResolve({ filter: /^node:/ }, ({ path: name, kind, importer }) => {
+      const isKnown = LAZY_BUILTINS.test(name) || EAGER_BUILTINS.test(name);
+      const isImport = kind === "import-statement" || name === "node:child_process";
+      if (!isKnown || !isImport || kind === "dynamic-import") return undefined;
+
+      // A copy for each package, since one that they shared would be a chunk of its own.
+      const [, owner = "pink"] = /.*node_modules\/((@[^/]+\/)?[^/]+)/.exec(importer) ?? [];
+      return { path: name, suffix: `?${owner}`, namespace: "builtin" };
+    });
+    bundler.onLoad({ filter: EAGER_BUILTINS, namespace: "builtin" }, ({ path: name }) => ({
+      contents: `module.exports = process.getBuiltinModule("${name}");`,
+    }));
+    bundler.onLoad({ filter: /./, namespace: "builtin" }, ({ path: name }) => ({
       contents: `let real;
-        const get = (_, name) => (real ??= process.getBuiltinModule("${path}"))[name];
+        const get = (_, key) => (real ??= process.getBuiltinModule("${name}"))[key];
         module.exports = Object.create(new Proxy({}, { get }));`,
     }));
   },
@@ -33,18 +42,17 @@ const lazyBuiltins = {
 
 /**
  * esbuild makes a chunk for each set of importers, and Node takes a millisecond to load one. When
- * every part that is loaded later imports the whole core, the core is one chunk.
+ * every entry, and every part that is loaded later, imports all that a start needs, that is one chunk.
  */
 const wholeCore = {
   name: "whole-core",
   setup(bundler) {
-    bundler.onResolve({ filter: /^\..*\.tsx?$/ }, ({ path: name, kind, resolveDir }) =>
-      kind === "dynamic-import"
-        ? { path: path.relative(".", path.join(resolveDir, name)), namespace: "later" }
-        : undefined,
-    );
+    bundler.onResolve({ filter: /^\..*\.tsx?$/ }, ({ path: name, kind, resolveDir }) => {
+      if (kind !== "dynamic-import" && kind !== "entry-point") return undefined;
+      return { path: path.relative(".", path.join(resolveDir, name)), namespace: "later" };
+    });
     bundler.onLoad({ filter: /./, namespace: "later" }, ({ path: file }) => ({
-      contents: `import "./src/runtime/session.ts"; export * from ${JSON.stringify(`./${file}`)};`,
+      contents: `import "./src/cli/start.ts"; export * from ${JSON.stringify(`./${file}`)};`,
       resolveDir: ".",
     }));
   },
@@ -104,7 +112,7 @@ const inkForUsers = {
 const NEVER_CALLED = ["cli-highlight", "cli-table3", "node-emoji", "react-devtools-core"];
 
 const { metafile } = await build({
-  plugins: [lazyBuiltins, wholeCore, wrappers, proxyAgent, onDemand, inkForUsers],
+  plugins: [builtins, wholeCore, wrappers, proxyAgent, onDemand, inkForUsers],
   entryPoints: { cli: "src/cli/main.ts", index: "src/index.ts", compat: "src/compat/modules.ts" },
   outdir: "dist",
   chunkNames: "chunks/[name]-[hash]",
@@ -130,6 +138,7 @@ const { metafile } = await build({
 });
 
 addSpareChunks(metafile.outputs);
+if (process.env.META) writeFileSync("/tmp/meta.json", JSON.stringify(metafile));
 
 const copies = await buildOnDemand(TARGET);
 const codemode = await buildCodemode(TARGET);
