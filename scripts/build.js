@@ -138,7 +138,6 @@ const { metafile } = await build({
 });
 
 addSpareChunks(metafile.outputs);
-if (process.env.META) writeFileSync("/tmp/meta.json", JSON.stringify(metafile));
 
 const copies = await buildOnDemand(TARGET);
 const codemode = await buildCodemode(TARGET);

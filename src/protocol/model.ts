@@ -41,6 +41,8 @@ export interface ScopedModel {
 export interface ModelContext {
   systemPrompt?: string;
   messages: readonly Message[];
+  /** The same object for requests whose messages are never changed in place. It saves work. */
+  conversation?: object;
   tools?: readonly ToolDeclaration[];
   /** For each tool that joined in mid-conversation, the result that loaded it. */
   toolsLoadedBy?: ReadonlyMap<string, ToolResultMessage>;

@@ -62,13 +62,7 @@ export class Exchange {
     if (!response.ok || !response.body) return response;
 
     this.opening = { status, headers, body: "" };
-    const watch = new TransformStream<Uint8Array, Uint8Array>({
-      transform: (bytes, onward) => {
-        this.noteBytes(bytes);
-        onward.enqueue(bytes);
-      },
-    });
-    return new Response(response.body.pipeThrough(watch), { status, headers });
+    return new Response(this.watched(response.body), { status, headers });
   };
 
   /** Services quote a refused key, and the error goes into the session file. */
@@ -118,6 +112,21 @@ export class Exchange {
     this.options.signal?.removeEventListener("abort", this.stop);
   }
 
+  /** A `TransformStream` would be two streams and a pipe, for every chunk. */
+  private watched(body: ReadableStream<Uint8Array>): ReadableStream<Uint8Array> {
+    const reader = body.getReader();
+    return new ReadableStream({
+      cancel: (reason) => reader.cancel(reason),
+      pull: async (onward) => {
+        const { done, value } = await reader.read();
+        if (done) return onward.close();
+
+        this.noteBytes(value);
+        onward.enqueue(value);
+      },
+    });
+  }
+
   /** The SDKs swallow pings, which are all that a service sends while its model thinks unseen. */
   private noteBytes(bytes: Uint8Array): void {
     const { opening } = this;
@@ -160,8 +169,10 @@ async function fetchRarelyRedirected(
   init: RequestInit | undefined,
   patienceMs: number,
 ): Promise<Response> {
+  // Given text, fetch goes through all of it three times to make bytes.
+  const body = typeof init?.body === "string" ? Buffer.from(init.body) : init?.body;
   try {
-    return await httpFetch(url, { ...init, redirect: "error", window: null }, patienceMs);
+    return await httpFetch(url, { ...init, body, redirect: "error", window: null }, patienceMs);
   } catch (error) {
     if (rootCause(error) !== "unexpected redirect") throw error;
     return httpFetch(url, init, patienceMs);

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from "node:util";
 import {
   type AssistantContent,
   type AssistantMessage,
@@ -11,7 +12,7 @@ import {
   type UserContent,
   type UserMessage,
 } from "../protocol/messages.ts";
-import type { Model } from "../protocol/model.ts";
+import { type Model, type ModelContext, modelKey } from "../protocol/model.ts";
 import { digest } from "../support/digest.ts";
 import type { Compat } from "./compat.ts";
 
@@ -21,6 +22,8 @@ export interface AnsweredCall extends ToolCall {
   itemId?: string;
   /** The id that the log has. */
   loggedId: string;
+  /** Under the tool's own names, where `arguments` may have stand-ins. */
+  loggedArguments: ToolCall["arguments"];
   /** The time of its result. Some servers use one id for many calls. */
   answeredAt?: number;
   result: UserContent[];
@@ -52,27 +55,30 @@ export function callsOf(turn: AssistantTurn): AnsweredCall[] {
  * the model that issued them, and only those of replies later than `staleUntil`.
  */
 export function prepareHistory(
-  messages: readonly Message[],
+  { messages, conversation }: Pick<ModelContext, "messages" | "conversation">,
   model: Model,
   compat: Compat,
   staleUntil = -1,
 ): Turn[] {
-  const history = new History(model, compat, staleUntil);
-  for (const message of messages) {
-    if (message.role === "user") history.addPrompt(message);
-    else if (message.role === "toolResult") history.addResult(message);
-    else history.addReply(message);
-  }
+  const terms = JSON.stringify([modelKey(model), model.api, model.input, compat, staleUntil]);
+  const earlier = conversation && latest.get(conversation);
+  const isUsable = earlier?.terms === terms && earlier.history.isStartOf(messages);
+
+  const history = isUsable ? earlier.history : new History(model, compat, staleUntil);
+  history.catchUpWith(messages);
+  if (conversation) latest.set(conversation, { history, terms });
 
   const { turns } = history;
-  if (turns[0]?.role === "assistant") {
-    turns.unshift({ role: "user", content: [textBlock("(The start is missing.)")] });
-  }
-  return turns;
+  if (turns[0]?.role !== "assistant") return [...turns];
+  return [{ role: "user", content: [textBlock("(The start is missing.)")] }, ...turns];
 }
+
+/** By conversation, so that a turn prepares only the messages that are new. */
+const latest = new WeakMap<object, { history: History; terms: string }>();
 
 class History {
   readonly turns: Turn[] = [];
+  private readonly added: Message[] = [];
   private readonly takenIds = new Set<string>();
   /** The calls of the latest reply that have no result yet. */
   private unanswered: AnsweredCall[] = [];
@@ -83,12 +89,25 @@ class History {
     private readonly staleUntil: number,
   ) {}
 
-  addPrompt(message: UserMessage): void {
+  isStartOf(messages: readonly Message[]): boolean {
+    return this.added.every((message, index) => isSame(message, messages[index]));
+  }
+
+  catchUpWith(messages: readonly Message[]): void {
+    for (const message of messages.slice(this.added.length)) {
+      this.added.push(message);
+      if (message.role === "user") this.addPrompt(message);
+      else if (message.role === "toolResult") this.addResult(message);
+      else this.addReply(message);
+    }
+  }
+
+  private addPrompt(message: UserMessage): void {
     const content = readableBy(this.model, message.content);
     if (content.length > 0) this.turns.push({ role: "user", content });
   }
 
-  addReply(message: AssistantMessage): void {
+  private addReply(message: AssistantMessage): void {
     this.unanswered = [];
     if (isUnfinished(message)) return;
 
@@ -105,7 +124,7 @@ class History {
     if (saysSomething) this.turns.push({ role: "assistant", content });
   }
 
-  addResult({ toolCallId, content, isError, timestamp }: ToolResultMessage): void {
+  private addResult({ toolCallId, content, isError, timestamp }: ToolResultMessage): void {
     const index = this.unanswered.findIndex(({ loggedId }) => loggedId === toolCallId);
     const call = this.unanswered[index];
     if (!call) return;
@@ -134,12 +153,14 @@ class History {
   /** A call counts as interrupted until its result comes. */
   private adoptCall(block: ToolCall, keepsSignatures: boolean): AnsweredCall {
     const [callId = "", itemId] = block.id.split("|");
+    const loggedArguments = wellFormed(block.arguments) as ToolCall["arguments"];
     const call: AnsweredCall = {
       type: "toolCall",
       id: this.takeId(callId),
       loggedId: block.id,
       name: block.name.replace(/[^\w-]/g, "_").slice(0, LONGEST_TOOL_NAME) || "unnamed",
-      arguments: wellFormed(block.arguments) as ToolCall["arguments"],
+      arguments: loggedArguments,
+      loggedArguments,
       result: [textBlock(INTERRUPTED)],
       isError: true,
     };
@@ -162,6 +183,11 @@ class History {
     takenIds.add(id);
     return id;
   }
+}
+
+/** A summary, or an extension's message, is made into a prompt anew for each request. */
+function isSame(one: Message, other: Message | undefined): boolean {
+  return one === other || (one.role === "user" && isDeepStrictEqual(one, other));
 }
 
 function textBlock(text: string): TextContent {

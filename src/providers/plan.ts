@@ -35,7 +35,7 @@ export function planRequest(
   const level = levelOf(model, compat, options.reasoning ?? "off");
   const maxTokens = Math.min(options.maxTokens ?? roomForOutput(model, context), model.maxTokens);
   const wantedBudget = options.thinkingBudgets?.[level] ?? THINKING_BUDGETS[level];
-  const turns = prepareHistory(context.messages, model, compat, staleUntil);
+  const turns = prepareHistory(context, model, compat, staleUntil);
 
   return {
     model,

@@ -2,7 +2,7 @@ import type { Model, ModelContext } from "../protocol/model.ts";
 import type { ToolDeclaration } from "../protocol/tool.ts";
 import type { Request } from "./adapter.ts";
 import { isClaude } from "./compat.ts";
-import { type AnsweredCall, callsOf, type Turn } from "./history.ts";
+import type { AnsweredCall, Turn } from "./history.ts";
 import { ArgumentNames, withObjectRoot } from "./tool-schema.ts";
 
 /** The tools as a model can take them. The calls in `turns` get the argument names to match. */
@@ -17,8 +17,14 @@ export function planTools(
     tools = tools.map((tool) => argumentNames.declare(tool));
   }
 
-  const calls = turns.flatMap((turn) => (turn.role === "user" ? [] : callsOf(turn)));
-  for (const call of calls) call.arguments = argumentNames.toWire(call.name, call.arguments);
+  const calls: AnsweredCall[] = [];
+  for (const { content } of turns) {
+    for (const block of content) {
+      if (block.type !== "toolCall") continue;
+      block.arguments = argumentNames.toWire(block.name, block.loggedArguments);
+      calls.push(block);
+    }
+  }
 
   return { tools, lateTools: lateToolsOf(tools, calls, context), argumentNames };
 }

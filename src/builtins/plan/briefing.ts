@@ -35,6 +35,7 @@ function saysOn(entry: SessionEntry | undefined): boolean {
 }
 
 export function wasToldToPlan({ sessionManager }: ExtensionContext): boolean {
+  if (!sessionManager.getLatestCustom(MESSAGE_TYPE)) return false;
   return saysOn(sessionManager.getBranch().findLast(isBriefing));
 }
 

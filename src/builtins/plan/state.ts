@@ -1,21 +1,16 @@
 // Plan mode is an entry in the log, so it belongs to one session and survives a resume.
 import type { ExtensionAPI } from "../../extensions/api.ts";
 import type { ExtensionContext } from "../../extensions/context.ts";
-import type { EntryOf, SessionEntry } from "../../protocol/entries.ts";
 import { isRecord } from "../../support/schema.ts";
 
 export const PLAN_KEY = "alt+p";
 export const PLAN_STATUS = "pink.plan";
 const ENTRY_TYPE = "pink.plan";
 
-function isSwitch(entry: SessionEntry): entry is EntryOf<"custom"> {
-  return entry.type === "custom" && entry.customType === ENTRY_TYPE;
-}
-
 /** Every branch counts, so that a move in the tree does not lift the mode unnoticed. */
 export function isPlanning({ sessionManager }: ExtensionContext): boolean {
-  const latest = sessionManager.getEntries().findLast(isSwitch);
-  return isRecord(latest?.data) && latest.data.isOn === true;
+  const latest = sessionManager.getLatestCustom(ENTRY_TYPE);
+  return latest?.type === "custom" && isRecord(latest.data) && latest.data.isOn === true;
 }
 
 export function setPlanning(pi: ExtensionAPI, isOn: boolean, ctx: ExtensionContext): void {

@@ -9,6 +9,7 @@ export class SessionTree {
   protected readonly entries: SessionEntry[] = [];
   private readonly byId = new Map<string, SessionEntry>();
   private readonly labels = new Map<string, EntryOf<"label">>();
+  private readonly latestByCustomType = new Map<string, EntryOf<"custom" | "custom_message">>();
   private name: string | undefined;
   private leafId: string | null = null;
   private context: SessionContext | undefined;
@@ -42,6 +43,9 @@ export class SessionTree {
     this.byId.set(entry.id, entry);
     this.leafId = entry.id;
 
+    if (entry.type === "custom" || entry.type === "custom_message") {
+      this.latestByCustomType.set(entry.customType, entry);
+    }
     if (entry.type === "session_info") this.name = entry.name?.trim() || undefined;
     if (entry.type === "label") {
       if (entry.label) this.labels.set(entry.targetId, entry);
@@ -167,6 +171,11 @@ export class SessionTree {
   /** Every entry, or every one from a position on, in the order they were added. */
   getEntries(from = 0): SessionEntry[] {
     return this.entries.slice(from);
+  }
+
+  /** An extension's latest entry of a type, on whichever branch, without a search. */
+  getLatestCustom(customType: string): EntryOf<"custom" | "custom_message"> | undefined {
+    return this.latestByCustomType.get(customType);
   }
 
   getEntryCount(): number {

@@ -24,13 +24,11 @@ export function offeredTools({
 function loadingResults(messages: AgentMessage[]): Map<string, ToolResultMessage> {
   const loaders = new Map<string, ToolResultMessage>();
   const known = new Set<string>();
-  let results: ToolResultMessage[] = [];
 
-  for (const message of messages) {
-    if (message.role === "assistant") results = [];
-    if (message.role === "toolResult" && !message.isError) results.push(message);
+  for (const [index, message] of messages.entries()) {
     if (message.role !== "system") continue;
 
+    const results = resultsBefore(messages, index);
     for (const { name } of message.toolsAdded ?? []) {
       const loader = results.find(({ content }) => textOf(content).includes(name));
       if (loader && !known.has(name)) loaders.set(name, loader);
@@ -38,4 +36,13 @@ function loadingResults(messages: AgentMessage[]): Map<string, ToolResultMessage
     }
   }
   return loaders;
+}
+
+/** The good results between the latest reply and a position. */
+function resultsBefore(messages: AgentMessage[], end: number): ToolResultMessage[] {
+  let start = end;
+  while (start > 0 && messages[start - 1]?.role !== "assistant") start--;
+
+  const results = messages.slice(start, end).filter((message) => message.role === "toolResult");
+  return results.filter(({ isError }) => !isError);
 }

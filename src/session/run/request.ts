@@ -89,7 +89,8 @@ async function modelContext(parts: RequestParts): Promise<ModelContext> {
   let messages = convertToLlm(await visibleMessages(parts));
   if (parts.settings.current.images.blockImages) messages = messages.map(withoutImages);
 
-  return { systemPrompt: parts.prompt.render(), messages, ...offeredTools(parts) };
+  const conversation = parts.log.getContext();
+  return { systemPrompt: parts.prompt.render(), messages, conversation, ...offeredTools(parts) };
 }
 
 async function visibleMessages({ log, hooks }: Parts<"log" | "hooks">): Promise<AgentMessage[]> {
