@@ -95,6 +95,29 @@ test("Bedrock takes a bearer token, and a profile that is not there gets advice"
   expect(requests.map(({ headers }) => headers.authorization)).toEqual(["Bearer token"]);
 });
 
+test("Bedrock assumes a role with a web identity", async () => {
+  const role = `<AssumeRoleWithWebIdentityResponse><AssumeRoleWithWebIdentityResult><Credentials>
+    <AccessKeyId>ROLEID</AccessKeyId><SecretAccessKey>made-up</SecretAccessKey>
+    <SessionToken>session</SessionToken><Expiration>2999-01-01T00:00:00Z</Expiration>
+  </Credentials></AssumeRoleWithWebIdentityResult></AssumeRoleWithWebIdentityResponse>`;
+  const { box, ask, url, requests } = await cloud(({ body }) =>
+    body.WebIdentityToken === "identity" ? { text: role } : BEDROCK_OK,
+  );
+  box.write("identity.txt", "identity");
+
+  const run = await ask({
+    AWS_WEB_IDENTITY_TOKEN_FILE: box.locate("identity.txt"),
+    AWS_ROLE_ARN: "arn:aws:iam::1:role/coder",
+    AWS_ENDPOINT_URL_STS: url,
+    AWS_ENDPOINT_URL_BEDROCK_RUNTIME: url,
+  });
+  expect(run).toMatchObject({ stdout: "ok\n", stderr: "" });
+  expect(requests.at(-1).headers).toMatchObject({
+    authorization: expect.stringContaining("Credential=ROLEID/"),
+    "x-amz-security-token": "session",
+  });
+});
+
 test("Azure gets its key, the deployment's name and the version", async () => {
   const { ask, url, requests } = await cloud(() => okOn("openai-responses"));
   const env = {
