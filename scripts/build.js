@@ -143,3 +143,9 @@ const copies = await buildOnDemand(TARGET);
 const codemode = await buildCodemode(TARGET);
 const outputs = { ...metafile.outputs, ...copies.outputs, ...codemode.outputs };
 writeFileSync("dist/THIRD-PARTY-LICENSES", licencesOf(outputs));
+
+// The package holds no library's sources, so maps that lead only there would be dead weight.
+for (const [file, { inputs }] of Object.entries(metafile.outputs)) {
+  const isOurs = Object.keys(inputs).some((input) => input.startsWith("src/"));
+  if (file.startsWith("dist/chunks/") && !isOurs) rmSync(`${file}.map`, { force: true });
+}

@@ -68,7 +68,8 @@ export function resolveScope(
   const scope = new Map<string, ScopedModel>();
   for (const pattern of patterns) {
     const { text, thinkingLevel } = splitLevel(pattern, find, warn);
-    const models = find(text);
+    const listed = find(text);
+    const models = listed.length > 0 ? listed : borrowedModels(runtime, text);
     if (models.length === 0) warn(`No model with credentials matches "${pattern}".`);
 
     for (const model of models) {
@@ -77,6 +78,16 @@ export function resolveScope(
     }
   }
   return [...scope.values()];
+}
+
+/** The unlisted model that `provider/id` names, if it has credentials and is like a listed one. */
+function borrowedModels(runtime: ModelRuntime, text: string): Model[] {
+  const [, provider = "", id = ""] = /^([^/]+)\/([^*]+)$/.exec(text) ?? [];
+  if (!runtime.hasConfiguredAuth(provider)) return [];
+  if (!borrowedEntry(runtime.agentDir, provider, id)) return [];
+
+  const model = runtime.improviseModel(provider, id);
+  return model ? [model] : [];
 }
 
 /** A model that a session or the settings name, if it can still be used. */

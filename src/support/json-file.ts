@@ -1,5 +1,5 @@
 import fs from "node:fs";
-import { type JSONPath, type ParseError, parse, printParseErrorCode } from "jsonc-parser";
+import { type ParseError, parse, printParseErrorCode } from "jsonc-parser";
 import { errorText, isMissingFile } from "./errors.ts";
 import { readTypedText, withFileLock, writeFileAtomic } from "./files.ts";
 import { editJson } from "./json-edit.ts";
@@ -8,7 +8,7 @@ import { isRecord } from "./schema.ts";
 type JsonObject = Record<string, unknown>;
 
 /** A value to store at a path; `undefined` removes the key. */
-export type JsonChange = [path: JSONPath, value: unknown];
+export type JsonChange = [path: (string | number)[], value: unknown];
 
 function readText(file: string): string {
   try {

@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { defaultsOf } from "../../src/models/catalogue/defaults.ts";
 import { isLocalProvider, PROVIDERS } from "../../src/models/providers.ts";
 import { ModelRuntime } from "../../src/models/runtime.ts";
-import { resolveModel } from "../../src/models/select.ts";
+import { resolveModel, resolveScope } from "../../src/models/select.ts";
 import { chat, refuse } from "../providers/wires.js";
 import { promptIn } from "../support/host.js";
 import { sandbox } from "../support/index.ts";
@@ -63,6 +63,14 @@ test("a model like no other gets cautious defaults, and a mistyped level is no v
     model: { id: "openai/gpt-6.1-sol" },
     warning: expect.stringContaining("hihg"),
   });
+});
+
+test("the cycle keeps an unlisted model that is like a listed one, but not a slip", async () => {
+  const patterns = ["openai/gpt-9-astra:high", "openai/gtp-4o", "google/gemini-9-flash"];
+  const warnings = [];
+  const scope = resolveScope(await runtimeFor("openai"), patterns, (text) => warnings.push(text));
+  expect(scope).toMatchObject([{ model: { id: "gpt-9-astra" }, thinkingLevel: "high" }]);
+  expect(warnings).toHaveLength(2);
 });
 
 test("an unlisted model goes to the address in models.json, whatever its API", async () => {

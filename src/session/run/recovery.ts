@@ -98,7 +98,7 @@ export class Recovery {
     models.markAsDefault(model);
     await choice.setModel(model);
 
-    const change = `The default model ${gone} cannot be used, so ${modelKey(model)} is.`;
+    const change = `The default model ${gone} is not available, so pink took ${modelKey(model)}.`;
     events.notice("warning", `${change} \`pink update --models\` renews the list.`);
   }
 
