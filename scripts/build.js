@@ -123,7 +123,7 @@ const { metafile } = await build({
   target: TARGET,
   mainFields: ["module", "main"],
   minify: true,
-  // Node reads the maps only when asked to. They point into src/, which the package holds.
+  // Node reads the maps only when asked to. They give the files and lines of src/.
   sourcemap: true,
   sourcesContent: false,
   metafile: true,
@@ -144,7 +144,7 @@ const codemode = await buildCodemode(TARGET);
 const outputs = { ...metafile.outputs, ...copies.outputs, ...codemode.outputs };
 writeFileSync("dist/THIRD-PARTY-LICENSES", licencesOf(outputs));
 
-// The package holds no library's sources, so maps that lead only there would be dead weight.
+// A bug report needs our own lines, and the maps of the libraries alone take 3.5 MB.
 for (const [file, { inputs }] of Object.entries(metafile.outputs)) {
   const isOurs = Object.keys(inputs).some((input) => input.startsWith("src/"));
   if (file.startsWith("dist/chunks/") && !isOurs) rmSync(`${file}.map`, { force: true });

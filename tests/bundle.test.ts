@@ -52,7 +52,7 @@ function loadedAtRunTime() {
   const sources = filesIn("src", /\.tsx?$/).map(read);
   const loaders = sources.filter((text) => text.includes("createRequire"));
   const names = loaders.flatMap((text) => matchesIn(text, RUN_TIME_LOAD));
-  return names.filter((name) => !isOnDemand(name));
+  return names.filter((name) => !isOnDemand(name) && !name.startsWith("#on-demand/"));
 }
 
 function namedByTypes() {
