@@ -60,18 +60,24 @@ function repositoryAt(folder: string): string | undefined {
   }
 }
 
+export interface PromptText {
+  content: string;
+  /** The file that it was read from. */
+  path?: string;
+}
+
 /** A prompt given as text, or as the path of a file that holds it. */
 export function textOrFile(
   cwd: string,
   given: string,
   diagnostics: Diagnostic[],
-): string | undefined {
+): PromptText | undefined {
   const file = resolvePath(cwd, given);
-  if (given && existsSync(file)) return readFirst([file], diagnostics)?.content;
+  if (given && existsSync(file)) return readFirst([file], diagnostics);
 
   if (LOOKS_LIKE_PATH.test(given)) {
     const message = `There is no file at ${file}, so "${given}" itself is the prompt.`;
     diagnostics.push({ type: "warning", message });
   }
-  return given;
+  return { content: given };
 }

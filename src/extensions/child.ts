@@ -106,6 +106,7 @@ function newLog(parents: SessionManager, cwd: string): SessionManager {
 
 function resourcesWith(parents: SessionResources, instructions: string): SessionResources {
   return {
+    getExtensions: () => parents.getExtensions(),
     getSkills: () => parents.getSkills(),
     getPrompts: () => ({ prompts: [], diagnostics: [] }),
     getThemes: () => parents.getThemes(),
@@ -119,8 +120,9 @@ function resourcesWith(parents: SessionResources, instructions: string): Session
 
 /** A child may ask the parent's user. It has no say in what the screen shows. */
 function bindingsOf({ frontEnd }: AgentSession, name: string): AgentSession["bindings"] {
-  const { mode, uiContext } = frontEnd.bindings;
-  return { mode, uiContext: uiContext && { ...NO_DIALOGS, ...askedBy(name, frontEnd.questions) } };
+  const { mode, files, uiContext: parents } = frontEnd.bindings;
+  const uiContext = parents && { ...NO_DIALOGS, ...askedBy(name, frontEnd.questions) };
+  return { mode, files, uiContext };
 }
 
 function askedBy(name: string, questions: Questions): Questions {
@@ -187,7 +189,13 @@ class ParentsExtensions implements SessionExtensions {
     return this.runner.unclaimedFlag?.(name);
   }
 
+  replacedContext(): never {
+    throw new Error("A sub-agent's session cannot replace another.");
+  }
+
   commands = () => [];
+  getRegisteredCommands = () => [];
+  getCommand = (): undefined => undefined;
   runCommand = async (): Promise<void> => {};
   findOperation = (): undefined => undefined;
   disconnect = (): void => {};

@@ -3,7 +3,7 @@ import type { CompactionResult } from "../protocol/events.ts";
 import type { ScopedModel } from "../protocol/model.ts";
 import { type Dialogs, NO_DIALOGS } from "../protocol/ui.ts";
 import type { AgentSession } from "../session/agent-session.ts";
-import type { SessionControls } from "../session/bindings.ts";
+import type { Continued, SessionControls } from "../session/bindings.ts";
 import type { NavigateOptions } from "../session/navigate.ts";
 import type { ChildOptions } from "./child.ts";
 import type { ExtensionLink } from "./link.ts";
@@ -19,9 +19,14 @@ export interface ExtensionCommandContext
   extends ExtensionContext,
     ReturnType<typeof commandActions> {}
 
-interface ReplacedSessionContext extends ExtensionCommandContext {
+export interface ReplacedSessionContext extends ExtensionCommandContext {
   sendMessage: AgentSession["sendCustomMessage"];
   sendUserMessage: AgentSession["sendUserMessage"];
+}
+
+// The session hands one on, and cannot import its type from here.
+declare module "../session/bindings.ts" {
+  interface ReplacedContext extends ReplacedSessionContext {}
 }
 
 interface CompactOptions {
@@ -102,30 +107,11 @@ export function createContext(session: AgentSession, link: ExtensionLink) {
   };
 }
 
-type Continued = { withSession?(ctx: ReplacedSessionContext): unknown };
-
-export function commandActions(link: ExtensionLink, contextOf: (session: AgentSession) => object) {
-  async function replace<Outcome extends { cancelled: boolean }>(
-    { withSession }: Continued,
-    act: (controls: SessionControls) => Promise<Outcome>,
-  ): Promise<Outcome> {
-    const { controls } = link.requireSession();
-    if (!controls) {
-      throw new Error(
-        "Only a host can replace a session. Create it with createAgentSessionRuntime.",
-      );
-    }
-
-    const outcome = await act(controls);
-    if (outcome.cancelled || !withSession) return outcome;
-
-    const next = controls.session as AgentSession;
-    const senders = {
-      sendMessage: next.sendCustomMessage.bind(next),
-      sendUserMessage: next.sendUserMessage.bind(next),
-    };
-    await withSession(Object.assign(contextOf(next), senders) as ReplacedSessionContext);
-    return outcome;
+export function commandActions(link: ExtensionLink) {
+  function controls(): SessionControls {
+    const { controls: host } = link.requireSession();
+    if (host) return host;
+    throw new Error("Only a host can replace a session. Create it with createAgentSessionRuntime.");
   }
 
   return {
@@ -134,11 +120,11 @@ export function commandActions(link: ExtensionLink, contextOf: (session: AgentSe
     getSystemPromptOptions: () => link.requireSession().promptOptions(),
     navigateTree: (entryId: string, options?: NavigateOptions) =>
       link.requireSession().navigateTree(entryId, options),
-    newSession: (options: Parameters<SessionControls["newSession"]>[0] & Continued = {}) =>
-      replace(options, (controls) => controls.newSession(options)),
-    switchSession: (file: string, options: Continued = {}) =>
-      replace(options, (controls) => controls.switchSession(file)),
-    fork: (entryId: string, options: { position?: "before" | "at" } & Continued = {}) =>
-      replace(options, (controls) => controls.fork(entryId, options)),
+    newSession: async (options?: Parameters<SessionControls["newSession"]>[0]) =>
+      controls().newSession(options),
+    switchSession: async (file: string, { withSession }: Continued = {}) =>
+      controls().switchSession(file, { withSession }),
+    fork: async (entryId: string, options?: Parameters<SessionControls["fork"]>[1]) =>
+      controls().fork(entryId, options),
   };
 }

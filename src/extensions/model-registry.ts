@@ -26,13 +26,7 @@ export function modelRegistryOf(
 }
 
 function lookUps(runtime: ModelRuntime) {
-  const given = (id: string) => runtime.added.of(id).map((layer) => layer.given);
-  const listed = (id: string) => runtime.getProviders().find((provider) => provider.id === id);
-  // pink has no image or decision models.
-  const ofType = (type: string, provider?: string): Model[] =>
-    type === "chat" ? runtime.getModels(provider) : [];
-  const findOfType = (type: string, provider: string, id: string) =>
-    ofType(type, provider).find((model) => model.id === id);
+  const findOfType = runtime.getModelOfType.bind(runtime);
 
   return {
     getAll: () => runtime.getModels(),
@@ -40,30 +34,29 @@ function lookUps(runtime: ModelRuntime) {
     find: (provider: string, id: string) => runtime.getModel(provider, id),
     findOfType,
     getModelOfType: findOfType,
-    getModelsOfType: ofType,
-    getAvailableOfType: async (type: string, provider?: string) =>
-      ofType(type, provider).filter((model) => runtime.hasConfiguredAuth(model.provider)),
-    getError: () => runtime.diagnostics.map(({ message }) => message).join("\n") || undefined,
-    getProviderDisplayName: (id: string) => listed(id)?.name ?? id,
+    getModelsOfType: runtime.getModelsOfType.bind(runtime),
+    getAvailableOfType: runtime.getAvailableOfType.bind(runtime),
+    getError: () => runtime.getError(),
+    getProviderDisplayName: (id: string) => runtime.getProvider(id)?.name ?? id,
     getProvider(id: string) {
       const { stream, streamSimple } = requests(runtime);
-      const found = listed(id);
+      const found = runtime.getProvider(id);
       return found && { ...found, getModels: () => runtime.getModels(id), stream, streamSimple };
     },
     getRegisteredProviderIds: () => runtime.getRegisteredProviderIds(),
-    getRegisteredProviderConfig: (id: string) => given(id).find(({ config }) => config)?.config,
-    getRegisteredNativeProvider: (id: string) => given(id).find((one) => one.provider)?.provider,
+    getRegisteredProviderConfig: (id: string) => runtime.getRegisteredProviderConfig(id),
+    getRegisteredNativeProvider: (id: string) => runtime.getRegisteredNativeProvider(id),
   };
 }
 
 function credentials(runtime: ModelRuntime) {
-  const authOf = (provider: string) => runtime.getAuth({ provider }).catch(() => undefined);
+  const authOf = (provider: string) => runtime.requestAuth({ provider }).catch(() => undefined);
 
   return {
     hasConfiguredAuth: (model: Model) => runtime.hasConfiguredAuth(model.provider),
     isUsingOAuth: (model: Model) => runtime.isUsingOAuth(model.provider),
     getApiKeyAndHeaders: (model: Model) =>
-      runtime.getAuth(model).then(
+      runtime.requestAuth(model).then(
         (auth) => ({ ok: true as const, ...auth }),
         (error: unknown) => ({ ok: false as const, error: errorText(error) }),
       ),
@@ -72,10 +65,7 @@ function credentials(runtime: ModelRuntime) {
       const auth = await authOf(provider);
       return auth && { auth, source: runtime.authSource(provider) };
     },
-    getProviderAuthStatus: (provider: string) => ({
-      configured: runtime.hasConfiguredAuth(provider),
-      label: runtime.authSource(provider),
-    }),
+    getProviderAuthStatus: (provider: string) => runtime.getProviderAuthStatus(provider),
   };
 }
 

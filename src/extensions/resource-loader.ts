@@ -1,6 +1,11 @@
 import path from "node:path";
 import { Discovery } from "../config/discovery.ts";
-import { loadContextFiles, readFirst, textOrFile } from "../config/instructions.ts";
+import {
+  loadContextFiles,
+  type PromptText,
+  readFirst,
+  textOrFile,
+} from "../config/instructions.ts";
 import { SettingsManager } from "../config/settings.ts";
 import { loadPrompts, loadSkills } from "../config/skills.ts";
 import type { Diagnostic } from "../protocol/resources.ts";
@@ -24,7 +29,28 @@ import { unheardEvents } from "./unheard.ts";
 
 export interface ResourceLoader extends SessionResources {
   getExtensions(): LoadExtensionsResult;
+  /** The files that the prompts were read from. */
+  getSystemPromptSource?(): { path: string } | undefined;
+  getAppendSystemPromptSources?(): { path: string }[];
 }
+
+// Hosts ask a session's loader for its extensions, of which `session/` knows nothing.
+declare module "../session/resources.ts" {
+  interface SessionResources {
+    getExtensions(): LoadExtensionsResult;
+  }
+}
+
+export interface ResourceLoaderReloadOptions {
+  changedFlags?: FlagValues;
+  /** Decides on trust in place of the saved decision. It sees the extensions that need none. */
+  resolveProjectTrust?(input: { extensionsResult: LoadExtensionsResult }): Promise<boolean>;
+}
+
+/** pi's hosts give each path with facts about it. */
+type ExtraPaths = {
+  [Kind in keyof HookResult<"resources_discover">]: (string | { path: string })[];
+};
 
 type Override<Value> = (base: Value) => Value;
 type Loaded<Getter extends keyof ResourceLoader> = ReturnType<NonNullable<ResourceLoader[Getter]>>;
@@ -47,6 +73,8 @@ export interface ResourceLoaderOptions {
   additionalThemePaths?: string[];
   extensionFactories?: (ExtensionFactory | InlineExtension)[];
   noExtensions?: boolean;
+  /** Names without `builtin:`. The safeguards stay. */
+  disabledBuiltinExtensions?: string[];
   noSkills?: boolean;
   noPromptTemplates?: boolean;
   noThemes?: boolean;
@@ -58,6 +86,7 @@ export interface ResourceLoaderOptions {
   extensionsOverride?: Override<LoadExtensionsResult>;
   skillsOverride?: Override<Loaded<"getSkills">>;
   promptsOverride?: Override<Loaded<"getPrompts">>;
+  themesOverride?: Override<Loaded<"getThemes">>;
   agentsFilesOverride?: Override<Loaded<"getAgentsFiles">>;
   systemPromptOverride?: Override<string | undefined>;
   appendSystemPromptOverride?: Override<string[]>;
@@ -82,6 +111,8 @@ export class FolderResourceLoader implements ResourceLoader {
   private agentsFiles: Loaded<"getAgentsFiles"> = { agentsFiles: [] };
   private systemPrompt: string | undefined;
   private appended: string[] = [];
+  private promptSource: { path: string } | undefined;
+  private appendedSources: { path: string }[] = [];
 
   constructor(
     private readonly options: ResourceLoaderOptions,
@@ -100,13 +131,15 @@ export class FolderResourceLoader implements ResourceLoader {
   getExtensions = (): LoadExtensionsResult => this.extensions;
   getSkills = (): Loaded<"getSkills"> => this.skills;
   getPrompts = (): Loaded<"getPrompts"> => this.prompts;
-  getThemes = (): Loaded<"getThemes"> => ({
-    themes: this.discovery?.sources("themes") ?? [],
-    diagnostics: [],
-  });
+  getThemes = (): Loaded<"getThemes"> => {
+    const { themesOverride = same } = this.options;
+    return themesOverride({ themes: this.discovery?.sources("themes") ?? [], diagnostics: [] });
+  };
   getAgentsFiles = (): Loaded<"getAgentsFiles"> => this.agentsFiles;
   getSystemPrompt = (): string | undefined => this.systemPrompt;
   getAppendSystemPrompt = (): string[] => this.appended;
+  getSystemPromptSource = (): { path: string } | undefined => this.promptSource;
+  getAppendSystemPromptSources = (): { path: string }[] => this.appendedSources;
 
   getDiagnostics(): Diagnostic[] {
     const failed = this.extensions.errors.map(({ path, error }): Diagnostic => {
@@ -122,10 +155,14 @@ export class FolderResourceLoader implements ResourceLoader {
     ];
   }
 
-  async reload({ changedFlags }: { changedFlags?: FlagValues } = {}): Promise<void> {
+  async reload({
+    changedFlags,
+    resolveProjectTrust,
+  }: ResourceLoaderReloadOptions = {}): Promise<void> {
     await this.supply.close();
     const set = this.newSet(changedFlags);
     this.notes = [];
+    if (resolveProjectTrust) await this.askHostForTrust(set, resolveProjectTrust);
     if (!this.isTrustDecided) await this.decideTrust(set);
 
     this.discovery = await this.discover();
@@ -139,14 +176,16 @@ export class FolderResourceLoader implements ResourceLoader {
     this.readInstructions();
   }
 
-  extendResources({
-    skillPaths = [],
-    promptPaths = [],
-    themePaths = [],
-  }: HookResult<"resources_discover">): void {
-    this.discovery?.addPaths("skills", skillPaths, "extension");
-    this.discovery?.addPaths("prompts", promptPaths, "extension");
-    this.discovery?.addPaths("themes", themePaths, "extension");
+  extendResources(extra: ExtraPaths): void {
+    const lists = {
+      skills: extra.skillPaths,
+      prompts: extra.promptPaths,
+      themes: extra.themePaths,
+    };
+    for (const kind of ["skills", "prompts", "themes"] as const) {
+      const paths = lists[kind]?.map((one) => (typeof one === "string" ? one : one.path));
+      this.discovery?.addPaths(kind, paths ?? [], "extension");
+    }
     this.readSkillsAndPrompts();
   }
 
@@ -178,9 +217,10 @@ export class FolderResourceLoader implements ResourceLoader {
     const named = extensionFactories.map((one, index) =>
       typeof one === "function" ? { name: String(index + 1), factory: one } : one,
     );
-    return named.filter((one) =>
-      isEnabled(one, this.settingsManager, additionalExtensionPaths, noExtensions),
-    );
+    return named.filter((one) => {
+      const isOff = noExtensions || this.options.disabledBuiltinExtensions?.includes(one.name);
+      return isEnabled(one, this.settingsManager, additionalExtensionPaths, isOff);
+    });
   }
 
   private discover(): Promise<Discovery> {
@@ -200,6 +240,19 @@ export class FolderResourceLoader implements ResourceLoader {
 
     const { onProgress } = options;
     return Discovery.run({ cwd, agentDir, settingsManager, explicit, disabled, onProgress });
+  }
+
+  private async askHostForTrust(
+    set: ExtensionSet,
+    ask: NonNullable<ResourceLoaderReloadOptions["resolveProjectTrust"]>,
+  ): Promise<void> {
+    this.settingsManager.setProjectTrusted(false);
+    const extensions = await set.loadFiles((await this.discover()).sources("extensions"));
+
+    this.settingsManager.setProjectTrusted(
+      await ask({ extensionsResult: set.describe(extensions) }),
+    );
+    this.isTrustDecided = true;
   }
 
   private async decideTrust(set: ExtensionSet): Promise<void> {
@@ -229,23 +282,31 @@ export class FolderResourceLoader implements ResourceLoader {
     const { options, cwd, agentDir, notes } = this;
     const { agentsFilesOverride = same, systemPromptOverride = same } = options;
     const { appendSystemPromptOverride = same, systemPrompt, appendSystemPrompt } = options;
-    const given = (text: string): string | undefined => textOrFile(cwd, text, notes);
+    const given = (text: string): PromptText | undefined => textOrFile(cwd, text, notes);
 
     const agentsFiles = options.noContextFiles ? [] : loadContextFiles(cwd, agentDir, notes);
     this.agentsFiles = agentsFilesOverride({ agentsFiles });
 
     const own = systemPrompt === undefined ? this.readStored("SYSTEM.md") : given(systemPrompt);
-    this.systemPrompt = systemPromptOverride(own);
+    this.systemPrompt = systemPromptOverride(own?.content);
+    [this.promptSource] = filesOf([own]);
 
     const appended = appendSystemPrompt?.map(given) ?? [this.readStored("APPEND_SYSTEM.md")];
-    this.appended = appendSystemPromptOverride(appended.flatMap((text) => text || []));
+    this.appended = appendSystemPromptOverride(appended.flatMap((text) => text?.content || []));
+    this.appendedSources = filesOf(appended);
   }
 
   /** The project's file of that name, or else the user's. An empty one counts as none. */
-  private readStored(name: string): string | undefined {
+  private readStored(name: string): PromptText | undefined {
     const files = [path.join(this.agentDir, name)];
     const isTrusted = this.settingsManager.isProjectTrusted();
     if (isTrusted) files.unshift(path.join(this.cwd, CONFIG_DIR_NAME, name));
-    return readFirst(files, this.notes)?.content || undefined;
+
+    const found = readFirst(files, this.notes);
+    return found?.content ? found : undefined;
   }
+}
+
+function filesOf(texts: (PromptText | undefined)[]): { path: string }[] {
+  return texts.flatMap((text) => (text?.path ? { path: text.path } : []));
 }

@@ -1,6 +1,10 @@
 import type { SlashCommandInfo } from "../protocol/resources.ts";
 import type { AgentSession } from "../session/agent-session.ts";
-import type { ExtensionOperation, SessionExtensions } from "../session/bindings.ts";
+import type {
+  ExtensionOperation,
+  ResolvedCommand,
+  SessionExtensions,
+} from "../session/bindings.ts";
 import type { HookEvent, HookResult, HookType } from "../session/hooks.ts";
 import { offerTool } from "./api.ts";
 import {
@@ -8,6 +12,7 @@ import {
   createContext,
   type ExtensionCommandContext,
   type ExtensionContext,
+  type ReplacedSessionContext,
 } from "./context.ts";
 import { describeFailure } from "./failures.ts";
 import type { ExtensionLink } from "./link.ts";
@@ -80,8 +85,16 @@ export class ExtensionRunner implements SessionExtensions {
   }
 
   commandContext(): ExtensionCommandContext {
-    const actions = commandActions(this.link, (next) => runnerOf(next).commandContext());
+    const actions = commandActions(this.link);
     return Object.assign(createContext(this.session, this.link), actions);
+  }
+
+  replacedContext(): ReplacedSessionContext {
+    const { session } = this;
+    return Object.assign(this.commandContext(), {
+      sendMessage: session.sendCustomMessage.bind(session),
+      sendUserMessage: session.sendUserMessage.bind(session),
+    });
   }
 
   /** A name that two extensions use stays with the first; the second becomes `name:2`. */
@@ -113,6 +126,14 @@ export class ExtensionRunner implements SessionExtensions {
         sourceInfo: extension.sourceInfo,
       };
     });
+  }
+
+  getRegisteredCommands(): ResolvedCommand[] {
+    return this.commands().map((command) => ({ ...command, invocationName: command.name }));
+  }
+
+  getCommand(name: string): ResolvedCommand | undefined {
+    return this.getRegisteredCommands().find((command) => command.name === name);
   }
 
   async runCommand(name: string, args: string): Promise<void> {

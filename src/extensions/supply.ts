@@ -19,6 +19,11 @@ export class InstanceSupply {
     return supplies.get(loaded.runtime)?.next(loaded, take) ?? Promise.resolve(loaded);
   }
 
+  /** False for a result that a host's own loader has made up. */
+  static knows({ runtime }: LoadExtensionsResult): boolean {
+    return supplies.has(runtime);
+  }
+
   /** Closes the instances that no session has taken. */
   async close(): Promise<void> {
     const link = (await this.spare)?.runtime ?? this.set.link;

@@ -32,10 +32,13 @@ const TokenCredential = Type.Object({
   ),
 });
 
-const Credential = Type.Union([KeyCredential, TokenCredential]);
+export const Credential = Type.Union([KeyCredential, TokenCredential]);
 
 export type TokenCredential = Static<typeof TokenCredential>;
 export type Credential = Static<typeof Credential>;
+
+/** Gives the entry that replaces the stored one, if any does. */
+export type Revise = (stored: unknown) => Promise<Credential | undefined>;
 
 type Renew = (provider: string, expiring: TokenCredential) => Promise<Partial<TokenCredential>>;
 
@@ -47,12 +50,24 @@ function isFresh({ expires }: TokenCredential): boolean {
 
 /** auth.json, which pi shares. Entries that we do not understand stay in the file. */
 export class CredentialStore {
-  private entries: Record<string, unknown> = {};
+  protected entries: Record<string, unknown> = {};
 
   constructor(readonly file: string) {}
 
   load(diagnostics: Diagnostic[] = []): void {
     this.entries = readChecked(this.file, Type.Record(Type.String(), Type.Unknown()), diagnostics);
+  }
+
+  /** As `load`, for a caller that can wait. */
+  async fetch(): Promise<void> {
+    this.load();
+  }
+
+  list(): { providerId: string; type: Credential["type"] }[] {
+    return Object.keys(this.entries).flatMap((providerId) => {
+      const type = this.get(providerId)?.type;
+      return type ? { providerId, type } : [];
+    });
   }
 
   get(provider: string): Credential | undefined {
@@ -63,10 +78,7 @@ export class CredentialStore {
 
   /** `undefined` removes the provider's entry. */
   set(provider: string, credential: Credential | undefined): Promise<void> {
-    return this.update((entries) => {
-      if (!credential && !(provider in entries)) return [];
-      return [[[provider], credential]];
-    });
+    return credential ? this.revise(provider, async () => credential) : this.remove(provider);
   }
 
   /**
@@ -82,21 +94,31 @@ export class CredentialStore {
 
     const renew: Renew = ownRenew ?? (await import("./sign-in/oauth.ts")).renew;
     let current = credential;
-    await this.update(async (entries) => {
-      const stored = entries[provider];
+    await this.revise(provider, async (stored) => {
       if (!conforms(TokenCredential, stored)) {
         const advice = `Run \`pink auth login ${provider}\`.`;
         throw new Error(`The sign-in to ${provider} was removed. ${advice}`);
       }
 
       current = stored;
-      if (isFresh(stored)) return [];
+      if (isFresh(stored)) return undefined;
 
       const renewed = await renew(provider, stored);
       current = { ...stored, ...renewed };
-      return [[[provider], current]];
+      return current;
     });
     return current.access;
+  }
+
+  protected revise(provider: string, revise: Revise): Promise<void> {
+    return this.update(async (entries) => {
+      const revised = await revise(entries[provider]);
+      return revised ? [[[provider], revised]] : [];
+    });
+  }
+
+  protected remove(provider: string): Promise<void> {
+    return this.update((entries) => (provider in entries ? [[[provider], undefined]] : []));
   }
 
   private async update(plan: Parameters<typeof updateJsonFile>[1]): Promise<void> {

@@ -1,6 +1,6 @@
 import { resolveValue, unsetVariables } from "../support/values.ts";
 import type { ProviderConfig } from "./config.ts";
-import { CredentialStore } from "./credentials.ts";
+import type { CredentialStore } from "./credentials.ts";
 import { CLOUD_ROWS } from "./provider-rows.ts";
 import { apiAddress, isLocalProvider, PROVIDERS } from "./providers.ts";
 
@@ -32,15 +32,12 @@ const LOOPBACK = /^https?:\/\/(localhost|127\.0\.0\.1|\[::1\])([:/]|$)/;
 
 /** The credentials of a process, which all of its projects share. */
 export class Keyring {
-  readonly stored: CredentialStore;
   /** Keys from `--api-key` and `setRuntimeApiKey`, by provider. */
   readonly given = new Map<string, string>();
   private readonly commandOutputs = new Map<string, string>();
   private readonly kept = new Map<string, unknown>();
 
-  constructor(authPath: string) {
-    this.stored = new CredentialStore(authPath);
-  }
+  constructor(readonly stored: CredentialStore) {}
 
   /** The first that there is, in the order of `KeySource`'s names. */
   sourceFor(provider: Provider): KeySource | undefined {

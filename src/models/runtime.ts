@@ -28,8 +28,10 @@ import { defaultsOf } from "./catalogue/defaults.ts";
 import { borrowedEntry, listedModels } from "./catalogue/store.ts";
 import { platformOf } from "./cloud/access.ts";
 import { type ModelEntry, ModelsFile, mergeProviders, type ProviderConfig } from "./config.ts";
-import type { CredentialStore } from "./credentials.ts";
+import { CredentialStore } from "./credentials.ts";
 import { saysModelIsGone } from "./gone.ts";
+import { type HostCredentialStore, HostCredentials } from "./host-credentials.ts";
+import { type AuthResult, HostMethods, ListedProvider } from "./host-methods.ts";
 import { Keyring, type KeySource } from "./keyring.ts";
 import { ProviderModels } from "./provider-models.ts";
 import { isLocalProvider, mayBeCutByOllama, PROVIDERS, providerOrder } from "./providers.ts";
@@ -37,7 +39,10 @@ import { isLocalProvider, mayBeCutByOllama, PROVIDERS, providerOrder } from "./p
 export interface ModelRuntimeOptions {
   agentDir?: string;
   authPath?: string;
-  modelsPath?: string;
+  /** In place of auth.json. */
+  credentials?: HostCredentialStore;
+  /** With `null`, no models.json is read. */
+  modelsPath?: string | null;
 }
 
 export interface RequestAuth {
@@ -47,12 +52,14 @@ export interface RequestAuth {
   baseUrl?: string;
 }
 
+type ModelName = { provider: string; id?: string };
+
 export type ModelCache = Record<string, ModelEntry[]>;
 
 const UNFIT_FOR_A_HEADER = /[^\t\x20-\x7e\xa0-\xff]/;
 
 /** Which models exist, which can be used, and the way to send them a request. */
-export class ModelRuntime {
+export class ModelRuntime extends HostMethods {
   readonly credentials: CredentialStore;
   readonly cachePath: string;
   readonly added: AddedProviders;
@@ -70,6 +77,7 @@ export class ModelRuntime {
     readonly modelsPath: string,
     private readonly keyring: Keyring,
   ) {
+    super();
     this.credentials = keyring.stored;
     this.cachePath = path.join(agentDir, "pink", "models.json");
     const keptPath = path.join(agentDir, "pink", "added-models.json");
@@ -79,9 +87,12 @@ export class ModelRuntime {
 
   static async create(options: ModelRuntimeOptions = {}): Promise<ModelRuntime> {
     const agentDir = options.agentDir ?? getAgentDir();
-    const modelsPath = options.modelsPath ?? path.join(agentDir, "models.json");
-    const keyring = new Keyring(options.authPath ?? path.join(agentDir, "auth.json"));
-    return new ModelRuntime(agentDir, modelsPath, keyring);
+    const { modelsPath = path.join(agentDir, "models.json"), credentials } = options;
+    const authPath = options.authPath ?? path.join(agentDir, "auth.json");
+
+    const store = credentials ? new HostCredentials(credentials) : new CredentialStore(authPath);
+    if (credentials) await store.fetch();
+    return new ModelRuntime(agentDir, modelsPath ?? "", new Keyring(store));
   }
 
   /** For another project: the same files and credentials, and none of the providers added here. */
@@ -116,10 +127,10 @@ export class ModelRuntime {
     return (parseJson(readTextFile(this.cachePath)) ?? {}) as ModelCache;
   }
 
-  getProviders(): { id: string; name: string; baseUrl?: string }[] {
-    return [...this.providers].map(([id, { config }]) => {
-      return { id, name: config.name ?? id, baseUrl: config.baseUrl };
-    });
+  getProviders(): ListedProvider[] {
+    return [...this.providers].map(
+      ([id, { config }]) => new ListedProvider(this, id, config.name ?? id, config.baseUrl),
+    );
   }
 
   /** One provider's, with its default first, or else all, which reads the whole catalogue. */
@@ -129,9 +140,9 @@ export class ModelRuntime {
   }
 
   /** The models whose provider has credentials. */
-  getAvailable(): Model[] {
-    const ready = [...this.providers.keys()].filter((id) => this.hasConfiguredAuth(id));
-    return ready.flatMap((id) => this.getModels(id));
+  getAvailable(provider?: string): Model[] {
+    const ids = provider === undefined ? [...this.providers.keys()] : [provider];
+    return ids.filter((id) => this.hasConfiguredAuth(id)).flatMap((id) => this.getModels(id));
   }
 
   getModel(provider: string, id: string): Model | undefined {
@@ -206,8 +217,22 @@ export class ModelRuntime {
     );
   }
 
-  /** Runs any `!command`, and renews a sign-in that is about to expire. */
-  async getAuth({ provider, id = "" }: { provider: string; id?: string }): Promise<RequestAuth> {
+  /**
+   * Runs any `!command`, and renews a sign-in that is about to expire. Without credentials, a
+   * provider's id gets `undefined`, as in pi, and a model an error with the way out.
+   */
+  getAuth(provider: string): Promise<AuthResult | undefined>;
+  getAuth(model: ModelName): Promise<RequestAuth & AuthResult>;
+  async getAuth(wanted: string | ModelName): Promise<AuthResult | undefined> {
+    if (typeof wanted === "string" && !this.hasConfiguredAuth(wanted)) return undefined;
+
+    const model = typeof wanted === "string" ? { provider: wanted } : wanted;
+    const auth = await this.requestAuth(model);
+    return { ...auth, auth, source: this.authSource(model.provider) };
+  }
+
+  /** What `getAuth` gives, without pi's wrapping. */
+  async requestAuth({ provider, id = "" }: ModelName): Promise<RequestAuth> {
     // Another process may have signed in or out since the file was read.
     if (!this.hasConfiguredAuth(provider) || this.isUsingOAuth(provider)) this.credentials.load();
     this.requireAuth({ provider });
@@ -231,9 +256,13 @@ export class ModelRuntime {
     return { ...granted, apiKey, headers };
   }
 
-  /** For this process only. */
-  setRuntimeApiKey(provider: string, key: string): void {
+  /** For this process only. It holds at once. */
+  async setRuntimeApiKey(provider: string, key: string): Promise<void> {
     this.keyring.given.set(provider, key);
+  }
+
+  async removeRuntimeApiKey(provider: string): Promise<void> {
+    this.keyring.given.delete(provider);
   }
 
   /** Adds a provider, or adds to one. Returns a function that takes back just this call. */
@@ -267,6 +296,7 @@ export class ModelRuntime {
   async refresh(
     options?: RefreshOptions,
   ): Promise<{ aborted: boolean; errors: Map<string, Error> }> {
+    if (this.credentials instanceof HostCredentials) await this.credentials.fetch();
     this.reload();
     const errors = await this.added.refresh(options);
     return { aborted: options?.signal?.aborted ?? false, errors };
@@ -291,7 +321,7 @@ export class ModelRuntime {
   async authorize(wanted: Model, options: StreamOptions = {}): Promise<Authorized> {
     const { provider } = wanted;
     let auth: RequestAuth = { apiKey: options.apiKey, headers: {} };
-    if (!auth.apiKey) auth = await this.getAuth(wanted);
+    if (!auth.apiKey) auth = await this.requestAuth(wanted);
 
     const { apiKey, baseUrl } = auth;
     const model = baseUrl ? { ...wanted, baseUrl } : wanted;

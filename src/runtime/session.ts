@@ -1,11 +1,14 @@
 import path from "node:path";
 import { SAFEGUARDS } from "../builtins/index.ts";
 import { SettingsManager } from "../config/settings.ts";
-import type { LoadExtensionsResult } from "../extensions/load.ts";
+import type { EventBus } from "../extensions/bus.ts";
+import { ExtensionLink } from "../extensions/link.ts";
+import { ExtensionSet, isEnabled, type LoadExtensionsResult } from "../extensions/load.ts";
 import {
   FolderResourceLoader,
   type ResourceLoader,
   type ResourceLoaderOptions,
+  type ResourceLoaderReloadOptions,
 } from "../extensions/resource-loader.ts";
 import { ExtensionRunner } from "../extensions/runner.ts";
 import { InstanceSupply } from "../extensions/supply.ts";
@@ -40,6 +43,23 @@ export class DefaultResourceLoader extends FolderResourceLoader {
   }
 }
 
+/** For the `getExtensions` of a loader that has none. Its sessions still get the safeguards. */
+export function createExtensionRuntime(): ExtensionLink {
+  return new ExtensionLink();
+}
+
+/** For the `getExtensions` of a loader that wants the usual ones, and those at some paths. */
+export async function discoverAndLoadExtensions(
+  additionalExtensionPaths: string[],
+  cwd: string,
+  agentDir?: string,
+  eventBus?: EventBus,
+): Promise<LoadExtensionsResult> {
+  const loader = new DefaultResourceLoader({ additionalExtensionPaths, cwd, agentDir, eventBus });
+  await loader.reload();
+  return loader.getExtensions();
+}
+
 /** What a session needs that depends on its directory. */
 export interface AgentSessionServices {
   cwd: string;
@@ -53,6 +73,7 @@ export interface AgentSessionServices {
 
 export interface CreateServicesOptions extends Partial<Omit<AgentSessionServices, "diagnostics">> {
   resourceLoaderOptions?: ResourceLoaderOptions;
+  resourceLoaderReloadOptions?: ResourceLoaderReloadOptions;
   extensionFlagValues?: FlagValues;
 }
 
@@ -101,7 +122,7 @@ export async function createAgentSessionServices(
       agentDir,
       settingsManager,
     });
-    await resourceLoader.reload();
+    await resourceLoader.reload(options.resourceLoaderReloadOptions);
   }
 
   // The caller may want to choose among the extensions' models before there is a session.
@@ -120,7 +141,7 @@ export async function createAgentSessionFromServices(
     throw new Error(unknownLevel(thinkingLevel));
   }
 
-  const instances = await takeInstances(services.resourceLoader);
+  const instances = await takeInstances(services);
   let opened: CreateAgentSessionResult | undefined;
   try {
     opened = openSession(options, instances);
@@ -152,8 +173,16 @@ async function askLocalServers(models: ModelRuntime): Promise<Diagnostic[]> {
   return (await discoverAll(models)).map((message) => ({ type: "warning", message }));
 }
 
-function takeInstances(loader: ResourceLoader): Promise<LoadExtensionsResult> {
-  return InstanceSupply.next(loader.getExtensions(), { take: true });
+async function takeInstances(services: AgentSessionServices): Promise<LoadExtensionsResult> {
+  const { cwd, agentDir, settingsManager, resourceLoader } = services;
+  const loaded = resourceLoader.getExtensions();
+  const isMadeUp = !InstanceSupply.knows(loaded) && loaded.extensions.length === 0;
+  if (!isMadeUp) return InstanceSupply.next(loaded, { take: true });
+
+  // The user's rules hold whatever loader a host brings.
+  const set = new ExtensionSet({ cwd, agentDir, modules: async () => ({}) });
+  const safeguards = SAFEGUARDS.filter((one) => isEnabled(one, settingsManager, []));
+  return set.finish(await set.loadInline(safeguards, []));
 }
 
 function newLog({ cwd, agentDir }: AgentSessionServices): SessionManager {
@@ -192,7 +221,7 @@ function openSession(
     connectExtensions: (own) => new ExtensionRunner(own, instances.extensions, instances.runtime),
     async renewExtensions(own) {
       await resourceLoader.reload({ changedFlags: own.changedFlags });
-      instances = await takeInstances(resourceLoader);
+      instances = await takeInstances(services);
       const refusals = instances.runtime.providers.attachTo(models);
       refusals.push(...(await instances.runtime.providers.lookUp()));
       for (const { type, message } of refusals) own.notice(type, message);

@@ -1,10 +1,11 @@
 import type { SettingsManager } from "../config/settings.ts";
+import type { Dispatch } from "../models/added/types.ts";
 import type { ModelRuntime } from "../models/runtime.ts";
 import type { EntryDraft } from "../protocol/entries.ts";
 import type { AgentSessionEvent, CompactionResult, EventOf } from "../protocol/events.ts";
 import type { AgentMessage, BashResult, ImageContent, UserContent } from "../protocol/messages.ts";
 import type { Model, ScopedModel, ThinkingLevel } from "../protocol/model.ts";
-import type { SlashCommandInfo } from "../protocol/resources.ts";
+import type { PromptTemplate, SlashCommandInfo } from "../protocol/resources.ts";
 import type { NoticeLevel } from "../protocol/ui.ts";
 import type { BashToolResult } from "../tools/bash-result.ts";
 import { AgentView } from "./agent-view.ts";
@@ -12,6 +13,7 @@ import type { BackgroundJobs } from "./background-jobs.ts";
 import type {
   ExtensionBindings,
   FlagValues,
+  ReplacedContext,
   SessionControls,
   SessionExtensions,
 } from "./bindings.ts";
@@ -20,7 +22,7 @@ import type { SessionListener } from "./events.ts";
 import { exportHtml, exportJsonl } from "./export.ts";
 import { Extensions } from "./extensions.ts";
 import type { FrontEnd } from "./front-end.ts";
-import type { CustomMessageInput, HookEvent, InputSource, Mirrored } from "./hooks.ts";
+import type { CustomMessageInput, HookEvent, HookType, InputSource, Mirrored } from "./hooks.ts";
 import type { Inbox, QueuedTexts, QueueMode } from "./inbox.ts";
 import {
   type CustomMessageOptions,
@@ -33,7 +35,7 @@ import type { ModelCommandOptions, UserBashOptions } from "./jobs.ts";
 import type { SessionManager } from "./log/manager.ts";
 import { type ContextUsage, contextUsage, type SessionStats, sessionStats } from "./log/stats.ts";
 import { lastAnswer, promptsOnBranch } from "./log/texts.ts";
-import type { ModelCycleResult } from "./model-choice.ts";
+import type { ChoiceOptions, ModelCycleResult } from "./model-choice.ts";
 import { type NavigateOptions, type NavigateResult, navigateTree } from "./navigate.ts";
 import { createParts, type Inheritance, type PartsConfig, type SessionParts } from "./parts.ts";
 import type { Recorded } from "./recorder.ts";
@@ -49,6 +51,13 @@ export interface AgentSessionConfig extends PartsConfig {
   connectExtensions(session: AgentSession): SessionExtensions;
   /** Reads the resources again before a reload connects. By default the loader's `reload` does. */
   renewExtensions?(session: AgentSession): Promise<void>;
+}
+
+/** pi passes an object. */
+type Origin = InputSource | { source?: InputSource };
+
+function sourceOf(origin: Origin | undefined): InputSource | undefined {
+  return typeof origin === "object" ? origin.source : origin;
 }
 
 /**
@@ -152,13 +161,13 @@ export class AgentSession {
   }
 
   /** Queues a message to follow the current turn's tool calls. */
-  steer(text: string, images?: ImageContent[], source?: InputSource): Promise<Disposition> {
-    return this.intake.enqueue(text, "steer", { images, source });
+  steer(text: string, images?: ImageContent[], from?: Origin): Promise<Disposition> {
+    return this.intake.enqueue(text, "steer", { images, source: sourceOf(from) });
   }
 
   /** Queues a message for when the agent would otherwise stop. */
-  followUp(text: string, images?: ImageContent[], source?: InputSource): Promise<Disposition> {
-    return this.intake.enqueue(text, "followUp", { images, source });
+  followUp(text: string, images?: ImageContent[], from?: Origin): Promise<Disposition> {
+    return this.intake.enqueue(text, "followUp", { images, source: sourceOf(from) });
   }
 
   sendUserMessage(
@@ -292,7 +301,7 @@ export class AgentSession {
     return exportHtml(this.sessionManager, this.cwd, outputPath);
   }
 
-  exportToJsonl(outputPath: string): string {
+  exportToJsonl(outputPath?: string): string {
     return exportJsonl(this.sessionManager, this.cwd, outputPath);
   }
 
@@ -330,26 +339,29 @@ export class AgentSession {
   }
 
   /** Rejects when the model's provider has no credentials. */
-  setModel(model: Model): Promise<void> {
-    return this.parts.choice.setModel(model);
+  setModel(model: Model, options?: ChoiceOptions): Promise<void> {
+    return this.parts.choice.setModel(model, options);
   }
 
   /** `undefined` when there is no other model to go to. */
-  cycleModel(direction: "forward" | "backward" = "forward"): Promise<ModelCycleResult | undefined> {
-    return this.parts.choice.cycleModel(direction);
+  cycleModel(
+    direction: "forward" | "backward" = "forward",
+    options?: ChoiceOptions,
+  ): Promise<ModelCycleResult | undefined> {
+    return this.parts.choice.cycleModel(direction, options);
   }
 
   getAvailableThinkingLevels(): ThinkingLevel[] {
     return this.parts.choice.availableLevels;
   }
 
-  setThinkingLevel(level: ThinkingLevel): void {
-    this.parts.choice.setThinkingLevel(level);
+  setThinkingLevel(level: ThinkingLevel, options?: ChoiceOptions): void {
+    this.parts.choice.setThinkingLevel(level, options);
   }
 
   /** `undefined` when the model cannot think. */
-  cycleThinkingLevel(): ThinkingLevel | undefined {
-    return this.parts.choice.cycleThinkingLevel();
+  cycleThinkingLevel(options?: ChoiceOptions): ThinkingLevel | undefined {
+    return this.parts.choice.cycleThinkingLevel(options);
   }
 
   // Tools, the system prompt and settings.
@@ -415,10 +427,15 @@ export class AgentSession {
   /** Stops all work, lets extensions clean up, and disposes of the session. */
   async shutdown(
     event: HookEvent<"session_shutdown"> = { type: "session_shutdown", reason: "quit" },
+    beforeDispose?: () => void,
   ): Promise<void> {
     await this.stopWork();
     await this.extensions.stop(event);
-    this.dispose();
+    try {
+      beforeDispose?.();
+    } finally {
+      this.dispose();
+    }
   }
 
   dispose(): void {
@@ -433,6 +450,101 @@ export class AgentSession {
     this.parts.state.close();
     this.abortBash();
     return this.abort();
+  }
+
+  // The names by which hosts of pi's SDK know these.
+
+  get state(): AgentView["state"] {
+    return this.agent.state;
+  }
+
+  get isRetrying(): boolean {
+    return this.phase === "retrying";
+  }
+
+  get retryAttempt(): number {
+    return this.parts.state.retryAttempt;
+  }
+
+  /** One that a run has started ends with its run. */
+  abortCompaction(): void {
+    if (this.isCompacting) void this.abort();
+  }
+
+  abortBranchSummary(): void {
+    if (this.phase === "navigating") void this.abort();
+  }
+
+  get pendingMessageCount(): number {
+    return this.getSteeringMessages().length + this.getFollowUpMessages().length;
+  }
+
+  getSteeringMessages(): string[] {
+    return this.queue.texts().steering;
+  }
+
+  getFollowUpMessages(): string[] {
+    return this.queue.texts().followUp;
+  }
+
+  get isBashRunning(): boolean {
+    return this.parts.jobs.hasUserCommand;
+  }
+
+  get hasPendingBashMessages(): boolean {
+    return this.queue.asides.some(({ role }) => role === "bashExecution");
+  }
+
+  recordBashResult(command: string, result: BashResult, options: UserBashOptions = {}): void {
+    this.parts.jobs.record(command, result, options.excludeFromContext);
+  }
+
+  /** Does nothing, as the context always follows the log. */
+  refreshContext(): void {}
+
+  get routedModel(): Dispatch | undefined {
+    return this.parts.choice.routed;
+  }
+
+  supportsThinking(): boolean {
+    return this.model?.reasoning ?? false;
+  }
+
+  getToolDefinition(name: string): SessionTool | undefined {
+    return this.toolbox.find(name);
+  }
+
+  getCallableToolNames(): string[] {
+    const tools = this.toolbox.all().map(({ definition }) => definition);
+    return tools.filter((tool) => this.toolbox.isCallable(tool)).map(({ name }) => name);
+  }
+
+  get promptTemplates(): PromptTemplate[] {
+    return this.resourceLoader.getPrompts().prompts;
+  }
+
+  get steeringMode(): QueueMode {
+    return this.settingsManager.current.steeringMode;
+  }
+
+  get followUpMode(): QueueMode {
+    return this.settingsManager.current.followUpMode;
+  }
+
+  get autoCompactionEnabled(): boolean {
+    return this.settingsManager.current.compaction.enabled;
+  }
+
+  get autoRetryEnabled(): boolean {
+    return this.settingsManager.current.retry.enabled;
+  }
+
+  hasExtensionHandlers(type: string): boolean {
+    return this.parts.hooks.has(type as HookType);
+  }
+
+  createReplacedSessionContext(): ReplacedContext {
+    return this.extensionRunner.replacedContext();
   }
 
   // Released programs may reach the parts by these names.

@@ -27,20 +27,38 @@ export interface ExtensionBindings {
   onError?(error: ExtensionError): void;
   /** An extension asks the program to quit. */
   shutdownHandler?(): void;
+  /** Accepted from hosts of pi's SDK, and unused: commands reach the session's host directly. */
+  commandContextActions?: object;
+}
+
+/** A command's `ctx` for a session that has just replaced another. `extensions/` fills it in. */
+// biome-ignore lint/suspicious/noEmptyInterface: only an interface can be added to.
+export interface ReplacedContext {}
+
+export interface Continued {
+  /** Runs once the new session has been bound. */
+  withSession?(ctx: ReplacedContext): unknown;
 }
 
 /** Replacing the session, which only its host can do. */
 export interface SessionControls {
   readonly session: object;
-  newSession(options?: {
-    parentSession?: string;
-    setup?(log: SessionManager): Promise<void>;
-  }): Promise<{ cancelled: boolean }>;
-  switchSession(file: string, options?: { cwdOverride?: string }): Promise<{ cancelled: boolean }>;
+  newSession(
+    options?: Continued & { parentSession?: string; setup?(log: SessionManager): Promise<void> },
+  ): Promise<{ cancelled: boolean }>;
+  switchSession(
+    file: string,
+    options?: Continued & { cwdOverride?: string },
+  ): Promise<{ cancelled: boolean }>;
   fork(
     entryId: string,
-    options?: { position?: "before" | "at" },
+    options?: Continued & { position?: "before" | "at" },
   ): Promise<{ cancelled: boolean; selectedText?: string }>;
+}
+
+/** An extension's command, as hosts of pi's SDK list it. */
+export interface ResolvedCommand extends SlashCommandInfo {
+  invocationName: string;
 }
 
 /** Something that an extension lets clients ask for, as an RPC command. */
@@ -53,7 +71,10 @@ export interface ExtensionOperation {
 /** A session's loaded extensions, as far as the session needs to know them. */
 export interface SessionExtensions extends Hooks {
   toolContext(): ToolContext;
+  replacedContext(): ReplacedContext;
   commands(): SlashCommandInfo[];
+  getRegisteredCommands(): ResolvedCommand[];
+  getCommand(name: string): ResolvedCommand | undefined;
   /** Never rejects: a failing command is reported. */
   runCommand(name: string, args: string): Promise<void>;
   findOperation(name: string): ExtensionOperation | undefined;

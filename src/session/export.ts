@@ -35,7 +35,11 @@ function isWebPage(file: string): boolean {
 }
 
 /** The active branch, as a session file of its own. */
-export function exportJsonl(log: SessionManager, cwd: string, outputPath: string): string {
+export function exportJsonl(
+  log: SessionManager,
+  cwd: string,
+  outputPath = `pink-session-${log.getSessionId()}.jsonl`,
+): string {
   const content = serializeSession([log.getHeader(), ...log.getBranch()]);
   return save(log, resolvePath(cwd, outputPath), content, (file) => isCopyOf(log, file));
 }

@@ -1,9 +1,10 @@
 import { existsSync } from "node:fs";
 import { messageOf } from "../protocol/entries.ts";
 import { textOf } from "../protocol/messages.ts";
+import type { Diagnostic } from "../protocol/resources.ts";
 import { resolvePath } from "../support/paths.ts";
 import type { AgentSession } from "./agent-session.ts";
-import type { SessionControls } from "./bindings.ts";
+import type { Continued, SessionControls } from "./bindings.ts";
 import type { HookEvent, ReplaceReason } from "./hooks.ts";
 import { SessionManager } from "./log/manager.ts";
 import { openSession } from "./log/open.ts";
@@ -17,9 +18,20 @@ export interface SessionTarget {
   previous?: AgentSession;
 }
 
+/** What a factory says of the session that it has made. */
+interface Remarks {
+  diagnostics?: Diagnostic[];
+  modelFallbackMessage?: string;
+}
+
 export type CreateAgentSessionRuntimeFactory = (
   target: SessionTarget,
-) => Promise<{ session: AgentSession }>;
+) => Promise<Remarks & { session: AgentSession }>;
+
+type Services = Pick<
+  AgentSession,
+  "cwd" | "agentDir" | "modelRuntime" | "settingsManager" | "resourceLoader"
+> & { diagnostics: Diagnostic[] };
 
 type Outcome = { cancelled: boolean };
 type Question = HookEvent<"session_before_switch" | "session_before_fork">;
@@ -32,11 +44,15 @@ type OpenLog = (
 /** Holds the current session, and replaces it on new, resume, fork and import. */
 export class AgentSessionRuntime implements SessionControls {
   private bind: (session: AgentSession) => void | Promise<void> = () => {};
+  private beforeInvalidate: (() => void) | undefined;
+  /** The logs of sessions that were left before their first prompt, by the file they would have. */
+  private readonly unwritten = new Map<string, SessionManager>();
   private replacing: Promise<unknown> | undefined;
 
   constructor(
     private current: AgentSession,
     private readonly create: CreateAgentSessionRuntimeFactory,
+    private remarks: Remarks = {},
   ) {
     current.controls = this;
   }
@@ -47,6 +63,31 @@ export class AgentSessionRuntime implements SessionControls {
 
   get cwd(): string {
     return this.current.cwd;
+  }
+
+  get services(): Services {
+    const { cwd, agentDir, modelRuntime, settingsManager, resourceLoader } = this.current;
+    const { diagnostics } = this;
+    return { cwd, agentDir, modelRuntime, settingsManager, resourceLoader, diagnostics };
+  }
+
+  /** The factory's. pink's own arrive as `notice` events. */
+  get diagnostics(): Diagnostic[] {
+    return this.remarks.diagnostics ?? [];
+  }
+
+  get modelFallbackMessage(): string | undefined {
+    return this.remarks.modelFallbackMessage;
+  }
+
+  /** As `attach`, but only for later sessions. */
+  setRebindSession(bind: (session: AgentSession) => void | Promise<void> = () => {}): void {
+    this.bind = bind;
+  }
+
+  /** `listener` runs after a session's `session_shutdown`, while its extensions can still act. */
+  setBeforeSessionInvalidate(listener?: () => void): void {
+    this.beforeInvalidate = listener;
   }
 
   /** Calls `bind` with this session and each later one. `connect` is the usual way to do that. */
@@ -66,19 +107,26 @@ export class AgentSessionRuntime implements SessionControls {
   }
 
   newSession(options: Parameters<SessionControls["newSession"]>[0] = {}): Promise<Outcome> {
-    return this.replace("new", { type: "session_before_switch", reason: "new" }, async (log) => {
+    const question = { type: "session_before_switch", reason: "new" } as const;
+    return this.replace("new", question, options, async (log) => {
       const fresh = log.copyBranch(null, options.parentSession);
       await options.setup?.(fresh);
       return fresh;
     });
   }
 
-  async switchSession(file: string, options: { cwdOverride?: string } = {}): Promise<Outcome> {
+  async switchSession(
+    file: string,
+    options: Continued & { cwdOverride?: string } = {},
+  ): Promise<Outcome> {
+    const unwritten = !existsSync(file) && this.unwritten.get(file);
+    if (unwritten) return this.resume(file, options, () => unwritten);
+
     const target = this.existingFile(file);
     const { mode, uiContext } = this.current.frontEnd.bindings;
     const dialogs = mode === "tui" ? uiContext : undefined;
 
-    return this.resume(target, (log) => {
+    return this.resume(target, options, (log) => {
       const { cwd } = this;
       const sessionDir = log.getCustomSessionDir();
       if (options.cwdOverride) {
@@ -89,10 +137,10 @@ export class AgentSessionRuntime implements SessionControls {
   }
 
   /** Goes on in a copy of a session file, which itself stays as it is. */
-  async importFromJsonl(file: string): Promise<Outcome> {
+  async importFromJsonl(file: string, cwdOverride?: string): Promise<Outcome> {
     const target = this.existingFile(file);
-    return this.resume(target, (log) => {
-      const itsOwn = SessionManager.open(target).getCwd();
+    return this.resume(target, {}, (log) => {
+      const itsOwn = resolvePath(this.cwd, cwdOverride ?? SessionManager.open(target).getCwd());
       const cwd = existsSync(itsOwn) ? itsOwn : this.cwd;
       return SessionManager.forkFrom(target, cwd, log.getCustomSessionDir());
     });
@@ -101,11 +149,12 @@ export class AgentSessionRuntime implements SessionControls {
   /** A new session that ends just before a prompt, whose text is returned, or `at` any entry. */
   async fork(
     entryId: string,
-    { position = "before" }: { position?: "before" | "at" } = {},
+    options: Continued & { position?: "before" | "at" } = {},
   ): Promise<Outcome & { selectedText?: string }> {
+    const { position = "before" } = options;
     const entry = this.current.sessionManager.requireEntry(entryId);
     const forkAt = (leafId: string | null): Promise<Outcome> =>
-      this.replace("fork", { type: "session_before_fork", entryId, position }, (log) =>
+      this.replace("fork", { type: "session_before_fork", entryId, position }, options, (log) =>
         log.copyBranch(leafId, log.getSessionFile()),
       );
     if (position === "at") return forkAt(entryId);
@@ -130,7 +179,7 @@ export class AgentSessionRuntime implements SessionControls {
   }
 
   dispose(): Promise<void> {
-    return this.current.shutdown();
+    return this.current.shutdown(undefined, this.beforeInvalidate);
   }
 
   private existingFile(typed: string): string {
@@ -139,13 +188,19 @@ export class AgentSessionRuntime implements SessionControls {
     return file;
   }
 
-  private resume(targetSessionFile: string, open: OpenLog): Promise<Outcome> {
+  private resume(targetSessionFile: string, options: Continued, open: OpenLog): Promise<Outcome> {
     const reason = "resume";
-    return this.replace(reason, { type: "session_before_switch", reason, targetSessionFile }, open);
+    const question = { type: "session_before_switch", reason, targetSessionFile } as const;
+    return this.replace(reason, question, options, open);
   }
 
   /** One replacement at a time. */
-  private replace(reason: ReplaceReason, question: Question, open: OpenLog): Promise<Outcome> {
+  private async replace(
+    reason: ReplaceReason,
+    question: Question,
+    { withSession }: Continued,
+    open: OpenLog,
+  ): Promise<Outcome> {
     const turn = this.replacing ?? Promise.resolve();
     const outcome = turn.then(() => this.tryToReplace(reason, question, open));
 
@@ -154,7 +209,10 @@ export class AgentSessionRuntime implements SessionControls {
     };
     const over = outcome.then(finish, finish);
     this.replacing = over;
-    return outcome;
+
+    const { cancelled } = await outcome;
+    if (!cancelled) await withSession?.(this.current.createReplacedSessionContext());
+    return { cancelled };
   }
 
   /** The old session is disturbed only once the new one exists, so a failure costs nothing. */
@@ -176,7 +234,7 @@ export class AgentSessionRuntime implements SessionControls {
     if (!sessionManager) return { cancelled: true };
 
     const previousSessionFile = previous.sessionFile;
-    const { session } = await this.create({
+    const { session, ...remarks } = await this.create({
       cwd: sessionManager.getCwd(),
       agentDir: previous.agentDir,
       sessionManager,
@@ -185,10 +243,17 @@ export class AgentSessionRuntime implements SessionControls {
     });
 
     const targetSessionFile = session.sessionFile;
-    await previous.shutdown({ type: "session_shutdown", reason, targetSessionFile });
+    const farewell = { type: "session_shutdown", reason, targetSessionFile } as const;
+    await previous.shutdown(farewell, this.beforeInvalidate);
     for (const [name, value] of previous.changedFlags) session.changedFlags.set(name, value);
 
+    if (targetSessionFile) this.unwritten.delete(targetSessionFile);
+    if (previousSessionFile && !existsSync(previousSessionFile)) {
+      this.unwritten.set(previousSessionFile, previous.sessionManager);
+    }
+
     this.current = session;
+    this.remarks = remarks;
     session.controls = this;
     await this.bind(session);
     return { cancelled: false };
@@ -199,5 +264,6 @@ export async function createAgentSessionRuntime(
   create: CreateAgentSessionRuntimeFactory,
   target: SessionTarget,
 ): Promise<AgentSessionRuntime> {
-  return new AgentSessionRuntime((await create(target)).session, create);
+  const { session, ...remarks } = await create(target);
+  return new AgentSessionRuntime(session, create, remarks);
 }

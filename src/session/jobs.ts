@@ -86,6 +86,24 @@ export class Jobs {
     }
   }
 
+  get hasUserCommand(): boolean {
+    return this.userCommands.size > 0;
+  }
+
+  /** Adds a command that was run for the user to the conversation. */
+  record(command: string, result: BashResult, excludeFromContext = false): BashExecutionMessage {
+    const timestamp = Date.now();
+    const message = {
+      role: "bashExecution" as const,
+      command,
+      ...result,
+      excludeFromContext,
+      timestamp,
+    };
+    this.parts.inbox.addAside(message);
+    return message;
+  }
+
   abortUserCommands(): void {
     for (const controller of this.userCommands) controller.abort();
   }
@@ -106,7 +124,7 @@ export class Jobs {
   }
 
   private async runAndRecord(wanted: UserCommand, signal: AbortSignal): Promise<BashResult> {
-    const { events, inbox } = this.parts;
+    const { events } = this.parts;
     const { command, excludeFromContext = false } = wanted;
     const taken = await this.offerToExtensions(command, excludeFromContext);
     const operations = taken.operations ?? wanted.operations;
@@ -115,9 +133,7 @@ export class Jobs {
     let message: BashExecutionMessage | undefined;
     try {
       const result = taken.result ?? (await this.run({ ...wanted, operations }, signal));
-      const timestamp = Date.now();
-      message = { role: "bashExecution", command, ...result, excludeFromContext, timestamp };
-      inbox.addAside(message);
+      message = this.record(command, result, excludeFromContext);
       return result;
     } finally {
       events.emit({ type: "bash_execution_end", message });

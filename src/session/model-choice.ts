@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import type { SettingsManager } from "../config/settings.ts";
 import { isVirtual, latestDispatch } from "../models/added/route.ts";
+import type { Dispatch } from "../models/added/types.ts";
 import type { ModelRuntime } from "../models/runtime.ts";
 import { clampThinkingLevel, supportedThinkingLevels } from "../models/thinking.ts";
 import {
@@ -25,6 +26,11 @@ export interface ModelCycleResult {
   model: Model;
   thinkingLevel: ThinkingLevel;
   isScoped: boolean;
+}
+
+export interface ChoiceOptions {
+  /** Also saves the choice as the default for new sessions. */
+  persist?: boolean;
 }
 
 interface ChoiceParts {
@@ -56,11 +62,18 @@ export class ModelChoice {
 
   /** A virtual model has the limits of the real one that answered last. */
   get model(): Model | undefined {
-    const { selected, parts } = this;
+    const { selected } = this;
     if (!selected || !isVirtual(selected)) return selected;
 
-    const real = latestDispatch(parts.models, parts.log.getContext().messages)?.model ?? selected;
+    const real = this.routed?.model ?? selected;
     return { ...selected, contextWindow: real.contextWindow, maxTokens: real.maxTokens };
+  }
+
+  /** The real model that answered last for a virtual one. */
+  get routed(): Dispatch | undefined {
+    const { selected, parts } = this;
+    if (!selected || !isVirtual(selected)) return undefined;
+    return latestDispatch(parts.models, parts.log.getContext().messages);
   }
 
   /** The level in force: the nearest to the wanted one that the model supports. */
@@ -86,11 +99,14 @@ export class ModelChoice {
     return this.selected;
   }
 
-  setModel(model: Model): Promise<void> {
-    return this.switchTo({ model }, "set");
+  setModel(model: Model, options?: ChoiceOptions): Promise<void> {
+    return this.switchTo({ model }, "set", options);
   }
 
-  async cycleModel(direction: "forward" | "backward"): Promise<ModelCycleResult | undefined> {
+  async cycleModel(
+    direction: "forward" | "backward",
+    options?: ChoiceOptions,
+  ): Promise<ModelCycleResult | undefined> {
     const { models } = this.parts;
     const scoped = this.scopedModels.filter(({ model }) =>
       models.hasConfiguredAuth(model.provider),
@@ -103,21 +119,22 @@ export class ModelChoice {
     const next = cycle.at(direction === "forward" ? (at + 1) % cycle.length : Math.max(at, 0) - 1);
     if (!next || next === cycle[at]) return undefined;
 
-    await this.switchTo(next, "cycle");
+    await this.switchTo(next, "cycle", options);
     return { model: next.model, thinkingLevel: this.thinkingLevel, isScoped };
   }
 
-  setThinkingLevel(level: ThinkingLevel): void {
+  setThinkingLevel(level: ThinkingLevel, options?: ChoiceOptions): void {
     if (!isThinkingLevel(level)) throw new Error(unknownLevel(level));
+    if (options?.persist) this.parts.settings.setDefaultThinkingLevel(level);
     void this.select(this.selected, level);
   }
 
-  cycleThinkingLevel(): ThinkingLevel | undefined {
+  cycleThinkingLevel(options?: ChoiceOptions): ThinkingLevel | undefined {
     const levels = this.availableLevels;
     const next = levels[(levels.indexOf(this.thinkingLevel) + 1) % levels.length];
     if (!this.selected?.reasoning || !next) return undefined;
 
-    this.setThinkingLevel(next);
+    this.setThinkingLevel(next, options);
     return next;
   }
 
@@ -147,10 +164,15 @@ export class ModelChoice {
     if (wasListed && this.selected === before) this.selected = listed() ?? before;
   }
 
-  private async switchTo(next: ScopedModel, source: "set" | "cycle"): Promise<void> {
+  private async switchTo(
+    next: ScopedModel,
+    source: "set" | "cycle",
+    options?: ChoiceOptions,
+  ): Promise<void> {
     const { models, settings, events, hooks } = this.parts;
     const { model } = next;
     models.requireAuth(model);
+    if (options?.persist) settings.setDefaultModelAndProvider(model.provider, model.id);
 
     const previousModel = this.selected;
     const ownLevel = next.thinkingLevel ?? settings.current.modelThinkingLevels?.[modelKey(model)];

@@ -21,6 +21,8 @@ export interface Activity {
 export class RunState {
   /** Ends the present wait before a retry. */
   retryWait: AbortController | undefined;
+  /** The number of the retry that the present run is at, or 0. */
+  retryAttempt = 0;
   private current: Activity | undefined;
   private isClosing = false;
   private readonly tasks = new Set<Promise<unknown>>();
@@ -73,6 +75,7 @@ export class RunState {
       .then(work)
       .finally(() => {
         this.current = undefined;
+        this.retryAttempt = 0;
         this.onIdle();
       });
 

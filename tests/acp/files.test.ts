@@ -136,6 +136,23 @@ test("a buffer that is behind an undo does not bring the change back", async () 
   expect(box.read("a.txt")).toBe("green\n");
 });
 
+test("a sub-agent works on unsaved text, and its question shows its own call", async () => {
+  const script = [
+    { calls: [["agent", { prompt: "work" }]] },
+    read(),
+    edit("typed", "edited"),
+    "ok",
+  ];
+  const settings = { permissions: { ask: ["edit"] } };
+  const setUp = { unsaved: "red\ntyped\n", script, settings };
+  const { editor, box } = await editing(setUp, { args: ["--tools", "+agent"] });
+
+  await editor.prompt("go");
+  expect(box.sent(2).at(-1).content).toContain("typed");
+  expect(editor.questions.at(-1).toolCall.title).toContain("a.txt");
+  expect(editor.written.at(-1)).toBe("red\nedited\n");
+});
+
 test("new files go through the editor; those elsewhere or in another encoding do not", async () => {
   const saved = Buffer.from("r\xe9d red\n", "latin1");
   const script = [edit("red", "blue"), write("outside", "../b.txt"), write("inside", "new/c.txt")];

@@ -88,6 +88,9 @@ export class AgentRun implements SessionExtensions {
   // An agent has no commands or operations, and its tools get no `ctx`.
   toolContext = (): ToolContext => undefined as unknown as ToolContext;
   commands = (): never[] => [];
+  getRegisteredCommands = (): never[] => [];
+  getCommand = (): undefined => undefined;
+  replacedContext = (): never => undefined as never;
   runCommand = async (): Promise<void> => {};
   findOperation = (): undefined => undefined;
   disconnect(): void {}

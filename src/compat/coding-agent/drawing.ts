@@ -46,9 +46,6 @@ export function truncateToVisualLines(
   return { visualLines, skippedCount };
 }
 
-/** The theme is ready without it, and an extension does not get to change the user's this way. */
-export function initTheme(): void {}
-
 function ink(token: string): Paint {
   return (text) => theme.fg(token, text);
 }

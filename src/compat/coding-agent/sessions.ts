@@ -63,9 +63,12 @@ export function resolveCliModel(options: {
   }
 }
 
+type Registry = ReturnType<typeof modelRegistryOf>;
+
 /** `ctx.modelRegistry` for any runtime. What is registered through it lasts as that does. */
-export class ModelRegistry {
+export class ModelRegistry extends (class {} as new () => Registry) {
   constructor(runtime: ModelRuntime) {
+    super();
     const providers = new OfferedProviders();
     providers.attachTo(runtime);
     Object.assign(this, modelRegistryOf(runtime, { providers, scope: new Scope() }));

@@ -1,63 +1,17 @@
 import { randomUUID } from "node:crypto";
-import path from "node:path";
 import * as oauth from "oauth4webapi";
-import { readJsonFile, updateJsonFile } from "../../support/json-file.ts";
-import { isRecord } from "../../support/schema.ts";
+import { updateJsonFile } from "../../support/json-file.ts";
 import type { Credential } from "../credentials.ts";
 import { fetchJson } from "../fetch-json.ts";
 import { describeOAuthError, type OAuthService, signIn } from "./oauth.ts";
 import { Cancelled, type Interaction, listenForRedirect } from "./redirect.ts";
-
-/** What we know of a service, and what sign-in.json says of it. */
-interface ServiceConfig extends Partial<OAuthService> {
-  /** Names this installation to OpenAI. */
-  hostId?: string;
-}
-
-const PLAN_SCOPE = "chatgpt.tokens.use.direct";
-/** Asks OpenAI to register a client. */
-const UNREGISTERED_CLIENT = "dynamic_agent_client";
-
-/**
- * None has a client id that belongs to another product. Where there is none, the user supplies
- * their own.
- */
-const SERVICES: Record<string, ServiceConfig> = {
-  openai: {
-    clientId: UNREGISTERED_CLIENT,
-    issuer: "https://auth.openai.com",
-    authorizeUrl: "https://auth.openai.com/api/accounts/authorize",
-    tokenUrl: "https://auth.openai.com/api/accounts/oauth/token",
-    scope: `openid profile email offline_access resource.invoke ${PLAN_SCOPE}`,
-    resource: "https://api.openai.com/v1",
-  },
-  openrouter: {
-    authorizeUrl: "https://openrouter.ai/auth",
-    tokenUrl: "https://openrouter.ai/api/v1/auth/keys",
-  },
-  "github-copilot": {
-    deviceUrl: "https://github.com/login/device/code",
-    tokenUrl: "https://github.com/login/oauth/access_token",
-    scope: "read:user",
-  },
-  xai: { issuer: "https://auth.x.ai", scope: "openid offline_access api:access" },
-  radius: { issuer: "https://radius.pi.dev" },
-};
-
-function configFile(agentDir: string): string {
-  return path.join(agentDir, "sign-in.json");
-}
-
-function serviceOf(agentDir: string, provider: string): ServiceConfig | undefined {
-  const builtIn = SERVICES[provider];
-  const own = readJsonFile(configFile(agentDir))[provider];
-  if (!isRecord(own)) return builtIn;
-  return { ...builtIn, ...own };
-}
-
-export function hasAccountSignIn(agentDir: string, provider: string): boolean {
-  return serviceOf(agentDir, provider) !== undefined;
-}
+import {
+  configFile,
+  PLAN_SCOPE,
+  type ServiceConfig,
+  serviceOf,
+  UNREGISTERED_CLIENT,
+} from "./services.ts";
 
 export async function signInWithAccount(
   agentDir: string,

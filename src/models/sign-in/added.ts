@@ -30,8 +30,13 @@ export async function signInWithAdded(
 }
 
 function talkOver(interaction: Interaction & { signal: AbortSignal }): SignInTalk {
+  const { host, signal } = interaction;
+  if (host) {
+    return { signal, notify: (event) => host.notify(event), prompt: (one) => host.prompt(one) };
+  }
+
   return {
-    signal: interaction.signal,
+    signal,
     notify: (event) => show(event, interaction),
     async prompt(prompt) {
       const answer = await ask(prompt, interaction);

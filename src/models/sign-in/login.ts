@@ -3,12 +3,13 @@ import type { Credential } from "../credentials.ts";
 import { isLocalProvider } from "../providers.ts";
 import type { ModelRuntime } from "../runtime.ts";
 import { requireProvider } from "../select.ts";
-import { hasAccountSignIn, signInWithAccount } from "./accounts.ts";
+import { signInWithAccount } from "./accounts.ts";
 import { signInWithAdded } from "./added.ts";
 import { hasChain, withVariables } from "./cloud.ts";
 import { askForKey } from "./key.ts";
 import { Cancelled, type Interaction } from "./redirect.ts";
 import { connectServer } from "./server.ts";
+import { hasAccount } from "./services.ts";
 
 export interface LoginRequest {
   provider: string;
@@ -80,11 +81,6 @@ async function saveCredential(
   await runtime.credentials.set(provider, credential);
   await runtime.refresh({ providers: [provider], signal: interaction.signal });
   return true;
-}
-
-function hasAccount(runtime: ModelRuntime, provider: string): boolean {
-  if (runtime.added.authOf(provider)?.oauth) return true;
-  return hasAccountSignIn(runtime.agentDir, provider);
 }
 
 function isForServer({ provider, method, key, baseUrl }: LoginRequest): boolean {

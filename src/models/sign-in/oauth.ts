@@ -184,7 +184,7 @@ async function deviceFlow(
   const device = await oauth.processDeviceAuthorizationResponse(server, client, response);
 
   const instruction = `Enter the code ${device.user_code} at this address:`;
-  await showAddress(device.verification_uri, instruction, interaction);
+  await showAddress(device.verification_uri, instruction, interaction, device.user_code);
 
   const tokens = await pollForTokens(server, client, device, interaction.signal);
   return { tokens, clientId };

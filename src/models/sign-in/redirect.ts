@@ -3,12 +3,15 @@ import type { Server, ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
 import type { Dialogs } from "../../protocol/ui.ts";
 import { withDeadline } from "../../support/abort.ts";
+import type { SignInTalk } from "../added/types.ts";
 
 export interface Interaction {
   dialogs: Dialogs;
   signal?: AbortSignal;
   /** False leaves the browser alone, and only shows the address. */
   browser?: boolean;
+  /** An SDK host, which is handed addresses and codes to show in its own way. */
+  host?: Omit<SignInTalk, "signal">;
 }
 
 export interface RedirectListener {
@@ -36,11 +39,15 @@ const SIGN_IN_LIMIT_MS = 10 * 60 * 1000;
 export async function showAddress(
   url: string,
   instruction: string,
-  { dialogs, browser }: Interaction,
+  { dialogs, browser, host }: Interaction,
+  userCode?: string,
 ): Promise<void> {
   if (!/^https?:\/\//.test(url)) {
     throw new Error("The service gave a sign-in address that is not a web page.");
   }
+  if (host && userCode) return host.notify({ type: "device_code", userCode, verificationUri: url });
+  if (host) return host.notify({ type: "auth_url", url, instructions: instruction });
+
   dialogs.notify(`${instruction}\n${url}`);
   if (browser === false || process.env.SSH_CONNECTION) return;
 

@@ -19,6 +19,7 @@ interface OpenCall {
   effects: ToolEffects;
   /** What the editor was told first. */
   heading: acp.ToolCall;
+  isRunning?: boolean;
   diffs?: acp.ToolCallContent[];
 }
 
@@ -48,7 +49,7 @@ export class ToolCalls {
 
   /** The call as a question about it shows it, with the diff that it would make. */
   async proposal(id: string, signal?: AbortSignal): Promise<acp.ToolCall | undefined> {
-    const open = this.open.get(id);
+    const open = this.admitting(id);
     if (!open) return undefined;
 
     const { heading, effects } = open;
@@ -68,8 +69,9 @@ export class ToolCalls {
 
   /** The call is about to run. Returns what to do once it has, to learn what it changed. */
   run(id: string, writes: string[]): () => void {
-    const open = this.open.get(id);
+    const open = this.admitting(id);
     if (!open) return () => {};
+    open.isRunning = true;
     this.update(open, { status: "in_progress" });
 
     const before = writes
@@ -102,6 +104,12 @@ export class ToolCalls {
   /** A history may hold calls that never got a result. */
   abandonOpen(): void {
     for (const id of this.open.keys()) this.abandon(id);
+  }
+
+  /** A sub-agent's call may have the id of the running call that it works for. */
+  private admitting(id: string): OpenCall | undefined {
+    const open = this.open.get(id);
+    return open?.isRunning ? undefined : open;
   }
 
   private abandon(id: string): void {

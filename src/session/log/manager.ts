@@ -9,6 +9,7 @@ import {
   defaultSessionDir,
   describeSessions,
   type ListProgress,
+  peekHeader,
   type SessionInfo,
   sessionFiles,
 } from "./listing.ts";
@@ -45,7 +46,7 @@ export class SessionManager extends SessionTree {
   readonly warnings: string[];
   /** Hears about trouble with saving. */
   onNotice: (level: NoticeLevel, message: string) => void = () => {};
-  private readonly log: LogFile | undefined;
+  private log: LogFile | undefined;
   private readonly sessionDir: string | undefined;
 
   private constructor(
@@ -57,17 +58,7 @@ export class SessionManager extends SessionTree {
     super(entries);
     this.warnings = storage?.stored?.warnings ?? [];
     this.sessionDir = storage?.sessionDir && path.resolve(storage.sessionDir);
-    if (!storage) return;
-
-    const owner = {
-      records: () => [this.header, ...this.entries],
-      report: (level: NoticeLevel, message: string) => this.onNotice(level, message),
-      moveAside: () => {
-        this.header = newHeader(this.cwd, { parentSession: this.getSessionFile() });
-        return this.newPath();
-      },
-    };
-    this.log = new LogFile(storage.file ?? this.newPath(), owner, storage.stored);
+    if (storage) this.attachFile(storage.file ?? this.newPath(), storage.stored);
   }
 
   static create(cwd: string, sessionDir?: string, options?: NewSessionOptions): SessionManager {
@@ -122,6 +113,13 @@ export class SessionManager extends SessionTree {
     return copy.savedIfBegun();
   }
 
+  /** The file of one of a folder's sessions. */
+  static findById(cwd: string, id: string, sessionDir?: string): string | undefined {
+    const here = path.resolve(cwd);
+    const files = sessionFiles(here, sessionDir);
+    return files.find((file) => peekHeader(file).id === id && belongsTo(file, here));
+  }
+
   static list(cwd: string, sessionDir?: string, onProgress?: ListProgress): Promise<SessionInfo[]> {
     const here = path.resolve(cwd);
     const files = sessionFiles(here, sessionDir).filter((file) => belongsTo(file, here));
@@ -154,6 +152,24 @@ export class SessionManager extends SessionTree {
     return copy.savedIfBegun();
   }
 
+  // These three turn this manager into another session's, and leave the present file as it is. An
+  // AgentSession does not hear of that: replace a running one through AgentSessionRuntime.
+
+  /** Returns the new file, as does `newSession`. */
+  createBranchedSession(leafId: string): string | undefined {
+    this.requireEntry(leafId);
+    return this.become(this.copyBranch(leafId, this.getSessionFile()));
+  }
+
+  newSession(options?: NewSessionOptions): string | undefined {
+    if (!this.log) return this.become(SessionManager.inMemory(this.cwd, options));
+    return this.become(SessionManager.create(this.cwd, this.sessionDir, options));
+  }
+
+  setSessionFile(file: string): void {
+    this.become(SessionManager.open(file, this.sessionDir, this.cwd));
+  }
+
   getHeader(): SessionHeader {
     return this.header;
   }
@@ -178,6 +194,10 @@ export class SessionManager extends SessionTree {
     return this.sessionDir;
   }
 
+  usesDefaultSessionDir(): boolean {
+    return this.getSessionDir() === defaultSessionDir(this.cwd);
+  }
+
   isPersisted(): boolean {
     return this.log !== undefined;
   }
@@ -195,6 +215,32 @@ export class SessionManager extends SessionTree {
     if (!this.log) return;
     const isDurable = isFrom("user", entry);
     if (this.log.isStarted || beginsConversation(entry)) this.log.append(line, isDurable);
+  }
+
+  private attachFile(file: string, stored?: StoredSession): void {
+    const owner = {
+      records: () => [this.header, ...this.entries],
+      report: (level: NoticeLevel, message: string) => this.onNotice(level, message),
+      moveAside: () => {
+        this.header = newHeader(this.cwd, { parentSession: this.getSessionFile() });
+        return this.newPath();
+      },
+    };
+    this.log = new LogFile(file, owner, stored);
+  }
+
+  /** Goes on as a session that `other` has begun, and that nobody else holds. */
+  private become(other: SessionManager): string | undefined {
+    this.flush();
+    if (this.log?.isBehind) throw new Error(`${this.log.path} is not saved yet. Free some space.`);
+
+    this.header = other.header;
+    this.restart(other.entries);
+    this.warnings.push(...other.warnings);
+
+    const file = other.getSessionFile();
+    if (file) this.attachFile(file, existsSync(file) ? readSession(file) : undefined);
+    return file;
   }
 
   private savedIfBegun(): this {

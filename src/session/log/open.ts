@@ -13,8 +13,7 @@ const IDS_NAMED = 5;
 
 /** The session of this directory that has exactly this id. */
 export function findSessionById(id: string, { cwd, sessionDir }: SessionPlace): string | undefined {
-  const files = sessionFiles(cwd, sessionDir);
-  return files.find((file) => peekHeader(file).id === id && belongsTo(file, cwd));
+  return SessionManager.findById(cwd, id, sessionDir);
 }
 
 /** Finds a session by the start of its id: among this directory's sessions, then among all. */

@@ -34,6 +34,16 @@ export class SessionTree {
     return entry;
   }
 
+  /** Drops every entry, and takes these. */
+  protected restart(entries: readonly SessionEntry[]): void {
+    this.entries.length = 0;
+    this.byId.clear();
+    this.labels.clear();
+    this.name = undefined;
+    this.branch(null);
+    for (const entry of entries) this.insert(entry);
+  }
+
   protected commit(entry: SessionEntry): void {
     this.insert(entry);
   }
@@ -83,6 +93,16 @@ export class SessionTree {
 
   appendThinkingLevelChange(thinkingLevel: string): string {
     return this.append({ type: "thinking_level_change", thinkingLevel }).id;
+  }
+
+  appendUsage(
+    kind: string,
+    provider: string,
+    model: string,
+    usage: Usage,
+    note?: string,
+  ): SessionEntry {
+    return this.append({ type: "usage", kind, provider, model, usage, note });
   }
 
   appendSessionInfo(name: string): string {

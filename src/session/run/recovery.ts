@@ -16,7 +16,6 @@ export interface FailedReply {
 
 /** Gets one run past failed requests and a full context, and counts its tries. */
 export class Recovery {
-  private attempts = 0;
   private hasCompacted = false;
 
   constructor(
@@ -25,7 +24,7 @@ export class Recovery {
   ) {}
 
   get retriesSoFar(): number {
-    return this.attempts;
+    return this.parts.state.retryAttempt;
   }
 
   /** Whether compacting could make room, and has not been tried for this request yet. */
@@ -40,10 +39,10 @@ export class Recovery {
 
   /** Says how the retries ended, if there were any. They succeeded unless there is an error. */
   endRetries(finalError?: string): void {
-    if (this.attempts === 0) return;
+    if (this.parts.state.retryAttempt === 0) return;
 
-    const ended = { type: "auto_retry_end" as const, attempt: this.attempts };
-    this.attempts = 0;
+    const ended = { type: "auto_retry_end" as const, attempt: this.parts.state.retryAttempt };
+    this.parts.state.retryAttempt = 0;
     if (finalError) this.parts.events.emit({ ...ended, success: false, finalError });
     else this.parts.events.emit({ ...ended, success: true });
   }
@@ -105,10 +104,10 @@ export class Recovery {
   private async waitToRetry(delayMs: number, reply: FailedReply): Promise<string | undefined> {
     const { state, events, settings } = this.parts;
     const announce = (): void => {
-      this.attempts++;
+      state.retryAttempt++;
       events.emit({
         type: "auto_retry_start",
-        attempt: this.attempts,
+        attempt: state.retryAttempt,
         maxAttempts: mostRetries(settings.current.retry),
         delayMs,
         errorMessage: reply.error,
