@@ -11,6 +11,8 @@ export interface Component {
   invalidate?(): void;
   dispose?(): void;
   focused?: boolean;
+  /** `handleInput` then also hears keys go up, in a terminal with the kitty protocol. */
+  wantsKeyRelease?: boolean;
 }
 
 export interface EditorComponent extends Component {
@@ -47,7 +49,11 @@ export interface OverlayOptions {
   nonCapturing?: boolean;
 }
 
+export type OverlayBounds = Record<"row" | "col" | "width" | "height", number>;
+
 export interface OverlayHandle {
+  /** Where it was last drawn. */
+  getBounds(): OverlayBounds | undefined;
   hide(): void;
   setHidden(hidden: boolean): void;
   isHidden(): boolean;

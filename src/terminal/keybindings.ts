@@ -1,7 +1,7 @@
 import * as Type from "typebox/type";
 import type { Diagnostic } from "../protocol/resources.ts";
 import { readChecked } from "../support/checked.ts";
-import { nearest } from "../support/text.ts";
+import { nearest, slipFor } from "../support/text.ts";
 import { normalizeKey, parseKey } from "./keys.ts";
 
 /** Each action's usual keys and, for those that /hotkeys lists, what it does. The ids are pi's. */
@@ -125,8 +125,16 @@ function describeUnknownAction(action: string): string {
   return meant ? `${problem} Did you mean ${meant}?` : problem;
 }
 
+/** Packages read actions of their own from the same file, such as `mcp.panel.save`. */
+function isOfPackage(action: string): boolean {
+  const isOursMistyped = Object.keys(ACTIONS).some((known) => known.endsWith(`.${action}`));
+  if (isOursMistyped || slipFor(action, Object.keys(ACTIONS))) return false;
+  return action.includes(".") && !/^(tui|app)\./.test(action);
+}
+
 export class Keybindings {
   private keys = usualKeys();
+  private given: Record<string, string | string[]> = {};
 
   /** Returns what was wrong with the file. A wrong key costs only itself. */
   load(file: string): Diagnostic[] {
@@ -134,6 +142,7 @@ export class Keybindings {
     const { $schema: _, ...bindings } = readChecked(file, KeybindingsFile, diagnostics);
 
     this.keys = usualKeys();
+    this.given = bindings;
     for (const [action, keys] of Object.entries(bindings)) {
       const problems = this.bind(action, [keys].flat());
       for (const problem of problems) {
@@ -148,11 +157,17 @@ export class Keybindings {
     const problems = keys
       .filter((key) => !normalizeKey(key))
       .map((key) => `${action}: "${key}" is not a key. Write it like ctrl+shift+p.`);
-    if (!this.keys.has(action)) return [...problems, describeUnknownAction(action)];
+    const isKnown = this.keys.has(action) || isOfPackage(action);
+    if (!isKnown) return [...problems, describeUnknownAction(action)];
 
     const valid = normalizeKeys(keys);
     if (valid.length > 0 || keys.length === 0) this.keys.set(action, valid);
     return problems;
+  }
+
+  /** The file's entries, as they were typed. */
+  getUserBindings(): Record<string, string | string[]> {
+    return { ...this.given };
   }
 
   getKeys(action: string): string[] {

@@ -79,6 +79,7 @@ const SYNONYMS = new Map(
 const KEYPAD = { first: 57399, keys: "0123456789./*-+" };
 
 const KITTY_KEY = /^\x1b\[(\d+)(?::(\d*)(?::(\d+))?)?(?:;(\d+)(?::\d+)?)?u$/;
+const KITTY_EVENT = /^\x1b\[[\d:]*;\d+:(\d)[A-Zu~]$/;
 const XTERM_KEY = /^\x1b\[27;(\d+);(\d+)~$/;
 const FUNCTION_KEY = /^(\x1b)?\x1b[[O](\d*)(?:;(\d+)(?::\d+)?)?([A-Z~])$/;
 const LONGEST_KEY = 32;
@@ -198,6 +199,14 @@ export function parseKey(data: string): string | undefined {
   const key = parseExtended(data);
   if (key) return nameOfCode(key.code, key.modifiers, key.base);
   return nameOfFunctionKey(data);
+}
+
+export function isKeyRepeat(data: string): boolean {
+  return KITTY_EVENT.exec(data)?.[1] === "2";
+}
+
+export function isKeyRelease(data: string): boolean {
+  return KITTY_EVENT.exec(data)?.[1] === "3";
 }
 
 export function matchesKey(data: string, id: string): boolean {

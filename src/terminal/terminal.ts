@@ -10,6 +10,8 @@ const MOUSE_ON = "\x1b[?1002h\x1b[?1006h";
 const MOUSE_OFF = "\x1b[?1002l\x1b[?1006l";
 /** The kitty protocol is set for each screen apart. It is to name keys on a Latin layout too. */
 const KITTY_ON = "\x1b[>5u";
+const RELEASES_ON = "\x1b[=7u";
+const RELEASES_OFF = "\x1b[=5u";
 const KITTY_OFF = "\x1b[<u";
 const PROGRESS_ON = "\x1b]9;4;3\x07";
 const PROGRESS_OFF = "\x1b]9;4;0\x07";
@@ -28,6 +30,7 @@ export class Terminal implements Surface {
   onIdentity = (): void => {};
   private readonly decoder = new KeyDecoder();
   private showsProgress = false;
+  private reportsReleases = false;
   private undecided: NodeJS.Timeout | undefined;
   private cancelAtExit = (): void => {};
 
@@ -58,6 +61,13 @@ export class Terminal implements Surface {
   showProgress(isShown: boolean): void {
     if (isShown !== this.showsProgress) this.write(isShown ? PROGRESS_ON : PROGRESS_OFF);
     this.showsProgress = isShown;
+  }
+
+  /** Asked for after each frame, as that may have gone to the other screen. */
+  reportReleases(isWanted: boolean): void {
+    if (isWanted) this.write(RELEASES_ON);
+    else if (this.reportsReleases) this.write(RELEASES_OFF);
+    this.reportsReleases = isWanted;
   }
 
   start(hasMouse: boolean): void {

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { getMarkdownTheme } from "../../src/compat/coding-agent/index.ts";
+import * as agent from "../../src/compat/coding-agent/index.ts";
 import * as tui from "../../src/compat/tui/index.ts";
 import { markdownRows } from "../../src/components/markdown/markdown.ts";
 import { PALETTES, Theme } from "../../src/components/theme.ts";
@@ -12,11 +12,11 @@ const text = (content) => new tui.Text(content, 0, 0);
 test("Markdown follows the theme that it is given, and leaves pink's as it was", () => {
   const source = "- **a** `b`";
   const before = markdownRows(source, 40);
-  const own = { ...getMarkdownTheme(), listBullet: tag("li"), bold: tag("b"), code: tag("c") };
+  const own = { ...agent.getMarkdownTheme(), listBullet: tag("li"), bold: tag("b"), code: tag("c") };
 
   expect(shown(new tui.Markdown(source, 0, 0, own))).toEqual(["<li:•> <b:a> <c:b>"]);
   expect(markdownRows(source, 40)).toEqual(before);
-  expect(new tui.Markdown(source, 0, 0, getMarkdownTheme()).render(40)).toEqual(before);
+  expect(new tui.Markdown(source, 0, 0, agent.getMarkdownTheme()).render(40)).toEqual(before);
 });
 
 test("lists follow the themes that they are given", () => {
@@ -58,4 +58,38 @@ test("colours can be read from a theme, and mixed", () => {
   const mixed = tui.mixColors(tui.parseColor("#000"), tui.rgbColor(200, 0, 100), 0.5, "srgb");
   expect(tui.colorToRgb(mixed)).toEqual({ r: 100, g: 0, b: 50 });
   expect(light.style("x", { bold: true })).toBe("\x1b[1mx\x1b[22m");
+});
+
+test("a package can draw a conversation of its own", () => {
+  const content = [
+    { type: "thinking", thinking: "Hmm" },
+    { type: "text", text: "**Plums**" },
+  ];
+  expect(shown(new agent.UserMessageComponent("Fruit?"))).toEqual(["", "▌ Fruit?"]);
+  expect(shown(new agent.AssistantMessageComponent({ content }, true)).join()).toMatch(
+    /Thinking….*  Plums/,
+  );
+
+  const renderResult = ({ details }) => text(`${details.count} picked`);
+  const call = new agent.ToolExecutionComponent("pick", "1", {}, {}, { renderResult }, {});
+  expect(shown(call)).toEqual(["", "○ pick"]);
+  call.updateResult({ content: [], details: { count: 3 } });
+  expect(shown(call)).toEqual(["", "● pick", "  3 picked"]);
+});
+
+test("a package can put a dialog inside a screen of its own", () => {
+  const heard = [];
+  const outcomes = [(answer) => heard.push(answer), () => heard.push("cancelled"), { tui: {} }];
+  const host = { terminal: { rows: 24 }, requestRender() {} };
+  const dialogs = [
+    new agent.ExtensionSelectorComponent("Fruit?", ["plum"], ...outcomes),
+    new agent.ExtensionInputComponent("Fruit?", undefined, ...outcomes),
+    new agent.ExtensionEditorComponent(host, undefined, "Fruit?", "pear", ...outcomes),
+  ];
+
+  for (const dialog of dialogs) {
+    expect(shown(dialog).join()).toContain("Fruit?");
+    for (const key of ["s", "\r", "\x1b"]) dialog.handleInput(key);
+  }
+  expect(heard).toEqual(["plum", "cancelled", "s", "cancelled", "pears", "cancelled"]);
 });

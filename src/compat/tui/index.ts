@@ -10,6 +10,8 @@ export { Input } from "../../components/editor/input.tsx";
 export { fuzzyFilter } from "../../components/selector.tsx";
 export { Keybindings as KeybindingsManager } from "../../terminal/keybindings.ts";
 export {
+  isKeyRelease,
+  isKeyRepeat,
   matchesKey,
   parseKey,
   printable as decodePrintableKey,
@@ -62,10 +64,6 @@ export const Key = new Proxy<Record<string, unknown>>(
   {},
   { get: (_, property) => memberOfKey(String(property)) },
 );
-
-/** The terminal is never asked to report releases or repeats. */
-export const isKeyRelease = (): boolean => false;
-export const isKeyRepeat = (): boolean => false;
 
 export const getKeybindings = (): Keybindings => keybindings;
 export const isFocusable = (component: object | null): boolean => "focused" in (component ?? {});

@@ -1,6 +1,7 @@
 import { imageDimensionsFromData } from "image-dimensions";
 import { muted, type Paint } from "../../components/theme.ts";
 import type { Component } from "../../extensions/ui-types.ts";
+import { capabilitiesOf } from "../../terminal/capabilities.ts";
 import { oneLine, padToWidth, truncateToWidth, visibleWidth } from "../../terminal/text.ts";
 import { Container } from "./layout.ts";
 
@@ -130,8 +131,7 @@ export class HStack extends Stack {
 
 /** pink draws no images for extensions, and says so, which lets a package choose another way. */
 export function getCapabilities(): { images: null; trueColor: boolean; hyperlinks: boolean } {
-  const trueColor = /truecolor|24bit/.test(process.env.COLORTERM ?? "");
-  return { images: null, trueColor, hyperlinks: false };
+  return { ...capabilitiesOf({}), images: null };
 }
 
 export function getImageDimensions(base64: string): { widthPx: number; heightPx: number } | null {

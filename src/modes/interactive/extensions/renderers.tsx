@@ -97,13 +97,11 @@ function usualResultRows(block: ToolBlock, layout: Layout): string[] {
   return renderRows(<ToolCall block={nameless} layout={layout} />, layout.width).slice(1);
 }
 
-/**
- * Lets extensions draw their own tools, messages and entries. One that throws gets the usual look.
- */
-export function extensionPainter(
-  extensions: readonly Extension[],
-  display: Display,
-): (block: Block, layout: Layout) => readonly string[] | undefined {
+/** Draws calls with their renderers. `redraw` hears when one of those has more to show. */
+export function toolPainter(
+  renderersFor: (name: string) => ToolRenderers | undefined,
+  redraw: (block: ToolBlock) => void,
+): (block: ToolBlock, layout: Layout) => string[] | undefined {
   const memories = new Map<string, Memory>();
 
   function contextOf(
@@ -126,10 +124,7 @@ export function extensionPainter(
       isPartial: block.stage !== "done",
       isError: block.isError ?? false,
       durationMs: block.durationMs,
-      invalidate() {
-        display.transcript.painter.forget(block);
-        display.drawSoon();
-      },
+      invalidate: () => redraw(block),
     };
   }
 
@@ -151,8 +146,8 @@ export function extensionPainter(
     return memory;
   }
 
-  function toolRows(block: ToolBlock, layout: Layout): string[] | undefined {
-    const renderers = renderersOf(extensions, block.name);
+  return (block, layout) => {
+    const renderers = renderersFor(block.name);
     const hasRenderer = renderers?.renderCall || renderers?.renderResult;
     if (block.draft || !hasRenderer) return undefined;
 
@@ -160,7 +155,21 @@ export function extensionPainter(
     const rows = shellRows(block, memory, renderers, layout.width);
     if (memory.result) return rows;
     return [...rows, ...usualResultRows(block, layout)];
+  };
+}
+
+/**
+ * Lets extensions draw their own tools, messages and entries. One that throws gets the usual look.
+ */
+export function extensionPainter(
+  extensions: readonly Extension[],
+  display: Display,
+): (block: Block, layout: Layout) => readonly string[] | undefined {
+  function redraw(block: Block): void {
+    display.transcript.painter.forget(block);
+    display.drawSoon();
   }
+  const toolRows = toolPainter((name) => renderersOf(extensions, name), redraw);
 
   return (block, layout) => {
     try {

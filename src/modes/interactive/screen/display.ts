@@ -10,7 +10,7 @@ import { errorText } from "../../../support/errors.ts";
 import { inert } from "../../../support/text.ts";
 import { forgetPictures } from "../../../terminal/graphics.ts";
 import { keyText } from "../../../terminal/keybindings.ts";
-import { matchesKey, printable } from "../../../terminal/keys.ts";
+import { isKeyRelease, matchesKey, printable } from "../../../terminal/keys.ts";
 import { parseMouse } from "../../../terminal/mouse.ts";
 import { Terminal } from "../../../terminal/terminal.ts";
 import { oneLine, truncateToWidth } from "../../../terminal/text.ts";
@@ -164,6 +164,7 @@ export class Display {
     if (this.viewer) this.drawFull(this.viewer.render(width, height), width);
     else if (this.isFullscreen || this.overlays.isShowing) this.drawWhole(bottom, width, height);
     else this.drawBelowScrollback(bottom, width, height);
+    this.terminal.reportReleases(this.focused?.wantsKeyRelease === true);
   }
 
   private bottomRows(width: number): readonly string[] {
@@ -214,6 +215,8 @@ export class Display {
   }
 
   private receive(original: string): void {
+    if (isKeyRelease(original) && !this.focused?.wantsKeyRelease) return;
+
     this.drawIn(0);
     try {
       const data = this.afterListeners(original);

@@ -1,6 +1,7 @@
 import type {
   Component,
   CustomOptions,
+  OverlayBounds,
   OverlayHandle,
   OverlayOptions,
 } from "../../../extensions/ui-types.ts";
@@ -13,6 +14,7 @@ interface Overlay {
   hasFocus: boolean;
   /** What its `visible` option said for the last frame. */
   fits: boolean;
+  bounds?: OverlayBounds;
 }
 
 /** Extensions' components that float above the screen, the last one on top. */
@@ -66,10 +68,11 @@ export class Overlays {
     for (const overlay of this.all) {
       const options = overlay.options();
       overlay.fits = options.visible?.(width, screen.length) ?? true;
+      overlay.bounds = undefined;
       if (overlay.isHidden || !overlay.fits) continue;
 
       overlay.component.focused = this.focused === overlay.component;
-      drawOver(screen, width, overlay.component, options);
+      overlay.bounds = drawOver(screen, width, overlay.component, options);
     }
     return screen;
   }
@@ -80,6 +83,7 @@ export class Overlays {
 
   private handleOf(overlay: Overlay): OverlayHandle {
     return {
+      getBounds: () => overlay.bounds,
       hide: () => {
         this.remove(overlay);
         this.onChange();

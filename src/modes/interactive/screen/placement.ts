@@ -1,4 +1,4 @@
-import type { Component, OverlayOptions } from "../../../extensions/ui-types.ts";
+import type { Component, OverlayBounds, OverlayOptions } from "../../../extensions/ui-types.ts";
 import { padToWidth, sliceByColumn } from "../../../terminal/text.ts";
 import { hostedRows } from "./hosting.ts";
 
@@ -60,7 +60,7 @@ export function drawOver(
   screenWidth: number,
   component: Component,
   options: OverlayOptions,
-): void {
+): OverlayBounds {
   const { anchor = "center", offsetX = 0, offsetY = 0, minWidth = 0 } = options;
   const margins = marginsOf(options);
   const roomAcross = Math.max(1, screenWidth - margins.left - margins.right);
@@ -94,4 +94,5 @@ export function drawOver(
     const after = sliceByColumn(covered, left + width, screenWidth - left - width);
     screen[top + index] = [before, padToWidth(row, width), after].join(RESET_STYLE);
   }
+  return { row: top, col: left, width, height: rows.length };
 }
