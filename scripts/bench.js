@@ -2,17 +2,25 @@
 import { realpathSync } from "node:fs";
 import { parseArgs } from "node:util";
 import { openSandbox } from "../tests/support/sandbox.js";
+import { packageWorkloads } from "./bench/packages.js";
 import { median, onScreen, workloads } from "./bench/workloads.js";
 
 const USAGE =
-  "Usage: npm run bench -- [path of pi] [--pi-acp path] [--rounds 3] [--scale 1] [--only pattern]";
+  "Usage: npm run bench -- [path of pi] [--pi-acp path] [--packages folder] " +
+  "[--rounds 3] [--scale 1] [--only pattern]";
 const text = (value) => ({ type: "string", default: value });
 
 function readArguments() {
   try {
     const { values, positionals } = parseArgs({
       allowPositionals: true,
-      options: { rounds: text("3"), scale: text("1"), only: text(""), "pi-acp": text("") },
+      options: {
+        rounds: text("3"),
+        scale: text("1"),
+        only: text(""),
+        "pi-acp": text(""),
+        packages: text(""),
+      },
     });
     if (![values.rounds, values.scale].every((count) => /^[1-9]\d*$/.test(count)))
       throw new Error("Counts are whole numbers.");
@@ -29,13 +37,13 @@ function readArguments() {
 }
 
 /** Each measurement has a fresh home, whose caches are warmed by a prompt and by opening the interface. */
-async function measureOnce(cli, { reply = () => "ok", measure }) {
+async function measureOnce(cli, { reply = () => "ok", settings, measure }) {
   function script(body, index) {
     // Long runs would otherwise hold every request in memory.
     box.model.requests.fill(undefined, 0, index);
     return index === 0 ? "warm" : reply(index - 1, body);
   }
-  const box = await openSandbox({ cli, script, contextWindow: 100_000_000 });
+  const box = await openSandbox({ cli, script, settings, contextWindow: 100_000_000 });
   try {
     await box.run(["--no-session", "-p", "warm"]);
     await onScreen(box, ["--no-session"], () => {});
@@ -45,14 +53,13 @@ async function measureOnce(cli, { reply = () => "ok", measure }) {
   }
 }
 
-const { pi, bridge, rounds, scale, only } = readArguments();
+const { pi, bridge, rounds, scale, only, packages } = readArguments();
+const chosen = { ...workloads(Number(scale)), ...(packages && packageWorkloads(packages)) };
 const row = (...cells) => console.log(`| ${cells.slice(0, pi ? 5 : 3).join(" | ")} |`);
 const rounded = (value) => value.toFixed(value < 100 ? 1 : 0);
 row("Work", "Figure", "pink", "pi", "pink / pi");
 row("---", "---", "--:", "--:", "--:");
-for (const [name, workload] of Object.entries(workloads(Number(scale))).filter(([name]) =>
-  only.test(name),
-)) {
+for (const [name, workload] of Object.entries(chosen).filter(([name]) => only.test(name))) {
   const pairs = [];
   const hasPeer = !workload.isOursAlone && (bridge || !workload.needsBridge);
   const peer = hasPeer ? pi : undefined;

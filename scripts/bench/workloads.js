@@ -23,7 +23,7 @@ const section = (n) =>
   `## Step ${n}\n\nThe **parser** hands \`token${n}\` to the next stage, which checks it against the table.\n\n- read the input\n- keep *what* matters\n\n\`\`\`js\nconst value${n} = parse(input, { strict: true });\nreport(value${n});\n\`\`\`\n\nThat is all for this step.\n\n`;
 
 /** Times a run to its end. The process reports its own use of CPU and memory as it exits. */
-async function timed(box, args) {
+export async function timed(box, args) {
   box.write(
     "../usage.cjs",
     'process.on("exit", () => require("fs").writeFileSync("../usage.json", JSON.stringify(process.resourceUsage())));',

@@ -10,8 +10,8 @@ export function isBudgetStop(error: string): boolean {
 
 /** `--max-turns` and `--max-cost`. Each run has the whole budget. */
 export function budgets(pi: ExtensionAPI): void {
-  pi.registerFlag("max-turns", { type: "string" });
-  pi.registerFlag("max-cost", { type: "string" });
+  pi.registerFlag("max-turns", { type: "string", check: checkTurns });
+  pi.registerFlag("max-cost", { type: "string", check: checkDollars });
 
   // A flag that is not given is NaN, which no figure reaches.
   const maxTurns = Number(pi.getFlag("max-turns"));
@@ -32,6 +32,16 @@ export function budgets(pi: ExtensionAPI): void {
     }
     return undefined;
   });
+}
+
+function checkTurns(value: string): void {
+  if (/^\d+$/.test(value) && Number(value) > 0) return;
+  throw new Error(`"${value}" is not a value of --max-turns. Give a whole number above 0.`);
+}
+
+function checkDollars(value: string): void {
+  if (/^[\d.]+$/.test(value) && Number(value) > 0) return;
+  throw new Error(`"${value}" is not a value of --max-cost. Give dollars, such as 0.50.`);
 }
 
 function warnOfMissingPrices(pi: ExtensionAPI): void {

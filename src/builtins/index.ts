@@ -16,7 +16,7 @@ export const SAFEGUARDS: InlineExtension[] = [
   { name: "plan", factory: plan, builtin: true, essential: true, yieldsFlags: true },
   { name: "verify", factory: verify, builtin: true, essential: true, yieldsFlags: true },
   { name: "permissions", factory: permissions, builtin: true, essential: true },
-  { name: "budgets", factory: budgets, builtin: true, essential: true },
+  { name: "budgets", factory: budgets, builtin: true, essential: true, yieldsFlags: true },
   { name: "notices", factory: notices, builtin: true, essential: true },
   { name: "undo", factory: undo, builtin: true, replaceable: true },
   { name: "jobs", factory: jobs, builtin: true, essential: true, replaceable: true },

@@ -30,7 +30,14 @@ interface SortedWords extends Pick<Arguments, "words" | "foreign"> {
 }
 
 /** An extension may have flags of these names, so they are read as extensions' flags are. */
-const YIELDING_FLAGS = [SANDBOX_FLAG, "verify", "protect", "output-schema"];
+const YIELDING_FLAGS = [
+  SANDBOX_FLAG,
+  "verify",
+  "protect",
+  "output-schema",
+  "max-turns",
+  "max-cost",
+];
 /** Its values are kept one to a line. */
 const REPEATABLE_FLAG = "protect";
 
@@ -50,10 +57,8 @@ export function parseArguments(argv: string[]): Arguments {
     flagValues.set(name, earlier === undefined ? given : `${earlier}\n${given}`);
   }
 
-  // These belong to built-in extensions, though commander checks them and lists them in the help.
+  // It belongs to a built-in extension, though commander reads it and lists it in the help.
   if (flags.permissionMode !== undefined) flagValues.set("permission-mode", flags.permissionMode);
-  if (flags.maxTurns) flagValues.set("max-turns", flags.maxTurns);
-  if (flags.maxCost) flagValues.set("max-cost", flags.maxCost);
   return { flags, words, foreign, flagValues };
 }
 

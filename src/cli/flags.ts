@@ -1,4 +1,4 @@
-import { Command, InvalidArgumentError, Option } from "commander";
+import { Command, Option } from "commander";
 import { MODE_CHOICES } from "../config/settings-schema.ts";
 import { THINKING_LEVELS } from "../protocol/model.ts";
 import { VERSION } from "../support/paths.ts";
@@ -27,8 +27,6 @@ export interface Flags {
   excludeTools?: string[];
   builtinTools: boolean;
   permissionMode?: string;
-  maxTurns?: string;
-  maxCost?: string;
   extension?: string[];
   skill?: string[];
   promptTemplate?: string[];
@@ -162,8 +160,8 @@ function addToolFlags(program: Command): void {
     .option("--verify <command>", "Run this when the model stops, and send a failure back to it")
     .option("--protect <glob>", "Keep these files as they are (repeatable)")
     .option("--output-schema <file>", "The last answer must be JSON that fits this JSON Schema")
-    .option("--max-turns <n>", "Stop a run after this many turns", checkCount)
-    .option("--max-cost <dollars>", "Stop a run once it has cost this much", checkDollars);
+    .option("--max-turns <n>", "Stop a run after this many turns")
+    .option("--max-cost <dollars>", "Stop a run once it has cost this much");
 }
 
 function addResourceFlags(program: Command): void {
@@ -215,14 +213,4 @@ export function repeated(value: string, earlier: string[] = []): string[] {
 function commaList(value: string): string[] {
   const items = value.split(",").map((item) => item.trim());
   return items.filter(Boolean);
-}
-
-function checkCount(value: string): string {
-  if (/^\d+$/.test(value) && Number(value) > 0) return value;
-  throw new InvalidArgumentError("Give a whole number above 0.");
-}
-
-function checkDollars(value: string): string {
-  if (/^[\d.]+$/.test(value) && Number(value) > 0) return value;
-  throw new InvalidArgumentError("Give dollars, such as 0.50.");
 }

@@ -229,6 +229,15 @@ export function packageFiles(kind: ResourceKind, root: string): string[] {
 
   const hasConventionalFolders = RESOURCE_KINDS.some((name) => isDirectory(path.join(root, name)));
   if (hasConventionalFolders) return filesAt(kind, path.join(root, kind));
-  if (kind === "extensions") return filesAt(kind, root);
-  return [];
+  if (kind !== "extensions") return [];
+  return mainOf(root) ?? filesAt(kind, root);
+}
+
+/** Without it, a package's `src` and `dist` would each count as an extension. */
+function mainOf(root: string): string[] | undefined {
+  if (!isDirectory(root) || entryPoints(root).length > 0) return undefined;
+
+  const { main } = readJsonFile(path.join(root, "package.json"));
+  const files = typeof main === "string" ? filesAt("extensions", path.resolve(root, main)) : [];
+  return files.length > 0 ? files : undefined;
 }

@@ -46,12 +46,12 @@ export class ExtensionSet {
   async loadInline(inline: InlineExtension[], others: Extension[]): Promise<Extension[]> {
     const extensions = [...others];
     for (const given of inline) {
-      const { factory, builtin, replaceable } = given;
+      const { builtin, replaceable, yieldsFlags } = given;
+      const factory = yieldsFlags ? withoutFlagsOf(extensions, given.factory) : given.factory;
       const source = builtin ? "builtin" : "inline";
       const sourceInfo = createSyntheticSourceInfo(pathOf(given), { source });
       const extension = await this.load(sourceInfo, factory);
       if (!extension) continue;
-      if (given.yieldsFlags) dropSharedFlags(extension, extensions);
 
       const taken = new Set(replaceable ? extensions.flatMap(namesOf) : []);
       if (!namesOf(extension).some((one) => taken.has(one))) extensions.push(extension);
@@ -135,11 +135,17 @@ export function pathOf({ name, builtin }: InlineExtension): string {
   return builtin ? `builtin:${name}` : `<inline:${name}>`;
 }
 
-function dropSharedFlags(extension: Extension, others: Extension[]): void {
-  for (const { flags, sourceInfo } of others) {
-    if (sourceInfo.source === "builtin") continue;
-    for (const name of flags.keys()) extension.flags.delete(name);
-  }
+function withoutFlagsOf(others: Extension[], factory: ExtensionFactory): ExtensionFactory {
+  const foreign = others.filter(({ sourceInfo }) => sourceInfo.source !== "builtin");
+  const taken = new Set(foreign.flatMap(({ flags }) => [...flags.keys()]));
+
+  return (pi) =>
+    factory({
+      ...pi,
+      registerFlag(name, flag) {
+        if (!taken.has(name)) pi.registerFlag(name, flag);
+      },
+    });
 }
 
 function namesOf({ commands, tools }: Extension): string[] {

@@ -3,6 +3,7 @@ import * as agent from "../../src/compat/coding-agent/index.ts";
 import * as tui from "../../src/compat/tui/index.ts";
 import { markdownRows } from "../../src/components/markdown/markdown.ts";
 import { PALETTES, Theme } from "../../src/components/theme.ts";
+import { sandbox } from "../support/index.ts";
 
 const tag = (name) => (text) => `<${name}:${text}>`;
 const shown = (component, width = 40) =>
@@ -12,7 +13,12 @@ const text = (content) => new tui.Text(content, 0, 0);
 test("Markdown follows the theme that it is given, and leaves pink's as it was", () => {
   const source = "- **a** `b`";
   const before = markdownRows(source, 40);
-  const own = { ...agent.getMarkdownTheme(), listBullet: tag("li"), bold: tag("b"), code: tag("c") };
+  const own = {
+    ...agent.getMarkdownTheme(),
+    listBullet: tag("li"),
+    bold: tag("b"),
+    code: tag("c"),
+  };
 
   expect(shown(new tui.Markdown(source, 0, 0, own))).toEqual(["<li:•> <b:a> <c:b>"]);
   expect(markdownRows(source, 40)).toEqual(before);
@@ -67,7 +73,7 @@ test("a package can draw a conversation of its own", () => {
   ];
   expect(shown(new agent.UserMessageComponent("Fruit?"))).toEqual(["", "▌ Fruit?"]);
   expect(shown(new agent.AssistantMessageComponent({ content }, true)).join()).toMatch(
-    /Thinking….*  Plums/,
+    /Thinking….* {2}Plums/,
   );
 
   const renderResult = ({ details }) => text(`${details.count} picked`);
@@ -92,4 +98,14 @@ test("a package can put a dialog inside a screen of its own", () => {
     for (const key of ["s", "\r", "\x1b"]) dialog.handleInput(key);
   }
   expect(heard).toEqual(["plum", "cancelled", "s", "cancelled", "pears", "cancelled"]);
+});
+
+test("keybindings.json may hold a package's actions, and a slip is still named", async () => {
+  const bindings = { "mcp.panel.save": "ctrl+s", "input.submit": "f1" };
+  const box = await sandbox({ files: { "keys.json": bindings } });
+  const keys = new tui.KeybindingsManager();
+
+  const problems = keys.load(box.locate("keys.json")).map(({ message }) => message);
+  expect(problems).toEqual([expect.stringContaining('no action "input.submit"')]);
+  expect(keys.getUserBindings()).toEqual(bindings);
 });

@@ -1,13 +1,13 @@
 export { Editor as CustomEditor } from "../../components/editor/editor.tsx";
 export { Theme } from "../../components/theme.ts";
+export { ExtensionRunner } from "../../extensions/runner.ts";
 export { VIRTUAL_MODEL_STATE_ENTRY } from "../../session/run/route.ts";
 export { copyToClipboard } from "../../terminal/clipboard.ts";
 export { BorderedLoader, DynamicBorder } from "../tui/layout.ts";
 export * from "./dialogs.ts";
 export * from "./drawing.ts";
-export * from "./messages.ts";
-export { ExtensionRunner } from "../../extensions/runner.ts";
 export * from "./images.ts";
+export * from "./messages.ts";
 export * from "./sessions.ts";
 export * from "./summaries.ts";
 export * from "./tools.ts";
