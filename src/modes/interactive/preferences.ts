@@ -76,6 +76,7 @@ export class Preferences {
     applyLook(settings);
     this.fitToTerminal();
     display.terminal.screen.paintsCursor = !settings.showHardwareCursor;
+    display.scrollbar = settings.fullscreenScrollbar;
     display.pointer.wheelRows = settings.fullscreenWheelScrollLines;
     display.pointer.copiesOnRelease = settings.fullscreenCopyOnSelect;
 

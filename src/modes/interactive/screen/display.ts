@@ -1,6 +1,7 @@
 import { accent } from "../../../components/theme.ts";
 import type { Block } from "../../../components/transcript/blocks.ts";
 import { Scrollback } from "../../../components/transcript/scrollback.ts";
+import { withScrollbar } from "../../../components/transcript/scrollbar.ts";
 import { Transcript } from "../../../components/transcript/transcript.ts";
 import { Viewer } from "../../../components/transcript/viewer.ts";
 import { Viewport } from "../../../components/transcript/viewport.ts";
@@ -46,6 +47,7 @@ export class Display {
   readonly pointer = new Pointer(() => this.drawSoon());
   readonly listeners = new Set<InputListener>();
   readonly tui: TUI = tuiOf(this);
+  scrollbar: "auto" | "always" | "hidden" = "auto";
   private readonly frames = new Frames(() => this.draw());
   private bottom: Bottom | undefined;
   private panels: Component[] = [];
@@ -176,7 +178,8 @@ export class Display {
 
   private drawWhole(bottom: readonly string[], width: number, height: number): void {
     const room = height - bottom.length;
-    const conversation = this.viewport.view(width, room).map(({ text }) => text);
+    const textWidth = this.isFullscreen && this.scrollbar === "always" ? width - 1 : width;
+    const conversation = this.viewport.view(textWidth, room).map(({ text }) => text);
     const rows = [...conversation, ...bottom];
 
     const isScrolledUp = Boolean(this.viewport.top);
@@ -190,7 +193,14 @@ export class Display {
   private drawFull(rows: readonly string[], width: number): void {
     const { viewport } = this.viewer ?? this;
     const isCovered = !this.viewer && this.overlays.isShowing;
-    this.terminal.screen.drawFull(this.pointer.mark({ rows, width, viewport, isCovered }));
+    const marked = this.pointer.mark({ rows, width, viewport, isCovered });
+    const hasBar = this.wantsScrollbar && !isCovered;
+    this.terminal.screen.drawFull(hasBar ? withScrollbar(marked, viewport, width) : marked);
+  }
+
+  private get wantsScrollbar(): boolean {
+    if (!this.isFullscreen || this.viewer || this.scrollbar === "hidden") return false;
+    return this.scrollbar === "always" || this.viewport.top !== undefined;
   }
 
   private drawBelowScrollback(bottom: readonly string[], width: number, height: number): void {
