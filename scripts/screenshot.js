@@ -11,7 +11,7 @@ const terminal = openTerminal(demo, ["--use-theme", theme, PROMPT], {
   cols: Number(columns),
   rows: 60,
 });
-await terminal.settled("back.");
+await terminal.settled("Changed 1 file");
 writeFileSync(file, screenToSvg(terminal, theme, "pink fixing a failing test"));
 terminal.kill();
 demo.close();
