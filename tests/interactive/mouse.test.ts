@@ -34,7 +34,7 @@ async function fullscreen(settings) {
     async copiedBy(keys) {
       const count = copies().length;
       screen.type(keys);
-      await screen.see(() => copies().length > count && screen.screen().includes("Copied"));
+      await screen.see(() => copies().length > count);
       return copies().at(-1);
     },
   };
@@ -43,7 +43,10 @@ async function fullscreen(settings) {
 test("a drag, two clicks and three copy what they cover", async () => {
   const { screen, cell, copiedBy } = await fullscreen();
   const code = select(cell("indented", 70), cell("npm test", 0));
+  const before = cell("See");
   expect(await copiedBy(code)).toBe(`${COMMAND}\n  indented`);
+  await screen.see(() => screen.output.includes("Copied"));
+  expect(cell("See")).toEqual(before);
 
   expect(await copiedBy(select(cell("See", 7), cell("See", 13)))).toBe("日本 src");
   const line = screen.emulator.buffer.active.getLine(cell("See").row);

@@ -83,7 +83,7 @@ export class App {
     this.feedback = new Feedback(display, this.working, this.dock);
     this.alerts = new Alerts(display, () => connection.settings);
     this.questions.onAsk = () => this.alerts.callUser("pink has a question");
-    display.pointer.onCopy = (text) => void this.feedback.attempt(() => this.copySelection(text));
+    display.pointer.onCopy = (text) => void this.feedback.attempt(() => display.copy(text));
 
     this.composer = this.makeComposer();
     const { composer, feedback, themes } = this;
@@ -142,11 +142,6 @@ export class App {
   }
 
   private readonly quit = (): void => this.end(0);
-
-  private async copySelection(text: string): Promise<void> {
-    await this.display.copy(text);
-    this.feedback.flash("Copied the selection.");
-  }
 
   private makeComposer(): Composer {
     return new Composer(this.connection, this.display.tui, {

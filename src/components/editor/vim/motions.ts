@@ -16,7 +16,7 @@ const through = (to: number): Destination => ({ to, takes: "through" });
 const lines = (to: number): Destination => ({ to, takes: "lines" });
 
 /** A big word is anything between spaces. `undefined` past either end. */
-export function classAt(cells: Cells, at: number, isBig: boolean): string | undefined {
+function classAt(cells: Cells, at: number, isBig: boolean): string | undefined {
   const cell = cells[at];
   if (cell === undefined) return undefined;
 
@@ -32,7 +32,7 @@ export function runEdge(cells: Cells, at: number, step: 1 | -1, isBig: boolean):
   return skip(at + step, step, goesOn) - step;
 }
 
-export function isSpace(cells: Cells, at: number): boolean {
+function isSpace(cells: Cells, at: number): boolean {
   return classAt(cells, at, false) === "space";
 }
 

@@ -19,7 +19,7 @@ export interface Span {
 
 const AROUND_PLACEHOLDERS = new RegExp(`(${PLACEHOLDER.source})`);
 
-export function cellsOf(text: string): string[] {
+function cellsOf(text: string): string[] {
   const parts = text.split(AROUND_PLACEHOLDERS);
   return parts.flatMap((part, index) => (index % 2 === 1 ? part : graphemes(part)));
 }

@@ -1,3 +1,4 @@
+import { accent } from "../../../components/theme.ts";
 import {
   type Cell,
   copiedText,
@@ -25,6 +26,7 @@ const ON_SCREEN = Number.MAX_SAFE_INTEGER;
 const UNITS = ["cell", "word", "row"] as const;
 const NEXT_CLICK_WITHIN_MS = 400;
 const EDGE_SCROLL_MS = 40;
+const NOTICE_MS = 2000;
 const WHEEL_WITH_ALT = 5;
 /** A Mac speeds up the wheel itself. */
 const USUAL_WHEEL_ROWS = process.platform === "darwin" && !process.env.SSH_CONNECTION ? 1 : 3;
@@ -40,6 +42,8 @@ export class Pointer {
   /** Where the pointer is while it drags. */
   private held: MouseReport | undefined;
   private edgeScroll: NodeJS.Timeout | undefined;
+  /** Runs while the last row says that text was copied. */
+  private notice: NodeJS.Timeout | undefined;
 
   constructor(private readonly drawSoon: () => void) {}
 
@@ -51,11 +55,12 @@ export class Pointer {
     if (this.held) this.extendTo(this.held);
 
     const { selection } = this;
-    if (!selection) return frame.rows;
-    return frame.rows.map((text, index) => {
-      const selected = selectedIn(text, this.placeOf(index), selection);
+    const rows = frame.rows.map((text, index) => {
+      const selected = selection && selectedIn(text, this.placeOf(index), selection);
       return selected ? highlighted(selected) : text;
     });
+    // A row of its own would move the text between one click and the next.
+    return this.notice ? rows.with(-1, accent("  Copied")) : rows;
   }
 
   handle(report: MouseReport): void {
@@ -168,8 +173,15 @@ export class Pointer {
   private copy(): boolean {
     const { frame, selection } = this;
     const text = frame && selection ? copiedText(selectedRows(frame, selection)) : "";
-    if (text) this.onCopy(text);
-    return text !== "";
+    if (!text) return false;
+
+    this.onCopy(text);
+    clearTimeout(this.notice);
+    this.notice = setTimeout(() => {
+      this.notice = undefined;
+      this.drawSoon();
+    }, NOTICE_MS).unref();
+    return true;
   }
 }
 
