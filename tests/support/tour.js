@@ -4,7 +4,6 @@ import { KEYS, openTerminal } from "./tty.js";
 
 export const TOUR_WIDTHS = [60, 120];
 const HEIGHT = 44;
-const END_OF_FRAME = "\x1b[?2026l";
 
 const files = {
   "src/cart.js": `/** The total in cents, after a discount in percent. */
@@ -103,6 +102,7 @@ export async function tour(columns, theme, look) {
   }
 }
 
-function isAtRest({ output }, screen) {
-  return output.endsWith(END_OF_FRAME) && !screen.includes("esc to stop");
+/** A frame may arrive in pieces, and is one synchronized update. */
+function isAtRest({ emulator }, screen) {
+  return !emulator.modes.synchronizedOutputMode && !screen.includes("esc to stop");
 }
