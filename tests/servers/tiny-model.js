@@ -3,7 +3,7 @@
 // which cues are anywhere in the prompt. The strongest cue picks the answer's first piece.
 import { gguf } from "./gguf.js";
 
-export const TRAINED_WINDOW = 65_536;
+const TRAINED_WINDOW = 65_536;
 export const GREETING = "Hello from a tiny model.";
 export const AFTER_TOOL = "The note is read.";
 export const THOUGHT = "Hmm.";
