@@ -9,7 +9,11 @@ test("what pink lacks never stops an extension from loading, and is named when u
   const source = `
     import { ArminComponent, main } from "@earendil-works/pi-coding-agent";
     import { contentText } from "@earendil-works/pi-ai/utils/text";
+    import * as tui from "@earendil-works/pi-tui";
+    import Compile from "typebox/compile";
     class Own extends ArminComponent {}
+    class Screen extends tui.TuiAltScreen {}
+    Compile({ type: "string" });
     export default (pi) => {
       pi.on("agent_start", (_, ctx) => ctx.ui.notify(contentText("Loaded")));
       pi.on("agent_start", () => new Own());

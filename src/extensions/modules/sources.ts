@@ -38,7 +38,8 @@ export class Sources {
 
   /** One of Node's modules or of ours. */
   supplied(specifier: string): unknown {
-    return process.getBuiltinModule(specifier) ?? this.host.virtualModules?.[specifier];
+    const ours = this.host.virtualModules?.[specifier];
+    return ours ? asCompiled(ours) : process.getBuiltinModule(specifier);
   }
 
   /** jiti, for the imports of a file. */
@@ -97,6 +98,16 @@ export class Sources {
     this.isOwnPackage.set(folder, isOwn);
     return isOwn;
   }
+}
+
+/** Compiled code would take an unmarked module for CommonJS, and copy it or miss its default. */
+function asCompiled(exports: object): object {
+  return new Proxy(exports, {
+    get(own, name) {
+      if (name === "__esModule") return true;
+      return Reflect.get(own, name) ?? (name === "default" ? own : undefined);
+    },
+  });
 }
 
 /** Empty for a file outside node_modules. */
