@@ -22,7 +22,7 @@ export interface ChangedFile {
 
 export type Changes = Gaps & { files: ChangedFile[] };
 
-export const MOST_DIFFED_FILES = 200;
+const MOST_DIFFED_FILES = 200;
 
 /** Shows what the agent has changed, and takes back single files. */
 export class Review {

@@ -4,7 +4,7 @@ import { lookAt } from "../watch/scan.ts";
 import type { Doubt } from "./history.ts";
 import type { Move } from "./moves.ts";
 
-export type Conflict = Move & { doubt: Doubt };
+type Conflict = Move & { doubt: Doubt };
 
 /** In both lists, `from` is what the path holds now. */
 export interface Checked {
