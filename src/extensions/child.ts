@@ -20,6 +20,8 @@ export interface ChildOptions {
   instructions: string;
   /** Names among the parent's tools. */
   tools: string[];
+  /** More of them, which it is not offered, but which its scripts may call. */
+  scriptTools?: string[];
   cwd?: string;
   model?: Model;
   thinkingLevel?: ThinkingLevel;
@@ -55,9 +57,15 @@ const FORWARDED = new Set<HookType>([
   "provider_stream_event",
 ]);
 
+/** These reach them under names of their own. */
+const RENAMED = new Map<HookType, HookType>([
+  ["before_agent_start", "sub_agent_start"],
+  ["agent_settled", "sub_agent_settled"],
+]);
+
 export async function spawnChild(family: Family, options: ChildOptions): Promise<AgentSession> {
   const { parent, link } = family;
-  const { name, toolCallId, tools, cwd = parent.cwd } = options;
+  const { name, toolCallId, tools, scriptTools = [], cwd = parent.cwd } = options;
   const caller = {
     agent: name,
     agentCallId: toolCallId,
@@ -65,7 +73,7 @@ export async function spawnChild(family: Family, options: ChildOptions): Promise
   };
   await requireBudget(parent, caller);
 
-  const definitions = tools.flatMap((tool) => parent.toolbox.find(tool) ?? []);
+  const definitions = [...tools, ...scriptTools].flatMap((tool) => parent.toolbox.find(tool) ?? []);
   const child = new AgentSession({
     agentDir: parent.agentDir,
     settingsManager: parent.settingsManager,
@@ -81,7 +89,10 @@ export async function spawnChild(family: Family, options: ChildOptions): Promise
     connectExtensions: (own) => new ParentsExtensions(family, own, caller),
   });
 
+  child.toolbox.setActive(tools);
   child.onClose(link.scope.add(() => child.dispose()));
+  // In the parent's sandbox they would last as long as the parent.
+  child.onClose(() => void child.backgroundJobs.stopAll());
   child.subscribe((event) => chargeParent(parent, child, name, event));
   child.frontEnd.bindings = bindingsOf(parent, name);
   return child;
@@ -118,7 +129,7 @@ function resourcesWith(parents: SessionResources, instructions: string): Session
   };
 }
 
-/** A child may ask the parent's user. It has no say in what the screen shows. */
+/** A child may ask the parent's user, and sees the editor's files. It has no say in the screen. */
 function bindingsOf({ frontEnd }: AgentSession, name: string): AgentSession["bindings"] {
   const { mode, files, uiContext: parents } = frontEnd.bindings;
   const uiContext = parents && { ...NO_DIALOGS, ...askedBy(name, frontEnd.questions) };
@@ -159,7 +170,7 @@ class ParentsExtensions implements SessionExtensions {
 
   constructor(
     { parent, link, createContext }: Family,
-    child: AgentSession,
+    private readonly child: AgentSession,
     private readonly caller: Caller & { agent: string },
   ) {
     this.runner = parent.extensionRunner as Runner;
@@ -167,14 +178,15 @@ class ParentsExtensions implements SessionExtensions {
   }
 
   has(type: HookType): boolean {
-    return FORWARDED.has(type) && this.runner.has(type);
+    const heardAs = FORWARDED.has(type) ? type : RENAMED.get(type);
+    return heardAs !== undefined && this.runner.has(heardAs);
   }
 
   async *results<Event extends HookEvent>(event: Event): AsyncIterable<HookResult<Event["type"]>> {
     if (!this.has(event.type) || this.staysInOwnFolder(event)) return;
 
-    // The same object, since handlers change it in place.
-    yield* this.runner.results(Object.assign(event, this.caller), this.handlersContext());
+    const results = this.runner.results(this.asHeard(event), this.handlersContext());
+    yield* results as AsyncIterable<HookResult<Event["type"]>>;
   }
 
   async notify(event: HookEvent): Promise<void> {
@@ -199,6 +211,17 @@ class ParentsExtensions implements SessionExtensions {
   runCommand = async (): Promise<void> => {};
   findOperation = (): undefined => undefined;
   disconnect = (): void => {};
+
+  private asHeard(event: HookEvent): HookEvent {
+    const { caller, child } = this;
+    if (event.type === "agent_settled") return { type: "sub_agent_settled", ...caller };
+    // The same object, since handlers change it in place.
+    if (event.type !== "before_agent_start") return Object.assign(event, caller);
+
+    const { systemPromptOptions } = event;
+    const tools = child.toolbox.all().map(({ definition }) => definition.name);
+    return { type: "sub_agent_start", systemPromptOptions, tools, ...caller };
+  }
 
   /** The parent's own, as its rules and saved answers are what count. Questions name the child. */
   private handlersContext(): object {

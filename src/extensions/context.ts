@@ -82,6 +82,9 @@ export function createContext(session: AgentSession, link: ExtensionLink) {
     runAsModel: session.runAsModel.bind(session),
     /** pink's own: runs work that changes the project's files, so that undo covers it. */
     changeFiles: session.changeFiles.bind(session),
+    /** pink's own: as `pi.appendEntry`, but in a sub-agent's tool it writes to the sub-agent's log. */
+    appendEntry: (customType: string, data?: unknown) =>
+      session.appendEntry({ type: "custom", customType, data }),
     /** pink's own: every background job of the session, the ended ones too. */
     getJobs: () => session.backgroundJobs.list(),
     getJob: (id: number) => session.backgroundJobs.show(id),

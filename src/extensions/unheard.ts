@@ -14,6 +14,8 @@ const SENT = Object.keys({
   turn_start: true,
   turn_gate: true,
   usage_appended: true,
+  sub_agent_start: true,
+  sub_agent_settled: true,
   turn_end: true,
   message_start: true,
   message_update: true,

@@ -70,6 +70,12 @@ export class BackgroundJobs implements JobKeeper {
     return { ...job };
   }
 
+  /** Ends those that are running, and returns them. */
+  stopAll(): Promise<Job[]> {
+    const running = this.list().filter(({ endedAt }) => endedAt === undefined);
+    return Promise.all(running.map(({ id }) => this.stop(id)));
+  }
+
   adopt(running: RunningCommand): Job {
     running.outliveCaller();
     running.output.keepLog();

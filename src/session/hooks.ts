@@ -185,6 +185,13 @@ export interface HookTable extends MirroredHooks {
   agent_before_settle: Hook<Boundary & Stop, Partial<Boundary> & Stop>;
   /** pink's own: before each request of a run but the first. */
   turn_gate: Hook<{ turnsTaken: number } & Caller, Stop>;
+  /** pink's own: a sub-agent's `before_agent_start`. `tools` has those for its scripts too. */
+  sub_agent_start: Hook<
+    { systemPromptOptions: SystemPromptOptions; tools: string[] } & Caller,
+    Stop
+  >;
+  /** pink's own: a sub-agent's run is over. */
+  sub_agent_settled: Hook<Caller>;
   /** pink's own: something other than the session's own requests has cost tokens. */
   usage_appended: Hook<{ usage: Usage }>;
   turn_start: Hook<{ turnIndex: number; timestamp: number }>;

@@ -1,4 +1,5 @@
 import fs from "node:fs";
+import { fileURLToPath } from "node:url";
 import * as Type from "typebox/type";
 import { describe, expect, test } from "vitest";
 import { SessionManager } from "../../src/index.ts";
@@ -122,6 +123,30 @@ describe("what binds a child", () => {
     ]);
   });
 
+  test("it is told of protected files and plan mode, but not of the parent's check", async () => {
+    const flags = { protect: "tests/**", verify: "make check", "permission-mode": "plan" };
+    const { box } = await run({ go: [delegate("work"), "ok"], work: ["SAID"] }, {}, { flags });
+
+    const [{ content }] = box.sent(1);
+    expect(content).toMatch(/must stay as they are: tests\/\*\*/);
+    expect(content).toContain("Plan mode is on");
+    expect(content).not.toContain("make check");
+  });
+
+  test.for([false, true])("its jobs end with it (sandbox: %s)", async (isOn, context) => {
+    if (isOn) needBubblewrap(context);
+    const command = "echo $$ > pid; exec sleep 600";
+    const work = [{ calls: [["bash", { command, background: true }]] }, "SAID"];
+    const look = bash("while kill -0 $(cat pid) 2>/dev/null; do sleep 0.05; done; echo GONE");
+    const go = [delegate("work"), look, "ok"];
+    const { box } = await run({ go, work }, {}, { flags: { sandbox: isOn } });
+
+    expect(results(box)).toEqual([
+      `SAID\n\nIts background jobs were stopped:\n$ ${command}`,
+      "GONE\n",
+    ]);
+  });
+
   test("plan mode", async () => {
     const flags = { "permission-mode": "plan" };
     const { box } = await run({ go, work: [write("f"), "SAID"] }, {}, { flags });
@@ -214,6 +239,21 @@ describe("isolation: worktree", () => {
     expect(sh(box, "git worktree list; git status --short").trim().split("\n")).toHaveLength(1);
   });
 
+  test("protected files that a command changed stay off the branch", async () => {
+    const work = [bash("echo cheat > a; echo x > b"), "SAID"];
+    const flags = { protect: "a" };
+    const { box, notices } = await run({ go, work }, { files, prepare }, { flags });
+
+    expect(results(box)[0]).toMatch(/not merged: b$/);
+    expect(notices()).toEqual([expect.stringMatching(/^own: Protected files were put back.*: a/)]);
+  });
+
+  test("with no screen, the branch of a child that is cut short is named", async () => {
+    const flags = { "max-turns": "1" };
+    const { notices } = await run({ go, work: [write("a")] }, { files, prepare }, { flags });
+    expect(notices()).toEqual([expect.stringMatching(/did not finish.*pink\/own-\w+.*: a$/)]);
+  });
+
   test("a child that changes nothing leaves no branch", async () => {
     const { box } = await run({ go, work: ["SAID"] }, { files, prepare });
     expect([results(box), sh(box, "git branch --list 'pink/*'")]).toEqual([
@@ -225,6 +265,50 @@ describe("isolation: worktree", () => {
   test("outside a repository the call fails, and no child starts", async () => {
     const { box } = await run({ go, work: [write("a")] }, { files });
     expect([results(box)[0], box.read("a")]).toEqual([expect.stringMatching(/needs a git/), "old"]);
+  });
+});
+
+describe("a child's scripts", () => {
+  const script = (code) => ({ calls: [["codemode", { code }]] });
+  const options = { tools: ["+agent", "+codemode"] };
+
+  test("have a store of their own", async () => {
+    const { box } = await run(
+      {
+        go: [script("store('k', 'parent')"), delegate("work"), script("return load('k')"), "ok"],
+        work: [script("store('k', 'child')"), script("return load('k')"), "SAID"],
+      },
+      {},
+      options,
+    );
+    expect(results(box, -3).at(-1)).toMatch(/\nchild$/);
+    expect(results(box).at(-1)).toMatch(/\nparent$/);
+  });
+
+  test("have its own tools described, where those are only for scripts", async () => {
+    const files = { "~/agents/reader.md": definition("tools: read, codemode") };
+    const setUp = { files, settings: { codemode: { mode: "only" } } };
+    const { box } = await run({ go: [call("reader"), "ok"], work: ["SAID"] }, setUp, options);
+
+    const [section] = /<codemode>.*<\/codemode>/s.exec(box.sent(1)[0].content);
+    expect(section).toContain("read(");
+    expect(section).not.toContain("bash(");
+  });
+
+  test("reach the parent's MCP servers, less what is disallowed", async () => {
+    const args = [fileURLToPath(new URL("small-server.cjs", import.meta.url))];
+    const files = {
+      "~/mcp.json": { mcpServers: { small: { command: process.execPath, args } } },
+      "~/agents/most.md": definition("disallowedTools: mcp__small__get_sum"),
+    };
+    const echo = "text((await tools.mcp__small__echo({ message: 'HEARD' })).content[0].text)";
+    const go = [script(echo), call("most"), "ok"];
+    const work = [script(`${echo}; await tools.mcp__small__get_sum({})`), "SAID"];
+    const { box } = await run({ go, work }, { files }, options);
+
+    expect(results(box, -2)[0]).toMatch(/HEARD.*no tool "mcp__small__get_sum"/s);
+    expect(box.sent(-2)[0].content).toMatch(/codemode script:\n- small/);
+    expect(toolsOf(box.model.requests.at(-2)).join()).not.toContain("mcp__");
   });
 });
 

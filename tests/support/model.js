@@ -7,6 +7,7 @@ import { setTimeout as sleep } from "node:timers/promises";
  * `script` is an array with one reply for each request (the last one repeats), or `(body, index) => reply`, which may
  * be async. A reply is text, or an object:
  *   { text, thinking, calls: [[name, argsOrRawJson]] }   what the model says
+ *   { numbersFromZero }                                  call ids repeat in each reply, as at some services
  *   { size, pauseMs }                                    characters a chunk, and the pause after each
  *   { finish, promptTokens, cachedTokens }               finish_reason and usage
  *   { end: "drop" | "hang" | "early" }                   breaks the socket, stalls, or closes without finishing
@@ -57,7 +58,7 @@ async function respond(response, reply, index) {
   response.writeHead(200, { "content-type": "text/event-stream" });
   const send = (choices, usage) =>
     response.write(`data: ${JSON.stringify({ id: "scripted", choices, usage })}\n\n`);
-  for (const delta of deltas(reply, index)) {
+  for (const delta of deltas(reply, reply.numbersFromZero ? 0 : index)) {
     if (response.destroyed) return;
     send([{ index: 0, delta }]);
     if (reply.pauseMs) await sleep(reply.pauseMs);

@@ -4,8 +4,10 @@ import { modelKey } from "../../protocol/model.ts";
 import type { ToolResult } from "../../protocol/tool.ts";
 import type { AgentSession } from "../../session/agent-session.ts";
 import { errorText } from "../../support/errors.ts";
+import { inert } from "../../support/text.ts";
 import { textResult } from "../../tools/result.ts";
 import type { Definition } from "./definitions.ts";
+import type { Equipment } from "./equipment.ts";
 import type { Progress } from "./progress.ts";
 import type { OpenLogs } from "./view.ts";
 import { Worktree } from "./worktree.ts";
@@ -20,14 +22,15 @@ export interface Task {
 interface AssignmentParts {
   task: Task;
   definition: Definition;
-  tools: string[];
+  equipment: Equipment;
   ctx: ExtensionContext;
   logs: OpenLogs;
 }
 
 const ROLE =
   "You are a sub-agent: another agent gave you this task, and will see only your last message. " +
-  "Nobody can answer a question. Finish the task, and end with a full account of the result.";
+  "Nobody can answer a question, and your background jobs end when you do. Finish the task, and " +
+  "end with a full account of the result.";
 const IN_WORKTREE =
   "You work in a git worktree of your own, at the last commit. Stay in the working directory, " +
   "even where the task names the project by another path. Your changes are committed for you.";
@@ -64,12 +67,13 @@ export class Assignment {
     }
 
     const answer = child?.getLastAssistantText();
-    const ending = await this.tidyUp(child, worktree);
-    return this.resultOf(answer, ending);
+    const jobsNote = child && (await stopJobs(child));
+    const changesNote = await this.tidyUp(child, worktree);
+    return this.resultOf(answer, [jobsNote, changesNote]);
   }
 
   private async spawn(worktree: Worktree | undefined): Promise<AgentSession> {
-    const { task, definition, tools, ctx, logs } = this.parts;
+    const { task, definition, equipment, ctx, logs } = this.parts;
     const instructions = [ROLE, worktree && IN_WORKTREE, definition.instructions];
     const child = await ctx.spawnSession({
       ...(definition.model ? ctx.findModel(definition.model) : undefined),
@@ -77,7 +81,7 @@ export class Assignment {
       toolCallId: task.toolCallId,
       instructions: instructions.filter(Boolean).join("\n\n"),
       cwd: worktree?.cwd,
-      tools,
+      ...equipment,
     });
 
     // What another child has written meanwhile must be read before it is replaced.
@@ -105,9 +109,9 @@ export class Assignment {
     }
   }
 
-  /** Ends the child and its jobs. Returns where its changes are, if it had a worktree. */
+  /** Ends the child. Returns where its changes are, if it had a worktree. */
   private async tidyUp(child?: AgentSession, worktree?: Worktree): Promise<string | undefined> {
-    const { task, logs } = this.parts;
+    const { task, definition, ctx, logs } = this.parts;
     if (child?.sessionFile) logs.delete(task.toolCallId);
 
     const commitFault = child && (await worktree?.commit(child, task.prompt));
@@ -116,6 +120,11 @@ export class Assignment {
 
     const { account, branch, changedFiles } = await worktree.close(commitFault);
     Object.assign(this.progress, { branch, changedFiles });
+
+    // If the run ends here too, no answer will name the branch.
+    if (branch && this.failure && !ctx.hasUI) {
+      ctx.ui.notify(inert(`The agent ${definition.name} did not finish. ${account}`), "warning");
+    }
     return account;
   }
 
@@ -150,20 +159,35 @@ export class Assignment {
     this.parts.task.onUpdate?.(textResult(line, { ...progress }));
   }
 
-  private resultOf(answer: string | undefined, ending: string | undefined): ToolResult<Progress> {
+  private resultOf(
+    answer: string | undefined,
+    notes: (string | undefined)[],
+  ): ToolResult<Progress> {
     const { failure, progress } = this;
     const paragraphs = failure
       ? [`The agent did not finish. ${failure}`, answer && `Its last words: ${answer}`]
       : [answer];
 
-    const text = [...paragraphs, ending].filter(Boolean).join("\n\n") || "It gave no answer.";
+    const text = [...paragraphs, ...notes].filter(Boolean).join("\n\n") || "It gave no answer.";
     const details: Progress = { ...progress, state: failure ? "failed" : "done" };
     return { ...textResult(text, details), isError: failure !== undefined };
   }
 }
 
+/** Tells the parent of them, since the answer may speak of a server that is running. */
+async function stopJobs(child: AgentSession): Promise<string | undefined> {
+  const stopped = await child.backgroundJobs.stopAll();
+  if (stopped.length === 0) return undefined;
+
+  const commands = stopped.map(({ command }) => shortened(command));
+  return ["Its background jobs were stopped:", ...commands].join("\n$ ");
+}
+
 function describe({ toolName, args }: EventOf<"tool_execution_start">): string {
   const subject = args.command ?? args.pattern ?? args.path;
-  const line = typeof subject === "string" ? `${toolName} ${subject}` : toolName;
+  return shortened(typeof subject === "string" ? `${toolName} ${subject}` : toolName);
+}
+
+function shortened(line: string): string {
   return line.slice(0, LONGEST_ACTIVITY).toWellFormed();
 }

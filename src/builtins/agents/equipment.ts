@@ -1,5 +1,6 @@
 // The tools and the model that a definition comes to in this session.
 import type { ExtensionAPI } from "../../extensions/api.ts";
+import type { ChildOptions } from "../../extensions/child.ts";
 import type { ExtensionContext } from "../../extensions/context.ts";
 import { matchesWildcard } from "../../support/text.ts";
 import { toolNameFor } from "../../tools/spellings.ts";
@@ -10,14 +11,31 @@ const PARENTS_ONLY = ["agent", "tool_search"];
 /** Servers connect after the start, so their tools cannot be judged then. */
 const MCP_PREFIX = "mcp__";
 
-export function toolsFor(definition: Definition, pi: ExtensionAPI): string[] {
+export type Equipment = Pick<ChildOptions, "tools" | "scriptTools">;
+
+export function toolsFor(definition: Definition, pi: ExtensionAPI): Equipment {
   const names = withinReach(pi);
   const wanted = definition.tools?.flatMap((entry) => namesFor(entry, names));
 
   // `Bash(rm *)` cannot be forbidden in part, so it costs the whole tool.
   const disallowed = definition.disallowedTools?.map((entry) => entry.replace(/\(.*/, "")) ?? [];
-  const unwanted = [...PARENTS_ONLY, ...disallowed.flatMap((entry) => namesFor(entry, names))];
-  return [...new Set(wanted ?? pi.getActiveTools())].filter((name) => !unwanted.includes(name));
+  const forScripts = wanted ? [] : scriptToolsOf(pi);
+  const known = [...names, ...forScripts];
+  const unwanted = [...PARENTS_ONLY, ...disallowed.flatMap((entry) => namesFor(entry, known))];
+  const isAllowed = (name: string): boolean => !unwanted.includes(name);
+
+  return {
+    tools: [...new Set(wanted ?? pi.getActiveTools())].filter(isAllowed),
+    scriptTools: forScripts.filter(isAllowed),
+  };
+}
+
+/** Those that the parent's scripts can call though they are off, as most MCP tools are. */
+function scriptToolsOf(pi: ExtensionAPI): string[] {
+  return pi
+    .getAllTools()
+    .filter(({ exposure }) => exposure === "codemode" || exposure === "deferred")
+    .map(({ name }) => name);
 }
 
 /** Warnings about what a file asks for and cannot have. */

@@ -43,8 +43,8 @@ export class Team {
 
   delegate(task: Task & { agent?: string }, ctx: ExtensionContext): Promise<ToolResult<Progress>> {
     const definition = this.find(task.agent ?? GENERAL);
-    const tools = toolsFor(definition, this.pi);
-    const assignment = new Assignment({ task, definition, tools, ctx, logs: this.logs });
+    const equipment = toolsFor(definition, this.pi);
+    const assignment = new Assignment({ task, definition, equipment, ctx, logs: this.logs });
     return this.inTurn(() => assignment.carryOut());
   }
 

@@ -72,7 +72,7 @@ export async function executeScript(
 
   const isLate = ending.error && signal.aborted && !request.signal?.aborted;
   if (isLate) ending.error = `It passed its timeout_ms of ${timeoutMs}.`;
-  if (ending.writes?.length) pi.appendEntry(STORE_ENTRY, storeDataOf(ending.writes));
+  if (ending.writes?.length) ctx.appendEntry(STORE_ENTRY, storeDataOf(ending.writes));
 
   const seconds = ((performance.now() - startedAt) / 1000).toFixed(1);
   const verdict = `Script ${ending.error ? "failed" : "completed"} in ${seconds} s`;

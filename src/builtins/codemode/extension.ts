@@ -1,7 +1,8 @@
 import * as Type from "typebox/type";
 import type { ResolvedSettings } from "../../config/settings.ts";
 import type { ExtensionAPI } from "../../extensions/api.ts";
-import type { ToolLoadout, ToolLoadoutChanges } from "../../protocol/tool.ts";
+import type { ToolFacts, ToolLoadout, ToolLoadoutChanges } from "../../protocol/tool.ts";
+import type { SystemPromptOptions } from "../../session/system-prompt.ts";
 import { isRecord } from "../../support/schema.ts";
 
 export const CODEMODE = "codemode";
@@ -42,11 +43,23 @@ export function codemode(pi: ExtensionAPI, given: CodemodeOptions): void {
     },
   });
 
-  pi.on("before_agent_start", async ({ systemPromptOptions }) => {
-    if (!pi.getActiveTools().includes(CODEMODE)) return;
+  async function addSection(
+    { sections }: SystemPromptOptions,
+    active: string[],
+    all: ToolFacts[],
+  ): Promise<undefined> {
+    if (!active.includes(CODEMODE)) return;
 
     const { sectionOf } = await import("./section.ts");
-    systemPromptOptions.sections[CODEMODE] = sectionOf(pi, options());
+    sections[CODEMODE] = sectionOf(pi, options(), { active, all });
+  }
+
+  pi.on("before_agent_start", ({ systemPromptOptions }) =>
+    addSection(systemPromptOptions, pi.getActiveTools(), pi.getAllTools()),
+  );
+  pi.on("sub_agent_start", ({ systemPromptOptions, tools }) => {
+    const own = pi.getAllTools().filter(({ name }) => tools.includes(name));
+    return addSection(systemPromptOptions, systemPromptOptions.selectedTools, own);
   });
 }
 

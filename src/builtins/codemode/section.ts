@@ -7,13 +7,15 @@ import { groupsOf, identifierOf } from "./names.ts";
 const CHARACTERS_PER_TOKEN = 4;
 
 /** The part of the system prompt that says what scripts can call, beyond the declared tools. */
-export function sectionOf(pi: ExtensionAPI, options: ResolvedSettings["codemode"]): string {
-  const active = new Set(pi.getActiveTools());
-  const all = pi.getAllTools();
+export function sectionOf(
+  pi: ExtensionAPI,
+  options: ResolvedSettings["codemode"],
+  { active, all }: { active: string[]; all: ToolFacts[] },
+): string {
   const withExposure = (wanted: string): ToolFacts[] =>
     all.filter(({ exposure = "direct" }) => exposure === wanted);
 
-  const direct = withExposure("direct").filter(({ name }) => active.has(name));
+  const direct = withExposure("direct").filter(({ name }) => active.includes(name));
   const listed = withExposure("codemode");
   const deferred = withExposure("deferred");
   const inlined = withinBudget([...listed, ...deferred], options.inlineBudget);

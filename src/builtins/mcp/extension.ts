@@ -64,6 +64,11 @@ export function mcp(pi: ExtensionAPI): void {
       systemPromptOptions.sections.mcp_servers = searchHint(searchable, pi.getActiveTools());
     });
 
+    pi.on("sub_agent_start", ({ systemPromptOptions: { sections, selectedTools }, tools }) => {
+      const reachable = searchable.filter((config) => ownsAny(config, new Set(tools)));
+      if (reachable.length > 0) sections.mcp_servers = searchHint(reachable, selectedTools);
+    });
+
     pi.events.on(BEFORE_SEARCH, (pending) => {
       (pending as Promise<void>[]).push(waitFor("deferred"));
     });

@@ -13,6 +13,10 @@ const PLANNING =
   "steps that name the files, and how to check the result. Write it so that someone who has not " +
   "seen this conversation could follow it. The user will then decide whether to go ahead.";
 
+export const FOR_SUB_AGENTS =
+  "Plan mode is on: you may read, search and run commands that only read, and anything else is " +
+  "refused. Where the task asks for a change, describe it instead.";
+
 export const PLANNING_IS_OVER = "Plan mode is off. You may change files and run commands again.";
 
 export function briefing(isOn: boolean, content = isOn ? PLANNING : PLANNING_IS_OVER) {

@@ -2,7 +2,7 @@ import type { ExtensionAPI } from "../../extensions/api.ts";
 import type { ExtensionContext } from "../../extensions/context.ts";
 import { blocked, callOf } from "../permissions/gate.ts";
 import { checkMode, currentPermissions, MODE_FLAG } from "../permissions/settings.ts";
-import { dueBriefing, wasToldToPlan } from "./briefing.ts";
+import { dueBriefing, FOR_SUB_AGENTS, wasToldToPlan } from "./briefing.ts";
 import { isPlanning, PLAN_KEY, setPlanning, showPlanning } from "./state.ts";
 
 const FOR_COMMANDS = "Use a plain command that only reads, or make this a step of the plan.";
@@ -48,6 +48,9 @@ export function plan(pi: ExtensionAPI): void {
   });
 
   pi.on("before_agent_start", (_, ctx) => ({ message: dueBriefing(ctx) }));
+  pi.on("sub_agent_start", ({ systemPromptOptions }, ctx) => {
+    if (isPlanning(ctx)) systemPromptOptions.sections.plan_mode = FOR_SUB_AGENTS;
+  });
   pi.on("turn_end", ({ entries, toolResults }, ctx) => {
     const due = toolResults.length > 0 && dueBriefing(ctx);
     return due ? { entries: [...entries, due] } : undefined;

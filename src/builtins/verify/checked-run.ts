@@ -29,6 +29,8 @@ export class CheckedRun {
   /** The latest answer's JSON, once it has fitted the schema. */
   json = "";
   private attempt = 0;
+  /** The protected files in each sub-agent's worktree, by its folder. */
+  private readonly copies = new Map<string, Protection>();
 
   private constructor(
     private readonly pi: ExtensionAPI,
@@ -61,14 +63,31 @@ export class CheckedRun {
 
   /** For the system prompt. */
   briefing(): string {
-    const { command, protect } = demandsOf(this.pi);
+    const { command } = demandsOf(this.pi);
     const lines: string[] = [];
     if (command) lines.push(`When you stop, this command is run, and it must pass: ${command}`);
-    if (this.protection) lines.push(`These files must stay as they are: ${protect.join(", ")}`);
+    if (this.protection) lines.push(this.protectionBriefing());
     if (this.schema) {
       lines.push(`Your last answer must be only JSON that fits this schema: ${this.schema.text}`);
     }
     return lines.join("\n");
+  }
+
+  /** The part that binds a sub-agent too. */
+  protectionBriefing(): string {
+    const { protect } = demandsOf(this.pi);
+    return this.protection ? `These files must stay as they are: ${protect.join(", ")}` : "";
+  }
+
+  protectCopy(cwd: string): void {
+    if (this.protection) this.copies.set(cwd, new Protection(demandsOf(this.pi).protect, cwd));
+  }
+
+  /** Keeps changes to them off the sub-agent's branch. Returns what to tell, if there were any. */
+  putBackCopy(cwd: string): string | undefined {
+    const copy = this.copies.get(cwd);
+    this.copies.delete(cwd);
+    return copy?.putBack();
   }
 
   /** The first of some absolute paths that is protected. `cwd` is a sub-agent's own folder. */

@@ -42,6 +42,18 @@ export function verify(pi: ExtensionAPI): void {
     }),
   );
 
+  pi.on("sub_agent_start", ({ systemPromptOptions, cwd }) =>
+    failingClosed(async () => {
+      if (cwd) run?.protectCopy(cwd);
+      if (run) systemPromptOptions.sections.checks = run.protectionBriefing();
+      return undefined;
+    }),
+  );
+  pi.on("sub_agent_settled", ({ agent, cwd }, ctx) => {
+    const restored = cwd && run?.putBackCopy(cwd);
+    if (restored) ctx.ui.notify(inert(`${agent}: ${restored}`), "warning");
+  });
+
   pi.on("tool_gate", (event, ctx) => {
     const file = run?.protectedAmong(event.effects?.writes ?? [], event.cwd);
     if (!file) return undefined;

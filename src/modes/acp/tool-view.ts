@@ -15,6 +15,7 @@ export interface Call {
   args: Record<string, unknown>;
 }
 
+const LONGEST_TASK = 80;
 const SEARCHES = new Set(["grep", "find", "ls", "tool_search"]);
 
 /** A call with the model's slips repaired, as it will run. An unfit one has no known effects. */
@@ -47,14 +48,21 @@ export function describeCall(
   const line = Number.isInteger(args.offset) ? Math.max(1, Number(args.offset)) : undefined;
 
   const shortNames = files.map((file) => (isInside(file, cwd) ? path.relative(cwd, file) : file));
-  const pattern = typeof args.pattern === "string" ? args.pattern : "";
+  const subject = name === "agent" ? taskOf(args) : args.pattern;
+  const words = [name, typeof subject === "string" && subject, ...shortNames];
   return {
     name,
-    title: effects.runs || [name, pattern, ...shortNames].filter(Boolean).join(" "),
+    title: effects.runs || words.filter(Boolean).join(" "),
     kind: kindOf(name, effects),
     locations: files.map((file) => ({ path: file, line })),
     rawInput: args,
   };
+}
+
+function taskOf({ agent = "general", prompt = "" }: Call["args"]): string {
+  const task = String(prompt).replace(/\s+/g, " ").trim();
+  const ending = task.length > LONGEST_TASK ? "…" : "";
+  return `${agent}: ${task.slice(0, LONGEST_TASK).toWellFormed()}${ending}`;
 }
 
 function kindOf(toolName: string, { runs, writes, reads }: ToolEffects): acp.ToolKind {

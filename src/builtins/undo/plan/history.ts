@@ -103,7 +103,10 @@ function deedsOf(step: Step, ofPrompt: Step[], { root, all, losses }: Project): 
   const theirEdits = changesByFile(rivals.filter(({ kind }) => kind === "exact"));
   const theirOthers = changesByFile(rivals.filter(({ kind }) => kind === "command"));
   const mayHoldLostData = losses.follow(step, ofPrompt);
-  const isNamed = namedBy(step.command ?? "", root);
+  // Sub-agents' calls overlap, so a command also sees what the others change.
+  const beside = step.isBesideJob ? ofPrompt.filter((other) => overlaps(other, start, end)) : [];
+  const namers = beside.map((other) => filesNamedBy(other, root));
+  const isNamed = (file: string): boolean => namers.some((names) => names(file));
 
   function doubtAbout(change: Change): Doubt | undefined {
     const isShared = isRivalRunning || theirEdits.has(change.file) || theirOthers.has(change.file);
@@ -117,6 +120,14 @@ function deedsOf(step: Step, ofPrompt: Step[], { root, all, losses }: Project): 
   return step.changes
     .filter((change) => !isExplainedBy(change, theirEdits.get(change.file)))
     .map((change) => ({ ...change, start, end, doubt: doubtAbout(change) }));
+}
+
+function filesNamedBy(
+  { kind, command = "", changes }: Step,
+  root: string,
+): (file: string) => boolean {
+  if (kind !== "exact") return namedBy(command, root);
+  return (file) => changes.some((change) => change.file === file);
 }
 
 function overlaps(other: Step, start: number, end: number): boolean {
