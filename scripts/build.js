@@ -66,6 +66,10 @@ const wrappers = {
       const wrapper = path.resolve(`scripts/stand-ins/${name}.js`);
       return importer === wrapper ? undefined : { path: wrapper };
     });
+    bundler.onResolve({ filter: /^marked$/ }, ({ importer }) => {
+      if (importer !== path.resolve("src/components/markdown/inline.ts")) return undefined;
+      return { path: path.resolve("scripts/stand-ins/marked.js") };
+    });
   },
 };
 
@@ -130,6 +134,7 @@ const { metafile } = await build({
   // These find their own files or binaries at run time.
   external: ["@vscode/ripgrep", "clipboardy", "jiti", "sharp"],
   alias: Object.fromEntries(NEVER_CALLED.map((name) => [name, "./scripts/stand-ins/unused.cjs"])),
+  inject: ["scripts/stand-ins/segmenter.js"],
   define: { "process.env.NODE_ENV": '"production"' },
   banner: {
     js: 'const require=process.getBuiltinModule("node:module").createRequire(import.meta.url);',

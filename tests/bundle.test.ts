@@ -10,6 +10,7 @@ import stringWidth from "string-width";
 import { expect, test } from "vitest";
 import manifest from "../package.json" with { type: "json" };
 import { isOnDemand } from "../scripts/build/on-demand-names.js";
+import { "Intl.Segmenter" as Segmenter } from "../scripts/stand-ins/segmenter.js";
 import { narrowWidth } from "../src/terminal/text.ts";
 import { KEYS, sandbox, terminal } from "./support/index.ts";
 
@@ -169,4 +170,16 @@ test("the quick way to a width agrees with string-width", () => {
   const narrow = all.filter((character) => narrowWidth(character) !== undefined);
   expect(narrow.filter((character) => stringWidth(character) !== 1)).toEqual([]);
   expect(narrowWidth(`\x1b[1m${narrow.join("")}\x1b[22m`)).toBe(stringWidth(narrow.join("")));
+});
+
+test("the segmenter that Ink gets splits text as the real one does", () => {
+  const everyCharacter = Array.from({ length: 0x2900 }, (_, code) => String.fromCharCode(code));
+  const samples = everyCharacter.map((one) => `a${one}${one}\x1b[1m─`);
+  const [ours, real] = [new Segmenter(), new Intl.Segmenter()];
+  const described = (segments) => JSON.stringify([...segments, segments.containing(2)]);
+
+  const differing = [...samples, "👩‍💻\r\n"].filter(
+    (text) => described(ours.segment(text)) !== described(real.segment(text)),
+  );
+  expect(differing).toEqual([]);
 });

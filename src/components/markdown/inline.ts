@@ -39,36 +39,47 @@ function codeSpan(text: string): string {
   return hasColour ? theme.fg("mdCode", text) : `\`${text}\``;
 }
 
-const terminalStyles = markedTerminal({
-  strong: theme.bold,
-  em: theme.italic,
-  del: theme.strikethrough,
-  codespan: codeSpan,
-  paragraph: (text: string) => text,
-  emoji: false,
-  unescape: false,
-});
+function createMarked(): Marked {
+  const terminalStyles = markedTerminal({
+    strong: theme.bold,
+    em: theme.italic,
+    del: theme.strikethrough,
+    codespan: codeSpan,
+    paragraph: (text: string) => text,
+    emoji: false,
+    unescape: false,
+  });
 
-export const marked = new Marked(terminalStyles, {
-  extensions: [inlineMath],
-  // A terminal has no use for HTML, so it stays as it was written. So do link definitions, which no
-  // piece could see.
-  tokenizer: {
-    html: () => undefined,
-    tag: () => undefined,
-    def: () => undefined,
-    // One tilde means "about" or a range. `false` leaves two of them to the usual rule.
-    del: (source) => (source.startsWith("~~") ? false : undefined),
-  },
-  renderer: {
-    text: ({ text }) => plainText(text),
-    image: ({ text, href }) => link(inert(text || "image"), href),
-    link({ tokens, href }) {
-      return link(this.parser.parseInline(tokens), href);
+  return new Marked(terminalStyles, {
+    extensions: [inlineMath],
+    // A terminal has no use for HTML, so it stays as it was written. So do link definitions, which no
+    // piece could see.
+    tokenizer: {
+      html: () => undefined,
+      tag: () => undefined,
+      def: () => undefined,
+      // One tilde means "about" or a range. `false` leaves two of them to the usual rule.
+      del: (source) => (source.startsWith("~~") ? false : undefined),
     },
-  },
-});
+    renderer: {
+      text: ({ text }) => plainText(text),
+      image: ({ text, href }) => link(inert(text || "image"), href),
+      link({ tokens, href }) {
+        return link(this.parser.parseInline(tokens), href);
+      },
+    },
+  });
+}
+
+let made: Marked | undefined;
+
+export function marked(): Marked {
+  made ??= createMarked();
+  return made;
+}
 
 export function styleInline(tokens: Token[]): string {
-  return marked.parser([{ type: "paragraph", raw: "", text: "", tokens }]).trimEnd();
+  return marked()
+    .parser([{ type: "paragraph", raw: "", text: "", tokens }])
+    .trimEnd();
 }

@@ -47,7 +47,9 @@ function signOf({ marker, indent }: ProsePiece, box: string): string {
 }
 
 export function parsedRows(source: string, width: number): string[] {
-  return marked.lexer(source).flatMap((token) => tokenRows(token, width));
+  return marked()
+    .lexer(source)
+    .flatMap((token) => tokenRows(token, width));
 }
 
 function tokenRows(token: Token, width: number): string[] {
