@@ -1,3 +1,5 @@
+import { existsSync } from "node:fs";
+import path from "node:path";
 import type { Option } from "commander";
 import type { Extension } from "../extensions/types.ts";
 import type { FlagValues } from "../session/bindings.ts";
@@ -132,8 +134,22 @@ export async function claimFlags(
     if (type === "string" && next !== undefined) takenPositions.add(next);
   }
 
+  for (const { name, next } of foreign) {
+    const mayBeExpanded = name === REPEATABLE_FLAG && next !== undefined;
+    if (mayBeExpanded && !takenPositions.has(next + 1)) requireQuoted(words[next + 1], cwd);
+  }
+
   await checkFlagValues(flagValues, extensions, cwd);
   return words.filter((_, position) => !takenPositions.has(position));
+}
+
+/** A shell makes a list of a bare glob. All but its first file would go unprotected, as prompts. */
+function requireQuoted(wordAfterValue: string | undefined, cwd: string): void {
+  const looksLikePath = wordAfterValue !== undefined && /\w[./]\w/.test(wordAfterValue);
+  if (!looksLikePath || !existsSync(path.resolve(cwd, wordAfterValue))) return;
+
+  const fault = `--protect takes one glob, so ${wordAfterValue} would be sent as a prompt.`;
+  throw new Error(`${fault} Put the glob in quotes, as in --protect "tests/**".`);
 }
 
 /** Lets each flag's owner refuse the value that was typed. */

@@ -4,12 +4,14 @@ import type { AgentSessionEvent } from "../protocol/events.ts";
 import type { Usage } from "../protocol/messages.ts";
 import type { Model, ThinkingLevel } from "../protocol/model.ts";
 import type { ToolContext } from "../protocol/tool.ts";
-import { type Dialogs, NO_DIALOGS } from "../protocol/ui.ts";
+import { NO_DIALOGS } from "../protocol/ui.ts";
 import { AgentSession } from "../session/agent-session.ts";
 import type { SessionExtensions } from "../session/bindings.ts";
 import type { Caller, HookEvent, HookResult, HookType } from "../session/hooks.ts";
 import { SessionManager } from "../session/log/manager.ts";
 import type { SessionResources } from "../session/resources.ts";
+import { ChildQuestions } from "./child-questions.ts";
+import type { ExtensionContext } from "./context.ts";
 import type { ExtensionLink } from "./link.ts";
 
 export interface ChildOptions {
@@ -33,11 +35,9 @@ interface Family {
   createContext(session: AgentSession, link: ExtensionLink): ToolContext;
 }
 
-type Questions = Pick<Dialogs, "select" | "confirm" | "input" | "editor">;
-
 /** The parent's extensions, whose handlers can be given another context. */
 interface Runner extends SessionExtensions {
-  readonly context: { readonly ui: Questions };
+  readonly context: Pick<ExtensionContext, "ui" | "ask">;
   results<Event extends HookEvent>(
     event: Event,
     context?: object,
@@ -94,7 +94,7 @@ export async function spawnChild(family: Family, options: ChildOptions): Promise
   // In the parent's sandbox they would last as long as the parent.
   child.onClose(() => void child.backgroundJobs.stopAll());
   child.subscribe((event) => chargeParent(parent, child, name, event));
-  child.frontEnd.bindings = bindingsOf(parent, name);
+  child.frontEnd.bindings = bindingsOf(parent, new ChildQuestions(parent, child, name));
   return child;
 }
 
@@ -130,19 +130,13 @@ function resourcesWith(parents: SessionResources, instructions: string): Session
 }
 
 /** A child may ask the parent's user, and sees the editor's files. It has no say in the screen. */
-function bindingsOf({ frontEnd }: AgentSession, name: string): AgentSession["bindings"] {
+function bindingsOf(
+  { frontEnd }: AgentSession,
+  questions: ChildQuestions,
+): AgentSession["bindings"] {
   const { mode, files, uiContext: parents } = frontEnd.bindings;
-  const uiContext = parents && { ...NO_DIALOGS, ...askedBy(name, frontEnd.questions) };
+  const uiContext = parents && { ...NO_DIALOGS, ...questions.through(frontEnd.questions) };
   return { mode, files, uiContext };
-}
-
-function askedBy(name: string, questions: Questions): Questions {
-  return {
-    select: (title, ...rest) => questions.select(`${name}: ${title}`, ...rest),
-    confirm: (title, ...rest) => questions.confirm(`${name}: ${title}`, ...rest),
-    input: (title, ...rest) => questions.input(`${name}: ${title}`, ...rest),
-    editor: (title, ...rest) => questions.editor(`${name}: ${title}`, ...rest),
-  };
 }
 
 function chargeParent(
@@ -167,6 +161,7 @@ function usageIn(event: AgentSessionEvent): Usage | undefined {
 class ParentsExtensions implements SessionExtensions {
   private readonly runner: Runner;
   private readonly ownContext: ToolContext;
+  private readonly questions: ChildQuestions;
 
   constructor(
     { parent, link, createContext }: Family,
@@ -175,6 +170,7 @@ class ParentsExtensions implements SessionExtensions {
   ) {
     this.runner = parent.extensionRunner as Runner;
     this.ownContext = createContext(child, link);
+    this.questions = new ChildQuestions(parent, child, caller.agent);
   }
 
   has(type: HookType): boolean {
@@ -226,8 +222,10 @@ class ParentsExtensions implements SessionExtensions {
   /** The parent's own, as its rules and saved answers are what count. Questions name the child. */
   private handlersContext(): object {
     const { context } = this.runner;
-    const ui = Object.assign(Object.create(context.ui), askedBy(this.caller.agent, context.ui));
-    return Object.create(context, { ui: { value: ui } });
+    const ui = Object.assign(Object.create(context.ui), this.questions.through(context.ui));
+    const ask: typeof context.ask = (request, options) =>
+      this.questions.inTurn(options, (own) => context.ask(request, own));
+    return Object.create(context, { ui: { value: ui }, ask: { value: ask } });
   }
 
   /** The parent's undo has no business with edits in a folder that is the child's alone. */

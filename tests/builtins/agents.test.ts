@@ -165,6 +165,32 @@ describe("what binds a child", () => {
     expect(box.exists("f")).toBe(true);
   });
 
+  test("questions come one at a time, and an abort withdraws them", async () => {
+    const files = {
+      "~/extensions/gate.js": `export default (pi) => pi.on("tool_call", async (event, ctx) => {
+        if (event.toolName === "write") await ctx.ui.confirm("Write?", "");
+      });`,
+    };
+    const go = [delegate("left", "left", "right"), delegate("left"), "ok"];
+    const script = byPrompt({ go, left: [write("a"), "SAID"], right: [bash("true"), "SAID"] });
+    const box = await sandbox({ script, files, settings: { permissions: { ask: ["bash"] } } });
+    const rpc = box.rpc(["--tools", "+agent"]);
+    const asked = () => rpc.records.filter(({ title }) => title?.startsWith("general: "));
+    const isCalling = ({ partialResult }) => partialResult?.details.toolCalls === 1;
+
+    const first = rpc.prompt("go");
+    await waitFor(() => asked().length > 0 && rpc.records.filter(isCalling).length >= 3);
+    await rpc.call("abort");
+    await first;
+    expect(asked()).toHaveLength(1);
+
+    const second = rpc.prompt("again");
+    const { id } = await waitFor(() => asked()[1]);
+    rpc.send({ type: "extension_ui_response", id, confirmed: true });
+    await second;
+    expect(box.read("a")).toBe("new");
+  });
+
   test("the budget, as it is spent", async () => {
     const scripts = { go, work: [bash("true")] };
     const { box, session, lastError } = await run(scripts, {}, { flags: { "max-cost": "0.0004" } });
@@ -252,6 +278,18 @@ describe("isolation: worktree", () => {
     const flags = { "max-turns": "1" };
     const { notices } = await run({ go, work: [write("a")] }, { files, prepare }, { flags });
     expect(notices()).toEqual([expect.stringMatching(/did not finish.*pink\/own-\w+.*: a$/)]);
+  });
+
+  test("what it removes there is no loss to undo, which takes back the others' work", async () => {
+    const go = [bash("echo x > made"), call("own"), "ok"];
+    const work = [bash("rm a; touch b"), "SAID"];
+    const box = await sandbox({ script: byPrompt({ go, work }), files });
+    prepare(box);
+    const rpc = box.rpc(["--tools", "+agent"]);
+    await rpc.prompt("go");
+
+    const { data } = await rpc.call("undo");
+    expect(data).toMatchObject({ restored: ["made"], conflicts: [], uncovered: [] });
   });
 
   test("a child that changes nothing leaves no branch", async () => {

@@ -214,12 +214,14 @@ describe("--output-schema", () => {
 
 test.each([
   [["--verify", " "], {}, /needs a command/],
+  [["--verify", "npm test ("], {}, /not a shell command.*unexpected/],
+  [["--protect", "t/a", "t/b"], { "t/a": "", "t/b": "" }, /t\/b would be sent as a prompt/],
   [["--protect", "tests/[a"], {}, /not a glob/],
   [["--protect", "!tests"], {}, /only makes an exception/],
   [["--output-schema", "s.json"], {}, /no file .*s\.json/],
   [["--output-schema", "s.json"], { "s.json": "{" }, /not valid JSON at line 1/],
   [["--output-schema", "s.json"], { "s.json": { type: "strng" } }, /schema is invalid/],
-  [["--output-schema", "s.json"], { "s.json": { $ref: "#/$defs/x" } }, /#\/\$defs\/x/],
+  [["--output-schema", "s.json"], { "s.json": { $ref: "#/$defs/x" } }, /s\.json#\/\$defs\/x leads/],
   [["--output-schema", "s.json"], { "s.json": { $ref: "http://localhost:1/s" } }, /not fetched/],
 ])("%j is refused before any request", async (flags, files, reason) => {
   const box = await sandbox({ files });

@@ -69,7 +69,7 @@ export function undo(pi: ExtensionAPI): void {
 
 function workOf({ effects, cwd: ownCwd }: HookEvent<"tool_run">, ctx: ExtensionContext): Work {
   const cwd = effects?.runsIn ?? ownCwd ?? ctx.cwd;
-  if (effects?.runs !== undefined) return { command: effects.runs, cwd };
+  if (effects?.runs !== undefined) return { command: effects.runs, cwd, ignored: ownCwd };
   return { writes: effects?.writes?.length ? effects.writes : undefined, cwd };
 }
 

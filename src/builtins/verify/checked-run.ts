@@ -3,6 +3,7 @@ import type { ExtensionContext } from "../../extensions/context.ts";
 import type { EntryDraft } from "../../protocol/entries.ts";
 import { textOf } from "../../protocol/messages.ts";
 import { lastAnswer } from "../../session/log/texts.ts";
+import { execCommand } from "../../support/processes.ts";
 import { plural } from "../../support/text.ts";
 import { demandsOf } from "./demands.ts";
 import { Protection } from "./protection.ts";
@@ -23,6 +24,7 @@ interface Fault {
 }
 
 const SHOWN_LAST_LINES = 10;
+const SYNTAX_ERROR = 2;
 
 /** Holds one run to the check, the protected files and the schema. */
 export class CheckedRun {
@@ -39,13 +41,16 @@ export class CheckedRun {
     private readonly schema: AnswerSchema | undefined,
   ) {}
 
-  /** Throws, with the way out, for a glob or a schema that cannot be used. */
+  /** Throws, with the way out, for a command, a glob or a schema that cannot be used. */
   static async begin(
     pi: ExtensionAPI,
     ctx: ExtensionContext,
     warn: (message: string) => void,
   ): Promise<CheckedRun> {
-    const { protect, schemaFile } = demandsOf(pi);
+    const { command, protect, schemaFile } = demandsOf(pi);
+    // Another shell may have another grammar.
+    if (command && !pi.getSettings().shellPath) await requireParsable(command);
+
     const protection = protect.length > 0 ? new Protection(protect, ctx.cwd) : undefined;
     for (const glob of protection?.idleGlobs() ?? []) warn(`--protect "${glob}" matches no file.`);
 
@@ -191,6 +196,16 @@ export class CheckedRun {
     if (check?.isError && this.ctx.mode === "print") lines.push(lastLinesOf(check));
     return `Gave up after ${plural(attempts, "attempt")}. ${lines.join("\n")}`;
   }
+}
+
+/** No work of the model's could make such a check pass. */
+async function requireParsable(command: string): Promise<void> {
+  // This runs outside the sandbox, and the PATH may lead into the project.
+  const { code, stderr } = await execCommand("/bin/bash", ["-O", "extglob", "-nc", command]);
+  if (code !== SYNTAX_ERROR) return;
+
+  const [complaint] = stderr.replace(/^\S+ -c: /, "").split("\n");
+  throw new Error(`The check is not a shell command (${complaint}). Mend it: ${command}`);
 }
 
 function checkFault(check: Round["check"]): Fault | undefined {

@@ -19,6 +19,7 @@ export interface AnswerSchema {
 }
 
 const MOST_PROBLEMS = 20;
+const DEAD_REFERENCE = /^AnySchema \S+ is loaded but [^#]*\/([^/#]*#\S*) cannot be resolved$/;
 const FENCE = /^ *(`{3,})[^`\n]*\n(.*?)\s*\1\s*$/gms;
 
 /** Throws, naming the file and the fault, for anything that is not a usable JSON Schema. */
@@ -26,7 +27,8 @@ export async function loadSchema(typed: string, cwd: string): Promise<AnswerSche
   try {
     return await compile(resolvePath(cwd, typed));
   } catch (error) {
-    throw new Error(`--output-schema ${typed} cannot be used: ${errorText(error)}`);
+    const fault = errorText(error).replace(DEAD_REFERENCE, "its $$ref to $1 leads nowhere.");
+    throw new Error(`--output-schema ${typed} cannot be used: ${fault}`);
   }
 }
 

@@ -11,6 +11,12 @@ const WORD = /"([^"\n]+)"|'([^'\n]+)'|((?:\\.|[^\s"'`;|&<>()=])+)/g;
 const SYSTEM_FILES = /^\/(dev|proc|sys)\//;
 const MOST_WORDS = 200;
 
+interface Command {
+  command: string;
+  cwd: string;
+  ignored: string | undefined;
+}
+
 /**
  * The paths in a command's text that no picture shows: outside the project, or deep in an ignored
  * folder. Watching those is the only way to learn that the command changed or removed them.
@@ -18,10 +24,11 @@ const MOST_WORDS = 200;
 export class Mentions {
   private readonly found = new Map<string, fs.Stats | undefined>();
 
-  constructor(command: string, cwd: string, root: string, picture: Folder) {
+  constructor({ command, cwd, ignored }: Command, root: string, picture: Folder) {
     for (const word of wordsOf(command)) {
       const file = resolvePath(cwd, word.replace(/^\$\{?HOME\}?(?=\/)/, "~"));
       if (SYSTEM_FILES.test(file) || isPictured(file, root, picture)) continue;
+      if (ignored && isInside(file, ignored)) continue;
       this.found.set(file, lookAt(file));
     }
   }

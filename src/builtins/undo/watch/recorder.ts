@@ -28,6 +28,8 @@ export interface Work {
   followsLinks?: boolean;
   command?: string;
   cwd: string;
+  /** A sub-agent's worktree. What happens there is kept on a branch, and is no loss. */
+  ignored?: string;
 }
 
 /** Is called when the work is over. Never rejects. */
@@ -139,13 +141,17 @@ export class Recorder {
   private async openCommand(
     key: string,
     step: Step,
-    { command = "", cwd }: Work,
+    { command = "", cwd, ignored }: Work,
     signal?: AbortSignal,
   ): Promise<Finish> {
     const { store, camera, edited } = this.parts;
     step.start = Date.now();
     const before = await camera.take({ signal });
-    const mentions = new Mentions(command, realTarget(cwd), store.root, before.root);
+    const mentions = new Mentions(
+      { command, cwd: realTarget(cwd), ignored },
+      store.root,
+      before.root,
+    );
     const watched = await store.packs.write((pack) => edited.before(before.root, pack));
     edited.note(watched.map(({ file, before }) => ({ file, after: before })));
     const runsFrom = Date.now();
