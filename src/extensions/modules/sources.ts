@@ -4,6 +4,7 @@ import path from "node:path";
 import { fileURLToPath } from "node:url";
 import type { Jiti } from "jiti";
 import { readTextFile } from "../../support/files.ts";
+import { ancestors } from "../../support/paths.ts";
 import { isRecord } from "../../support/schema.ts";
 
 export interface HostModules {
@@ -63,7 +64,8 @@ export class Sources {
   resolve(specifier: string, importer: string): string {
     if (specifier.startsWith("data:")) return specifier;
 
-    const key = `${path.dirname(importer)}\0${specifier}`;
+    const folder = path.dirname(importer);
+    const key = `${specifier.startsWith(".") ? folder : scopeOf(folder)}\0${specifier}`;
     const file =
       this.found.get(key) ??
       plainlyNamed(specifier, importer) ??
@@ -113,6 +115,13 @@ function asCompiled(exports: object): object {
 /** Empty for a file outside node_modules. */
 function packageOf(file: string): string {
   return INSTALLED_PACKAGE.exec(file)?.[0] ?? "";
+}
+
+/** A package's name, or a `#name`, means the same in every folder up to this one. */
+function scopeOf(folder: string): string {
+  const decides = (one: string): boolean =>
+    ["package.json", "node_modules"].some((name) => fs.existsSync(path.join(one, name)));
+  return ancestors(folder).find(decides) ?? "";
 }
 
 /** Most imports name a file nearby. jiti gets to it only after dozens of failed tries. */
