@@ -44,7 +44,7 @@ export interface KeyHints {
 /** pink's own: rows as the transcript would draw them. */
 export interface Drawing {
   drawBlocks(blocks: readonly Block[], width: number): string[];
-  drawBranch(branch: readonly SessionEntry[], width: number): string[];
+  drawBranch(branch: readonly SessionEntry[], width: number, isRunning?: boolean): string[];
   wrap(text: string, width: number): string[];
 }
 

@@ -1,3 +1,4 @@
+import { setMaxListeners } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 
 /** `retrying`, `recovering` (compacting by itself) and `settling` are the later parts of a run. */
@@ -71,6 +72,8 @@ export class RunState {
 
     // Work starts a tick later, so that its first listener already finds the session occupied.
     const controller = new AbortController();
+    // Each call that is running listens, and past ten Node would warn of a leak.
+    setMaxListeners(0, controller.signal);
     const task = Promise.resolve(controller.signal)
       .then(work)
       .finally(() => {

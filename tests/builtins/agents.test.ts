@@ -292,6 +292,30 @@ describe("isolation: worktree", () => {
     expect(data).toMatchObject({ restored: ["made"], conflicts: [], uncovered: [] });
   });
 
+  test("a dozen at once do not trip each other's sandboxes, and leave only branches", async (context) => {
+    needBubblewrap(context);
+    const prompts = Array.from({ length: 12 }, (_, at) => (at % 2 ? "work" : "idle"));
+    const go = [{ calls: prompts.flatMap((prompt) => call("own", prompt).calls) }, "ok"];
+    const script = byPrompt({ go, work: [bash("echo x > b"), "SAID"], idle: ["SAID"] });
+    const box = await sandbox({ script, files, settings: { maxParallelAgents: 12 } });
+    prepare(box);
+
+    const args = ["-p", "go", "--sandbox", "--tools", "+agent"];
+    expect(await box.run(args, { env: { TMPDIR: box.root } })).toMatchObject({
+      code: 0,
+      stderr: "",
+    });
+    expect(results(box).filter((text) => text.endsWith("not merged: b"))).toHaveLength(6);
+    expect(sh(box, "git branch --list 'pink/*'").trim().split("\n")).toHaveLength(6);
+    expect(sh(box, "git worktree list").trim().split("\n")).toHaveLength(1);
+  });
+
+  test("ignored files, which go with the worktree, are named", async () => {
+    const setUp = { files: { ...files, ".gitignore": "out" }, prepare };
+    const { box } = await run({ go, work: [write("out/report.md"), "SAID"] }, setUp);
+    expect(results(box)[0]).toMatch(/Not kept, as git ignores them: out\/$/);
+  });
+
   test("a child that changes nothing leaves no branch", async () => {
     const { box } = await run({ go, work: ["SAID"] }, { files, prepare });
     expect([results(box), sh(box, "git branch --list 'pink/*'")]).toEqual([
@@ -389,6 +413,11 @@ test("/tools switches it on, a live line shows a child, and the viewer its trans
 
   screen.type("go\r");
   await screen.see(/1 call · bash echo INNER/);
+  screen.type("\x0f");
+  expect(await screen.see(/│ . \$ echo INNER/)).not.toContain("not run");
+  screen.type("q");
+  await screen.see("esc to stop");
+
   box.write("stop", "");
   await screen.see("ALL DONE");
   screen.type("\x0f");

@@ -25,6 +25,7 @@ interface AssignmentParts {
   equipment: Equipment;
   ctx: ExtensionContext;
   logs: OpenLogs;
+  spentWorktrees: Worktree[];
 }
 
 const ROLE =
@@ -114,11 +115,12 @@ export class Assignment {
     const { task, definition, ctx, logs } = this.parts;
     if (child?.sessionFile) logs.delete(task.toolCallId);
 
-    const commitFault = child && (await worktree?.commit(child, task.prompt));
+    const closing = await worktree?.close(child, task.prompt);
     await child?.shutdown();
-    if (!worktree) return undefined;
+    if (!worktree || !closing) return undefined;
 
-    const { account, branch, changedFiles } = await worktree.close(commitFault);
+    this.parts.spentWorktrees.push(worktree);
+    const { account, branch, changedFiles } = closing;
     Object.assign(this.progress, { branch, changedFiles });
 
     // If the run ends here too, no answer will name the branch.

@@ -2,12 +2,14 @@ import pLimit, { type LimitFunction } from "p-limit";
 import type { ExtensionAPI } from "../../extensions/api.ts";
 import type { ExtensionContext } from "../../extensions/context.ts";
 import type { ToolResult } from "../../protocol/tool.ts";
+import { errorText } from "../../support/errors.ts";
 import { inert } from "../../support/text.ts";
 import { Assignment, type Task } from "./assignment.ts";
 import { type Definition, GENERAL, loadDefinitions } from "./definitions.ts";
 import { faultsOf, toolsFor } from "./equipment.ts";
 import type { Progress } from "./progress.ts";
 import type { OpenLogs } from "./view.ts";
+import type { Worktree } from "./worktree.ts";
 
 /** Claude Code's descriptions may hold pages of examples. */
 const LONGEST_DESCRIPTION = 400;
@@ -20,6 +22,8 @@ const OTHER_NAMES = new Map([
 export class Team {
   private readonly definitions: Map<string, Definition>;
   private readonly inTurn: LimitFunction;
+  private readonly spentWorktrees: Worktree[] = [];
+  private removals = Promise.resolve();
 
   constructor(
     private readonly pi: ExtensionAPI,
@@ -30,6 +34,10 @@ export class Team {
     this.definitions = loadDefinitions(ctx, warn);
     for (const definition of this.definitions.values()) faultsOf(definition, pi, ctx).forEach(warn);
     this.inTurn = pLimit(pi.getSettings().maxParallelAgents);
+
+    // No sooner: a sandboxed command fails to start if a worktree goes while its mounts are made.
+    pi.on("turn_end", () => this.removeWorktrees(warn));
+    pi.on("agent_settled", () => this.removeWorktrees(warn));
   }
 
   /** For the tool's description. */
@@ -44,8 +52,18 @@ export class Team {
   delegate(task: Task & { agent?: string }, ctx: ExtensionContext): Promise<ToolResult<Progress>> {
     const definition = this.find(task.agent ?? GENERAL);
     const equipment = toolsFor(definition, this.pi);
-    const assignment = new Assignment({ task, definition, equipment, ctx, logs: this.logs });
+    const { logs, spentWorktrees } = this;
+    const assignment = new Assignment({ task, definition, equipment, ctx, logs, spentWorktrees });
     return this.inTurn(() => assignment.carryOut());
+  }
+
+  private async removeWorktrees(warn: (message: string) => void): Promise<undefined> {
+    for (const worktree of this.spentWorktrees.splice(0)) {
+      this.removals = this.removals
+        .then(() => worktree.remove())
+        .catch((error: unknown) => warn(`A worktree was not removed: ${errorText(error)}`));
+    }
+    await this.removals;
   }
 
   private find(wanted: string): Definition {

@@ -36,7 +36,7 @@ export function agentRenderers(logs: OpenLogs): ToolRenderers<Task, Progress> {
         const status = details?.state ? [theme.fg("muted", statusOf(details, width))] : [];
         if (branch.length === 0) return [...status, ...answerRows(answer, width, theme, context)];
 
-        const rows = context.drawBranch(branch, width - 2);
+        const rows = context.drawBranch(branch, width - 2, isPartial);
         const failure = context.isError ? answerRows(answer, width, theme, context) : [];
         return [...status, ...rows.map((row) => `${theme.fg("dim", "│")} ${row}`), ...failure];
       });

@@ -2,6 +2,7 @@ import { randomBytes } from "node:crypto";
 import fs from "node:fs";
 import { tmpdir } from "node:os";
 import path from "node:path";
+import pLimit from "p-limit";
 import { textOf } from "../../protocol/messages.ts";
 import type { AgentSession } from "../../session/agent-session.ts";
 import { errorText } from "../../support/errors.ts";
@@ -29,6 +30,10 @@ const NO_HOOKS = ["-c", "core.hooksPath=/dev/null"];
 const IDENTITY = ["-c", "user.name=pink", "-c", "user.email=pink@localhost"];
 const LONGEST_SUBJECT = 72;
 const MOST_NAMED = 50;
+const IGNORED_NAME = /(?<=^!! ).+/gm;
+
+/** git reads every worktree's record when it adds one, and fails on one that is half written. */
+const oneAtATime = pLimit(1);
 
 async function git(cwd: string, ...args: string[]): Promise<string> {
   const { code, stdout, stderr } = await execCommand("git", [...NO_HOOKS, ...args], { cwd });
@@ -38,6 +43,8 @@ async function git(cwd: string, ...args: string[]): Promise<string> {
 
 /** A checkout for one child. Its changes end up on a branch, and the checkout is then removed. */
 export class Worktree {
+  private outcome: "committed" | "unchanged" | undefined;
+
   private constructor(private readonly place: Place) {}
 
   static async add(origin: string, agent: string): Promise<Worktree> {
@@ -53,7 +60,7 @@ export class Worktree {
     const branch = `pink/${name}`;
     const folder = path.join(fs.realpathSync(tmpdir()), `pink-${name}`);
     fs.mkdirSync(folder, { mode: 0o700 });
-    await git(origin, "worktree", "add", "--quiet", "-b", branch, folder, base);
+    await oneAtATime(() => git(origin, "worktree", "add", "--quiet", "-b", branch, folder, base));
 
     const cwd = path.resolve(folder, prefix);
     fs.mkdirSync(cwd, { recursive: true });
@@ -65,10 +72,10 @@ export class Worktree {
   }
 
   /**
-   * Returns what went wrong, if anything did. It runs as the child's own commands do, since git
-   * obeys files in the checkout, which must not lead out of the sandbox.
+   * It runs as the child's own commands do, since git obeys files in the checkout, which must not
+   * lead out of the sandbox.
    */
-  async commit(child: AgentSession, task: string): Promise<string | undefined> {
+  private async commit(child: AgentSession, task: string): Promise<void> {
     const hasIdentity = await git(this.place.origin, "var", "GIT_COMMITTER_IDENT").catch(() => "");
     const options = [...NO_HOOKS, ...(hasIdentity ? [] : IDENTITY)].join(" ");
     const [firstLine = ""] = task.trim().split("\n");
@@ -80,49 +87,58 @@ export class Worktree {
       `{ git diff --cached --quiet || git ${options} commit -q --no-gpg-sign -m ${subject}; }`,
       `git ${options} update-ref refs/heads/${this.place.branch} HEAD`,
     ];
-    try {
-      const { isError, content } = await child.runAsModel(steps.join(" && "));
-      return isError ? textOf(content) : undefined;
-    } catch (error) {
-      return errorText(error);
-    }
+    const { isError, content } = await child.runAsModel(steps.join(" && "));
+    if (isError) throw new Error(textOf(content));
   }
 
-  /** Never rejects. A checkout whose changes are on no branch is left where it is. */
-  async close(commitFault: string | undefined): Promise<Closing> {
-    const { folder, branch } = this.place;
+  /** As `commit`, it runs as the child's commands do. */
+  private async ignoredFiles(child: AgentSession): Promise<string[]> {
+    const { isError, content } = await child.runAsModel("git status --porcelain --ignored");
+    return isError ? [] : (textOf(content).match(IGNORED_NAME) ?? []);
+  }
+
+  /** Never rejects. A checkout whose changes are on no branch will be left where it is. */
+  async close(child: AgentSession | undefined, task: string): Promise<Closing> {
+    const { origin, folder, branch, base } = this.place;
     try {
-      if (commitFault) throw new Error(commitFault);
-      return await this.remove();
+      if (child) await this.commit(child, task);
+      const ignored = child ? await this.ignoredFiles(child) : [];
+      const names = await git(
+        origin,
+        "diff",
+        "--name-only",
+        "--no-renames",
+        "-z",
+        base,
+        branch,
+        "--",
+      );
+      const changedFiles = names.split("\0").filter(Boolean);
+      this.outcome = changedFiles.length > 0 ? "committed" : "unchanged";
+
+      const lost = ignored.length > 0 ? `\nNot kept, as git ignores them: ${some(ignored)}` : "";
+      if (changedFiles.length === 0) return { account: `It changed no files.${lost}` };
+
+      const kept = `Its changes are on the branch ${branch}, not merged: ${some(changedFiles)}`;
+      return { account: kept + lost, branch, changedFiles };
     } catch (error) {
       const cause = errorText(error);
       return { branch, account: `Its worktree is left in ${folder}, on ${branch}: ${cause}` };
     }
   }
 
-  private async remove(): Promise<Closing> {
-    const { origin, folder, branch, base } = this.place;
-    const names = await git(
-      origin,
-      "diff",
-      "--name-only",
-      "--no-renames",
-      "-z",
-      base,
-      branch,
-      "--",
-    );
-    const changedFiles = names.split("\0").filter(Boolean);
+  /** Does nothing unless it has been closed without a fault. */
+  async remove(): Promise<void> {
+    const { origin, folder, branch } = this.place;
+    if (!this.outcome) return;
 
     await git(origin, "worktree", "remove", "--force", folder);
-    if (changedFiles.length === 0) {
-      await git(origin, "branch", "--delete", "--force", branch);
-      return { account: "It changed no files." };
-    }
-
-    const named = changedFiles.slice(0, MOST_NAMED);
-    if (changedFiles.length > MOST_NAMED) named.push(`${changedFiles.length - MOST_NAMED} more`);
-    const account = `Its changes are on the branch ${branch}, not merged: ${named.join(", ")}`;
-    return { account, branch, changedFiles };
+    if (this.outcome === "unchanged") await git(origin, "branch", "--delete", "--force", branch);
   }
+}
+
+function some(files: string[]): string {
+  const named = files.slice(0, MOST_NAMED);
+  if (files.length > MOST_NAMED) named.push(`${files.length - MOST_NAMED} more`);
+  return named.join(", ");
 }

@@ -21,5 +21,14 @@ export function drawingFor({ cwd, isExpanded }: Layout): Drawing {
     });
   }
 
-  return { wrap, drawBlocks, drawBranch: (branch, width) => drawBlocks(replay(branch), width) };
+  const drawBranch: Drawing["drawBranch"] = (branch, width, isRunning) => {
+    const blocks = replay(branch);
+    return drawBlocks(isRunning ? blocks.map(asStillRunning) : blocks, width);
+  };
+  return { wrap, drawBlocks, drawBranch };
+}
+
+/** A replay takes a call with no result for one that never ran. */
+function asStillRunning(block: Block): Block {
+  return block.kind === "tool" && !block.result ? { ...block, stage: "running" } : block;
 }
