@@ -27,7 +27,7 @@ export interface AgentState {
   errorMessage?: string;
 }
 
-export interface FinishedTurn {
+interface FinishedTurn {
   message: AssistantMessage;
   toolResults: ToolResultMessage[];
   context: Pick<AgentState, "messages" | "tools">;
