@@ -24,8 +24,6 @@ class Outcome {
   /** Set by the first thing that ends the work early. */
   exitCode: number | undefined;
 
-  constructor(private readonly isJson: boolean) {}
-
   fail(message: string): void {
     warn(message);
     this.exitCode ??= 1;
@@ -55,9 +53,6 @@ class Outcome {
   private takeReply({ stopReason, content }: AssistantMessage): void {
     const isAnswer = stopReason === "stop" || stopReason === "length";
     this.answer = isAnswer ? textOf(content, "\n") : "";
-
-    const isEmpty = stopReason === "stop" && !this.answer.trim();
-    if (isEmpty && !this.isJson) warn("The model's reply was empty.");
   }
 }
 
@@ -67,7 +62,7 @@ export async function runPrintMode(
   options: PrintModeOptions,
 ): Promise<number> {
   const isJson = options.mode === "json";
-  const outcome = new Outcome(isJson);
+  const outcome = new Outcome();
   const { output, release } = claimStdout();
   const writeRecord = (record: object | undefined): void => {
     if (record) output.write(toJsonLine(record));

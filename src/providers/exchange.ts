@@ -31,6 +31,7 @@ export class Exchange {
   hasStreamed = false;
   /** The start of an answer with a good status, in case it is no stream. */
   private opening: Rejection | undefined;
+  private reader: ReadableStreamDefaultReader<Uint8Array> | undefined;
   private progressAt = 0;
   private secrets: string[] = [];
   private readonly stopper = new AbortController();
@@ -50,7 +51,11 @@ export class Exchange {
     return this.stopper.signal;
   }
 
-  readonly stop = (): void => this.stopper.abort();
+  readonly stop = (): void => {
+    this.stopper.abort();
+    // With `redirect: "error"`, Node 20's fetch can lose its signal once the answer has begun.
+    this.reader?.cancel().catch(() => {});
+  };
 
   /** For the SDKs, whose own errors leave out what the service said. */
   readonly fetch: Connection["fetch"] = async (url, init) => {
@@ -58,11 +63,10 @@ export class Exchange {
     const { status, headers } = response;
     await this.options.onResponse?.({ status, headers: Object.fromEntries(headers) });
 
-    if (!response.ok) this.rejection = { status, headers, body: await response.clone().text() };
-    if (!response.ok || !response.body) return response;
-
-    this.opening = { status, headers, body: "" };
-    return new Response(this.watched(response.body), { status, headers });
+    const watched = new Response(response.body && this.watched(response.body), { status, headers });
+    if (!response.ok) this.rejection = { status, headers, body: await watched.clone().text() };
+    else if (response.body) this.opening = { status, headers, body: "" };
+    return watched;
   };
 
   /** Services quote a refused key, and the error goes into the session file. */
@@ -115,10 +119,13 @@ export class Exchange {
   /** A `TransformStream` would be two streams and a pipe, for every chunk. */
   private watched(body: ReadableStream<Uint8Array>): ReadableStream<Uint8Array> {
     const reader = body.getReader();
+    this.reader = reader;
     return new ReadableStream({
       cancel: (reason) => reader.cancel(reason),
       pull: async (onward) => {
+        this.signal.throwIfAborted();
         const { done, value } = await reader.read();
+        this.signal.throwIfAborted();
         if (done) return onward.close();
 
         this.noteBytes(value);

@@ -32,7 +32,6 @@ test.each([
     { files: { "~/prompts/review.md": "Review" } },
     /sent as text. Did you mean \/review\?/,
   ],
-  ["hi", { script: [""] }, /reply was empty/],
 ])("pink -p %s with %j warns, and goes on", async (line, setUp, said) => {
   const { code, stderr } = await (await sandbox(setUp)).run(["-p", ...line.split(" ")]);
   expect([code, stderr.trim().split("\n")]).toEqual([0, [expect.stringMatching(said)]]);
@@ -136,4 +135,12 @@ test("a prompt or a tool may have the name of something that every object has", 
   expect(JSON.stringify(box.sent().at(-1).content)).toContain('"constructor"');
   expect(box.model.requests[0].body.tools.at(-1).function.name).toBe("constructor");
   expect(box.sent()[0].content).not.toContain("native code");
+});
+
+test("a model that stays blank fails the run, with one line that says so", async () => {
+  const { code, stderr } = await (await sandbox({ script: [""] })).run(["-p", "hi"]);
+  expect([code, stderr.trim().split("\n")]).toEqual([
+    1,
+    [expect.stringMatching(/no answer|blank|empty/)],
+  ]);
 });
