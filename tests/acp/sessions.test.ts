@@ -1,11 +1,11 @@
 import fs from "node:fs";
-import path from "node:path";
+import { fileURLToPath } from "node:url";
 import { expect, test } from "vitest";
 import { sessionIn } from "../support/host.js";
 import { jsonLines, sandbox, waitFor } from "../support/index.ts";
 import { editorIn, startEditor } from "./editor.js";
 
-const SERVER = path.resolve("tests/acp/server.cjs");
+const SERVER = fileURLToPath(new URL("server.cjs", import.meta.url));
 const failure = (request) =>
   request.then(() => "no error").catch(({ code, message }) => `${code} ${message}`);
 const extension = (body) => `export default (pi) => { ${body} }`;
