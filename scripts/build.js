@@ -1,7 +1,7 @@
 // Bundles the program. Code behind a dynamic import becomes a chunk, loaded on first use.
-import { rmSync, writeFileSync } from "node:fs";
+import { readFileSync, rmSync, writeFileSync } from "node:fs";
 import path from "node:path";
-import { build } from "esbuild";
+import { build, transform } from "esbuild";
 import { buildCodemode } from "./build/codemode.js";
 import { licencesOf } from "./build/licences.js";
 import { buildOnDemand } from "./build/on-demand.js";
@@ -111,12 +111,26 @@ const inkForUsers = {
   },
 };
 
+/**
+ * The ACP library waits for the next task on a MessageChannel, whose first event has Node load its
+ * whole HTTP client. Where there is none, it takes setImmediate.
+ */
+const acpWithoutChannel = {
+  name: "acp-without-channel",
+  setup(bundler) {
+    bundler.onLoad({ filter: /@agentclientprotocol.*jsonrpc\.js$/ }, async ({ path: file }) => {
+      const define = { MessageChannel: "undefined" };
+      return { contents: (await transform(readFileSync(file), { define })).code };
+    });
+  },
+};
+
 // marked-terminal styles only inline text here, and its helpers for the rest are most of its
 // loading time. The last is Ink's debugger.
 const NEVER_CALLED = ["cli-highlight", "cli-table3", "node-emoji", "react-devtools-core"];
 
 const { metafile } = await build({
-  plugins: [builtins, wholeCore, wrappers, proxyAgent, onDemand, inkForUsers],
+  plugins: [builtins, wholeCore, wrappers, proxyAgent, onDemand, inkForUsers, acpWithoutChannel],
   entryPoints: { cli: "src/cli/main.ts", index: "src/index.ts", compat: "src/compat/modules.ts" },
   outdir: "dist",
   chunkNames: "chunks/[name]-[hash]",

@@ -150,6 +150,20 @@ test("RPC starts without loading what it has not used", async () => {
   expect(stderr).not.toMatch(/NativeModule (crypto|child_process|http),|undici/);
 });
 
+test("ACP answers without loading Node's fetch", async () => {
+  const box = await sandbox({
+    files: { "spy.cjs": 'process.on("exit", () => console.error(process.moduleLoadList.join()));' },
+  });
+  const request = { jsonrpc: "2.0", id: 1, method: "initialize", params: { protocolVersion: 1 } };
+  const { stdout, stderr } = await box.run(["--mode", "acp"], {
+    env: { NODE_OPTIONS: "--require ./spy.cjs" },
+    input: `${JSON.stringify(request)}\n`,
+  });
+  expect(stdout).toContain("agentCapabilities");
+  expect(stderr).toContain("NativeModule fs,");
+  expect(stderr).not.toContain("undici");
+});
+
 test("wide text is laid out without Node's fetch, which the first request still has", async () => {
   const spy = `process.on("exit", () =>
     require("fs").writeFileSync("loaded", process.moduleLoadList.join()));`;
