@@ -109,7 +109,7 @@ async function showScreen(board: Board): Promise<void> {
   try {
     await app.editSwitches(board);
   } finally {
-    app.close();
+    await app.close();
   }
 }
 

@@ -45,7 +45,7 @@ export async function start(args: Arguments): Promise<number> {
     const target = { cwd: sessionManager.getCwd(), agentDir, sessionManager };
     return await runMode(await createAgentSessionRuntime(factory, target), args, terminal);
   } finally {
-    terminal?.close();
+    await terminal?.close();
   }
 }
 

@@ -222,3 +222,10 @@ test("a long line of code is wrapped by the terminal, so that it copies as one l
   const copied = rows.map((row) => (row.isWrapped ? "" : "\n") + row.translateToString());
   expect(copied.join("")).toContain(command);
 });
+
+test("after an error at the start, the terminal's answers do not reach the shell", async () => {
+  const shell = `"$@"; stty -icanon min 0 time 5; echo "left: $(wc -c)."`;
+  const options = { wrapper: ["sh", "-c", shell, "sh"], ready: /left: *\d+\./ };
+  const screen = await terminal(await sandbox(), ["--no-such-flag"], options);
+  expect(screen.screen()).toMatch(/Unknown option.*left: *0\./s);
+});

@@ -135,7 +135,9 @@ export class App {
   }
 
   /** Gives the terminal back. It may be called more than once. */
-  close(): void {
+  async close(): Promise<void> {
+    // After an early error the terminal's answers are still due, and the shell would get them.
+    await this.backgroundSensed;
     this.display.stop(true);
     this.stopWatchingBranch();
     this.releasePrints();

@@ -25,7 +25,7 @@ export class InteractiveMode {
     try {
       return await app.run(host, options);
     } finally {
-      app.close();
+      await app.close();
     }
   }
 }
