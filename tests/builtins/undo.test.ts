@@ -477,8 +477,8 @@ describe("review", () => {
     await screen.gone("Show every diff");
 
     await screen.submit("/undo");
-    await screen.see("Undone");
+    await screen.see(/Undone. Restored 2 files: a.txt, gone.txt.\s+Removed 1 file: new.deep.b.txt/);
     await screen.submit("/redo");
-    await screen.see("Redone");
+    await screen.see(/Redone. Restored 2 files: a.txt, new.deep.b.txt.\s+Removed 1 file: gone.txt/);
   });
 });

@@ -13,6 +13,8 @@ export interface Gaps {
 
 export interface Restoration extends Gaps {
   restored: string[];
+  /** Those of `restored` that are gone now, as they did not exist at that point. */
+  removed: string[];
   /** Left alone. */
   conflicts: string[];
   /** For each of the conflicts, why. */
@@ -41,11 +43,16 @@ export function describeGaps({ uncovered, commits, failures }: Gaps): string[] {
   return lines;
 }
 
+function listing(verb: string, names: string[]): string[] {
+  return names.length > 0 ? [`${verb} ${plural(names.length, "file")}: ${some(names)}.`] : [];
+}
+
 export function describeRestoration(result: Restoration): string {
-  const { restored, conflicts, reasons, kept } = result;
-  const lines = ["No file was restored."];
-  if (restored.length > 0)
-    lines[0] = `Restored ${plural(restored.length, "file")}: ${some(restored)}.`;
+  const { restored, removed, conflicts, reasons, kept } = result;
+  const gone = new Set(removed);
+  const present = restored.filter((name) => !gone.has(name));
+  const lines = [...listing("Restored", present), ...listing("Removed", removed)];
+  if (lines.length === 0) lines.push("No file was changed.");
 
   for (const [doubt, words] of Object.entries(DOUBTS)) {
     const names = conflicts.filter((name) => reasons[name] === doubt);

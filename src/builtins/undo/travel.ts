@@ -41,6 +41,7 @@ const CHOICES_IF_UNSURE = {
 const STAYED: UndoResult = {
   cancelled: true,
   restored: [],
+  removed: [],
   conflicts: [],
   reasons: {},
   kept: 0,
@@ -211,11 +212,12 @@ export class Travel {
     const parents = new Set(done.map(({ file }) => path.dirname(file)));
     const isLeaf = (move: Move): boolean => isWorthNaming(move) || !parents.has(move.file);
     const reasons = left.map(({ file, doubt = "changed" }) => [nameOf(file), doubt] as const);
+    const leaves = done.filter(isLeaf);
+    const labelOf = (move: Move): string => nameOf(move.file) + (isWorthNaming(move) ? "" : "/");
 
     return {
-      restored: done
-        .filter(isLeaf)
-        .map((move) => nameOf(move.file) + (isWorthNaming(move) ? "" : "/")),
+      restored: leaves.map(labelOf),
+      removed: leaves.filter(({ to }) => !to).map(labelOf),
       conflicts: reasons.map(([name]) => name),
       reasons: Object.fromEntries(reasons),
       kept: done.filter(({ from }) => from && from.kind !== "folder").length,
