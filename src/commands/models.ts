@@ -1,14 +1,23 @@
 import * as Type from "typebox/type";
-import { requireModel, resolveScope } from "../models/select.ts";
+import { requireModel, resolveScope, unlistedNote } from "../models/select.ts";
 import { THINKING_LEVELS } from "../protocol/model.ts";
 import { NOTHING, operation } from "./operation.ts";
 
 export const modelOperations = {
   set_model: operation(
-    Type.Object({ provider: Type.String(), modelId: Type.String() }),
-    async ({ provider, modelId }, { session }) => {
-      const model = requireModel(session.modelRuntime, provider, modelId);
+    Type.Object({
+      provider: Type.String(),
+      modelId: Type.String(),
+      allowUnlisted: Type.Optional(Type.Boolean()),
+    }),
+    async ({ provider, modelId, allowUnlisted }, { session }) => {
+      const { modelRuntime: runtime } = session;
+      const improvises = allowUnlisted && !runtime.getModel(provider, modelId);
+      const unlisted = improvises ? runtime.improviseModel(provider, modelId) : undefined;
+      const model = unlisted ?? requireModel(runtime, provider, modelId);
+
       await session.setModel(model);
+      if (unlisted) session.notice("warning", unlistedNote(runtime, unlisted));
       return model;
     },
   ),

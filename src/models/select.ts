@@ -90,6 +90,14 @@ function borrowedModels(runtime: ModelRuntime, text: string): Model[] {
   return model ? [model] : [];
 }
 
+/** The model that `provider/id` names, if that provider has credentials and no list has it. */
+export function unlistedModelNamed(runtime: ModelRuntime, text: string): Model | undefined {
+  const [, provider = "", id = ""] = /^([^/]+)\/(\S+)$/.exec(text) ?? [];
+  if (!runtime.hasConfiguredAuth(provider)) return undefined;
+  if (matching(runtime.getAvailable(), text).length > 0) return undefined;
+  return runtime.improviseModel(provider, id);
+}
+
 /** A model that a session or the settings name, if it can still be used. */
 export function restoreModel(
   runtime: ModelRuntime,

@@ -40,6 +40,20 @@ test("/model and /thinking save a default, and their keys cycle", async () => {
   expect(settingsOf(box)).toMatchObject({ defaultModel: "two", defaultThinkingLevel: "high" });
 });
 
+test("/model takes an unlisted model as --model does, and part of a name still searches", async () => {
+  const box = await sandbox({ script });
+  const screen = await terminal(box);
+  await walk(
+    screen,
+    ["/model local/brand-new\r", /not in the model list.*Model: local.brand-new/s],
+    ["/model\r", /✓ brand-new/],
+    [ctrl("s"), "Default model: local/brand-new"],
+    ["go\r", "Reply 0"],
+    ["/model local/tw \r", /─ Model.*two/s],
+  );
+  expect(box.model.requests[0].body.model).toBe("brand-new");
+});
+
 test("/scoped-models and /settings save what was chosen", async () => {
   const box = await sandbox();
   const screen = await terminal(box);

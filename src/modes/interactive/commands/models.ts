@@ -1,3 +1,4 @@
+import { unlistedModelNamed } from "../../../models/select.ts";
 import {
   isThinkingLevel,
   type Model,
@@ -33,6 +34,9 @@ async function modelNamed(
     .getAvailable()
     .filter((model) => model.id === name || modelKey(model) === name);
   if (named && namesakes.length === 0) return { value: named, makesDefault: false };
+
+  const unlisted = unlistedModelNamed(session.modelRuntime, name);
+  if (unlisted) return { value: unlisted, makesDefault: false };
   return pickModel(questions, session, name);
 }
 
@@ -43,11 +47,12 @@ async function chooseModel(parts: ModelParts, typed: string): Promise<void> {
   if (!picked) return;
 
   const { value: model, makesDefault } = picked;
-  await connection.operate("set_model", { provider: model.provider, modelId: model.id });
+  const { provider, id: modelId } = model;
+  await connection.operate("set_model", { provider, modelId, allowUnlisted: true });
   if (isThinkingLevel(level)) await connection.operate("set_thinking_level", { level });
   if (makesDefault) {
-    await preferences.change("defaultProvider", model.provider);
-    await preferences.change("defaultModel", model.id);
+    await preferences.change("defaultProvider", provider);
+    await preferences.change("defaultModel", modelId);
   }
   display.note(`${makesDefault ? "Default model" : "Model"}: ${modelKey(model)}`);
 }

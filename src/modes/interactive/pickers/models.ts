@@ -70,11 +70,12 @@ export function pickModel(
   query: string,
 ): Promise<Picked<Model> | undefined> {
   const { defaultProvider, defaultModel } = session.settingsManager.current;
-  const models = session.modelRuntime.getAvailable();
+  const listed = session.modelRuntime.getAvailable();
   const currentKey = session.model && modelKey(session.model);
   const isCurrent = (model: Model): boolean => modelKey(model) === currentKey;
   const isDefault = ({ provider, id }: Model): boolean =>
     provider === defaultProvider && id === defaultModel;
+  const models = session.model && !listed.some(isCurrent) ? [session.model, ...listed] : listed;
 
   return pickOrSave<Model>(questions, "app.models.save", {
     title: "Model",
