@@ -18,7 +18,11 @@ export class Subject {
 
   /** Goes on for 1, and back for -1. One row stays in view. */
   turnPage(direction: number): void {
-    this.from += direction * Math.max(1, this.height - 1);
+    this.scroll(direction * Math.max(1, this.height - 1));
+  }
+
+  scroll(rows: number): void {
+    this.from += rows;
   }
 
   /** The rows in view, and one more: how far they reach, or a blank when all are shown. */

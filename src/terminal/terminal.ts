@@ -31,6 +31,7 @@ export class Terminal implements Surface {
   private readonly decoder = new KeyDecoder();
   private showsProgress = false;
   private reportsReleases = false;
+  private reportsMouse = false;
   private undecided: NodeJS.Timeout | undefined;
   private cancelAtExit = (): void => {};
 
@@ -70,6 +71,11 @@ export class Terminal implements Surface {
     this.reportsReleases = isWanted;
   }
 
+  reportMouse(isWanted: boolean): void {
+    if (isWanted !== this.reportsMouse) this.write(isWanted ? MOUSE_ON : MOUSE_OFF);
+    this.reportsMouse = isWanted;
+  }
+
   start(hasMouse: boolean): void {
     if (this.isActive) return;
     this.isActive = true;
@@ -81,8 +87,8 @@ export class Terminal implements Surface {
     stdin.resume();
     stdout.on("resize", this.onResize);
 
-    const mouse = hasMouse ? MOUSE_ON : "";
-    this.write(MODES_ON + KITTY_ON + IDENTITY.question + mouse);
+    this.write(MODES_ON + KITTY_ON + IDENTITY.question);
+    this.reportMouse(hasMouse);
 
     this.cancelAtExit = atExit(() => this.stop());
     process.prependListener("exit", this.stop);
@@ -98,6 +104,7 @@ export class Terminal implements Surface {
     this.showProgress(false);
     this.screen.release();
     this.write(MOUSE_OFF + KITTY_OFF + MODES_OFF);
+    this.reportsMouse = false;
 
     const { stdin, stdout } = process;
     stdout.off("resize", this.onResize);

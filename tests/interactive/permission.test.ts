@@ -18,6 +18,27 @@ test("a permission question pages, answers to a key, and stops the run at Ctrl+C
   expect(JSON.stringify(box.sent())).not.toContain("touch second");
 });
 
+test("a question too long for the screen scrolls, and a resize leaves none of it behind", async () => {
+  const lines = Array.from({ length: 40 }, (_, at) => `touch step-${at}-${"x".repeat(60)}`);
+  const box = await sandbox({ script: [{ ...bash(lines.join("\n")), text: "WHY" }, "END"] });
+  const screen = await terminal(box, ["--permission-mode", "ask", "go"], { ready: /read on/ });
+
+  screen.type("\x1b[<65;5;5M".repeat(5));
+  expect(await screen.see("step-16-")).toContain("› y  Allow once");
+  screen.type("\x0f", "g");
+  await screen.see((text) => text.includes("WHY") && !text.includes("Allow once"));
+  screen.type("q");
+  await screen.see("Allow once");
+
+  screen.emulator.resize(50, 24);
+  screen.announceSize(50, 24);
+  await screen.see("/120 lines");
+  screen.type("n");
+  await screen.settled("END");
+  expect(screen.everything()).not.toContain("Run this command?");
+  expect(screen.emulator.modes.mouseTrackingMode).toBe("none");
+});
+
 test("Ctrl+C stops the run while a reason is being typed", async () => {
   const box = await sandbox({ script: [bash("touch made"), "END"] });
   const screen = await terminal(box, ["--permission-mode", "ask", "go"], { ready: /say why/ });

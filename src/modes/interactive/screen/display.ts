@@ -18,7 +18,7 @@ import { oneLine, truncateToWidth } from "../../../terminal/text.ts";
 import { Frames } from "./frames.ts";
 import { hostedRows } from "./hosting.ts";
 import { Overlays } from "./overlays.ts";
-import { Pointer } from "./pointer.ts";
+import { Pointer, type Scrollable } from "./pointer.ts";
 import { tuiOf } from "./tui.ts";
 
 /** What stays at the bottom of the screen. `panel` takes the editor's place. */
@@ -26,6 +26,12 @@ export interface Bottom {
   rows(width: number, panel: readonly string[] | undefined): readonly string[];
   handleInput(data: string): void;
   editor(): Component;
+}
+
+/** What takes the editor's place. */
+export interface PanelComponent extends Component {
+  /** Its text, while that is too long for the screen. */
+  overflow?(): Scrollable | undefined;
 }
 
 /** A question that opens while the user is typing takes no keys until they pause this long. */
@@ -50,7 +56,7 @@ export class Display {
   scrollbar: "auto" | "always" | "hidden" = "auto";
   private readonly frames = new Frames(() => this.draw());
   private bottom: Bottom | undefined;
-  private panels: Component[] = [];
+  private panels: PanelComponent[] = [];
   private viewer: Viewer | undefined;
   private scrollback = new Scrollback(this.transcript);
   /** After the transcript was replaced: how many screens of it are still to be printed. */
@@ -128,7 +134,7 @@ export class Display {
   }
 
   /** Returns a function that closes the panel. */
-  open(panel: Component): () => void {
+  open(panel: PanelComponent): () => void {
     this.panels = [...this.panels, panel];
     this.mayBeTypingOn = this.panels.length === 1;
     this.viewer = undefined;
@@ -164,9 +170,23 @@ export class Display {
     this.takeUpBacklog();
     const bottom = this.bottomRows(width).slice(1 - height);
     if (this.viewer) this.drawFull(this.viewer.render(width, height), width);
-    else if (this.isFullscreen || this.overlays.isShowing) this.drawWhole(bottom, width, height);
+    else if (this.hasMouse || this.overlays.isShowing) this.drawWhole(bottom, width, height);
     else this.drawBelowScrollback(bottom, width, height);
+    this.terminal.reportMouse(this.hasMouse);
     this.terminal.reportReleases(this.focused?.wantsKeyRelease === true);
+  }
+
+  /**
+   * A panel that overflows is drawn on the alternate screen, like a pager. On the main one, a
+   * narrower window would push its first rows into the scrollback, where they cannot be erased.
+   */
+  private get overflow(): Scrollable | undefined {
+    return this.viewer ? undefined : this.panels.at(-1)?.overflow?.();
+  }
+
+  /** Without reports, the wheel would send arrow keys, which move a question's choice. */
+  private get hasMouse(): boolean {
+    return this.isFullscreen || this.overflow !== undefined;
   }
 
   private bottomRows(width: number): readonly string[] {
@@ -248,8 +268,8 @@ export class Display {
   }
 
   private route(data: string): void {
-    const mouse = this.isFullscreen && parseMouse(data);
-    if (mouse) return this.pointer.handle(mouse);
+    const mouse = this.hasMouse && parseMouse(data);
+    if (mouse) return this.pointer.handle(mouse, this.overflow);
     if (this.pointer.handleKey(data)) return;
 
     const target = this.targetOf(data);

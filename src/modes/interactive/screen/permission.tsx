@@ -4,7 +4,6 @@ import { hintRowsOf, Panel, titleRows } from "../../../components/panel.tsx";
 import { Gutter, Rows, renderRows } from "../../../components/render.tsx";
 import { Subject } from "../../../components/subject.ts";
 import { muted } from "../../../components/theme.ts";
-import type { Component } from "../../../extensions/ui-types.ts";
 import {
   type Answerers,
   NO,
@@ -16,7 +15,7 @@ import {
 import { keybindings, keyText } from "../../../terminal/keybindings.ts";
 import { parseKey } from "../../../terminal/keys.ts";
 import { oneLine, wrap } from "../../../terminal/text.ts";
-import type { Display } from "./display.ts";
+import type { Display, PanelComponent } from "./display.ts";
 import { lineForm, plain, previewRows } from "./forms.tsx";
 import type { Questions } from "./questions.ts";
 
@@ -46,16 +45,13 @@ const PAGE_KEYS = new Map([
   ["left", -1],
 ]);
 
-export function permissionAnswerer({
-  display,
-  questions,
-  stopRun,
-}: PermissionParts): Answerers["permission"] {
+export function permissionAnswerer(parts: PermissionParts): Answerers["permission"] {
+  const { display, questions } = parts;
   const height = (): number => display.terminal.rows - ROWS_AROUND;
 
   return async (request, settings) => {
-    const ask = (make: (done: Done) => Component): Promise<string | undefined> =>
-      questions.ask<string>((done) => stoppable(make(done), done, stopRun), settings);
+    const ask = (make: (done: Done) => PanelComponent): Promise<string | undefined> =>
+      questions.ask<string>((done) => withRunKeys(make(done), done, parts), settings);
 
     const chosen = await ask((choose) => new PermissionForm(request, { choose, height }));
     return permissionAnswerOf(chosen, request, (title) =>
@@ -64,19 +60,28 @@ export function permissionAnswerer({
   };
 }
 
-/** Ctrl+C would otherwise only close the form, and the model would try something else. */
-function stoppable(form: Component, done: Done, stopRun: () => void): Component {
+/**
+ * Ctrl+C would otherwise only close the form, and the model would try something else. Ctrl+O shows
+ * what led to the question.
+ */
+function withRunKeys(form: PanelComponent, done: Done, parts: PermissionParts): PanelComponent {
+  const stop = (): void => {
+    parts.stopRun();
+    done();
+  };
+
   return {
     render: (width) => form.render(width),
+    overflow: () => form.overflow?.(),
     handleInput(data) {
-      if (!keybindings.matches(data, "app.clear")) return form.handleInput?.(data);
-      stopRun();
-      done();
+      if (keybindings.matches(data, "app.clear")) stop();
+      else if (keybindings.matches(data, "app.tools.expand")) parts.display.openViewer();
+      else form.handleInput?.(data);
     },
   };
 }
 
-class PermissionForm implements Component {
+class PermissionForm implements PanelComponent {
   private readonly options: { key: string; text: string }[];
   private readonly subject = new Subject((width) => this.subjectRows(width));
   private index = 0;
@@ -91,6 +96,10 @@ class PermissionForm implements Component {
       { key: "n", text: NO },
       { key: "w", text: NO_WITH_REASON },
     ];
+  }
+
+  overflow(): Subject | undefined {
+    return this.subject.overflows ? this.subject : undefined;
   }
 
   handleInput(data: string): void {
@@ -157,5 +166,6 @@ function hintsFor(isLong: boolean): string[] {
     `${keyText("tui.select.cancel")} no`,
     `${keyText("app.clear")} stop the run`,
   ];
-  return isLong ? ["space read on", "left back", ...hints] : hints;
+  const transcript = `${keyText("app.tools.expand")} transcript`;
+  return isLong ? ["space read on", "left back", ...hints, transcript] : hints;
 }

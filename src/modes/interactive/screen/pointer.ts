@@ -21,6 +21,10 @@ interface Frame {
   isCovered: boolean;
 }
 
+export interface Scrollable {
+  scroll(rows: number): void;
+}
+
 /** Stands in for a block, for the rows of the screen that are not the transcript's. */
 const ON_SCREEN = Number.MAX_SAFE_INTEGER;
 const UNITS = ["cell", "word", "row"] as const;
@@ -63,7 +67,8 @@ export class Pointer {
     return this.notice ? rows.with(-1, accent("  Copied")) : rows;
   }
 
-  handle(report: MouseReport): void {
+  /** The wheel moves `scrolled`, or else the transcript. */
+  handle(report: MouseReport, scrolled: Scrollable | undefined = this.frame?.viewport): void {
     switch (report.action) {
       case "press":
         return this.press(report);
@@ -72,9 +77,9 @@ export class Pointer {
       case "release":
         return this.release();
       case "wheelUp":
-        return this.turnWheel(-1, report);
+        return scrolled?.scroll(-this.wheelStep(report));
       case "wheelDown":
-        return this.turnWheel(1, report);
+        return scrolled?.scroll(this.wheelStep(report));
     }
   }
 
@@ -97,9 +102,9 @@ export class Pointer {
     this.click = undefined;
   }
 
-  private turnWheel(direction: number, { hasAlt }: MouseReport): void {
+  private wheelStep({ hasAlt }: MouseReport): number {
     const rows = this.wheelRows === "auto" ? USUAL_WHEEL_ROWS : Math.round(this.wheelRows);
-    this.frame?.viewport.scroll(direction * rows * (hasAlt ? WHEEL_WITH_ALT : 1));
+    return rows * (hasAlt ? WHEEL_WITH_ALT : 1);
   }
 
   private press(report: MouseReport): void {
