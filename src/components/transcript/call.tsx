@@ -56,6 +56,15 @@ export function Call({ mark, title, facts, hasFailed, layout, children }: CallPr
   );
 }
 
+interface BlockCallProps extends Omit<CallProps, "mark" | "hasFailed"> {
+  block: ToolBlock;
+}
+
+/** The frame of a call of the model's, marked by how far it has got. */
+export function BlockCall({ block, ...frame }: BlockCallProps): ReactNode {
+  return <Call mark={callMark(block)} hasFailed={block.isError} {...frame} />;
+}
+
 export function callMark(call: Pick<ToolBlock, "stage" | "isError" | "result">): string {
   if (call.stage !== "done") return accent("○");
   if (call.isError) return theme.fg("error", "✗");

@@ -9,8 +9,7 @@ import { Rows } from "../render.tsx";
 import { accent, muted, theme } from "../theme.ts";
 import type { ToolBlock } from "./blocks.ts";
 import {
-  Call,
-  callMark,
+  BlockCall,
   cutFact,
   dimOutput,
   excerptRows,
@@ -44,15 +43,9 @@ export function ScriptCall({ block, layout }: { block: ToolBlock; layout: Layout
 
   const title = theme.fg("toolTitle", theme.bold(block.name));
   return (
-    <Call
-      mark={callMark(block)}
-      title={title}
-      facts={facts}
-      hasFailed={block.isError}
-      layout={layout}
-    >
+    <BlockCall block={block} title={title} facts={facts} layout={layout}>
       <Rows rows={rows} />
-    </Call>
+    </BlockCall>
   );
 }
 

@@ -6,6 +6,7 @@ import { Rows } from "../render.tsx";
 import { muted, type Paint, plain, theme } from "../theme.ts";
 import type { ShellBlock, ToolBlock } from "./blocks.ts";
 import {
+  BlockCall,
   Call,
   callMark,
   cutFact,
@@ -103,15 +104,9 @@ export function BashCall({ block, layout }: { block: ToolBlock; layout: Layout }
   const lines = outputLines(output);
   const rows = outputRows(lines, block.isError === true, SHOWN.output, dimOutput, layout);
   return (
-    <Call
-      mark={callMark(block)}
-      title={title}
-      facts={facts}
-      hasFailed={block.isError}
-      layout={layout}
-    >
+    <BlockCall block={block} title={title} facts={facts} layout={layout}>
       <Rows rows={rows} />
-    </Call>
+    </BlockCall>
   );
 }
 

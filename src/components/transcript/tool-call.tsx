@@ -14,7 +14,7 @@ import { Rows } from "../render.tsx";
 import { muted, theme } from "../theme.ts";
 import { diffOf, type ToolBlock } from "./blocks.ts";
 import {
-  Call,
+  BlockCall,
   callMark,
   cutFact,
   dimOutput,
@@ -59,15 +59,9 @@ export function ToolCall({ block: sent, layout }: { block: ToolBlock; layout: La
   const time = timeFact(block.durationMs ?? layout.elapsedMs, SHORTEST_TIMED_MS);
   const facts = [fact, cutFact(block.result?.details), time];
   return (
-    <Call
-      mark={callMark(block)}
-      title={title}
-      facts={facts}
-      hasFailed={block.isError}
-      layout={layout}
-    >
+    <BlockCall block={block} title={title} facts={facts} layout={layout}>
       {body}
-    </Call>
+    </BlockCall>
   );
 }
 
