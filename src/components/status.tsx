@@ -2,7 +2,7 @@ import { Box, Text } from "ink";
 import type { ReactNode } from "react";
 import { keyText } from "../terminal/keybindings.ts";
 import { oneLine } from "../terminal/text.ts";
-import { splitAttachments } from "../tools/mentions.ts";
+import { asTyped } from "../tools/mentions.ts";
 import { Gutter } from "./render.tsx";
 import { accent, muted } from "./theme.ts";
 import { formatDuration } from "./transcript/call.tsx";
@@ -34,7 +34,7 @@ interface QueueProps {
 }
 
 function gistOf(text: string): string {
-  return oneLine(splitAttachments(text).words);
+  return oneLine(asTyped(text));
 }
 
 export function Queue({ steering, followUp }: QueueProps): ReactNode {

@@ -1,5 +1,6 @@
 import type { SessionEntry } from "../protocol/entries.ts";
 import { textOf, type UserMessage } from "../protocol/messages.ts";
+import { splitAttachments } from "../tools/mentions.ts";
 import { escapeHtml } from "./escape.ts";
 import { type Path, promptAnchor, promptOf, type Tree } from "./tree.ts";
 
@@ -58,7 +59,7 @@ function forkLinks(id: string | null, { forks }: Tree): string[] {
 }
 
 function excerptOf({ content }: UserMessage): string {
-  const parts = textOf(content, " ").split(ATTACHMENT_END);
+  const parts = splitAttachments(textOf(content, " ")).words.split(ATTACHMENT_END);
   const typed = parts.findLast((part) => part.trim()) ?? "(no text)";
   return typed.trim().slice(0, LONGEST_EXCERPT).replace(/\s+/g, " ").toWellFormed();
 }

@@ -1,4 +1,5 @@
 // How a prompt names a file with `@`, and how the file then stands in the prompt.
+import { parseSkillBlock } from "../config/expand.ts";
 
 export interface Mention {
   /** As typed, with the `@`. */
@@ -61,4 +62,11 @@ export function splitAttachments(prompt: string): { words: string; files: Attach
     return name === undefined ? [] : { name, lines };
   });
   return { words, files };
+}
+
+/** Without the files that were attached, and with a skill's command in place of its text. */
+export function asTyped(prompt: string): string {
+  const { words } = splitAttachments(prompt);
+  const skill = parseSkillBlock(words);
+  return skill ? `/skill:${skill.name} ${skill.userMessage ?? ""}`.trimEnd() : words;
 }

@@ -84,6 +84,12 @@ test("the list has what was typed, numbered along each branch", () => {
   ]);
 });
 
+test("the list leaves out the files that were attached after a prompt", () => {
+  const attached = (name) => `\n\n<file name="${name}" lines="1-1 of 1">\nBODY\n</file>`;
+  const html = page([user(`Compare @a and @b${attached("a")}${attached("b")}`)]);
+  expect(html).toContain("<small>1</small><span>Compare @a and @b</span>");
+});
+
 test("the active branch comes first, with a link to each other one from where it leaves", () => {
   const html = page([
     ...[user("ROOT"), assistant("SHARED"), user("LEFT"), { ...user("ACTIVE"), parentId: "e1" }],

@@ -95,6 +95,17 @@ test("a permission question shows the command, and /undo takes back what it did"
   expect(box.exists("made")).toBe(false);
 });
 
+test("/undo gives a prompt back as it was typed, without its files or its skill's text", async () => {
+  const skill = "---\nname: ship\ndescription: Ships\n---\nSKILL TEXT";
+  const files = { "a.txt": "FILE TEXT", "~/skills/ship/SKILL.md": skill };
+  const screen = await terminal(await sandbox({ script: ["END"], files }));
+  screen.submit("/skill:ship @a.txt now");
+  await screen.settled("END");
+
+  screen.submit("/undo");
+  expect(await screen.see(/Undone.*›/s)).toMatch(/^› \/skill:ship @a.txt now\n─/m);
+});
+
 test("a folded paste is folded when it is recalled, after a restart too", async () => {
   const box = await sandbox({ script: ["FIRST", "SECOND"] });
   const first = await terminal(box);

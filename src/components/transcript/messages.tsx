@@ -1,9 +1,8 @@
 import { Box } from "ink";
 import type { ReactNode } from "react";
-import { parseSkillBlock } from "../../config/expand.ts";
 import { keyText } from "../../terminal/keybindings.ts";
 import { displayable, oneLine, unstyled, wrap } from "../../terminal/text.ts";
-import { type AttachedFile, splitAttachments } from "../../tools/mentions.ts";
+import { type AttachedFile, asTyped, splitAttachments } from "../../tools/mentions.ts";
 import { Diff, diffTotals } from "../diff.tsx";
 import { markdownRows } from "../markdown/markdown.ts";
 import { Gutter, Output, Rows } from "../render.tsx";
@@ -47,13 +46,6 @@ function foldPrompt(text: string, { isExpanded }: Layout): { shown: string; hidd
   const lines = asTyped(text).trim().split("\n");
   const shown = lines.slice(0, SHOWN_PROMPT_LINES);
   return { shown: shown.join("\n"), hidden: lines.length - shown.length };
-}
-
-/** A skill's text goes back to being the command that brought it in. */
-function asTyped(text: string): string {
-  const skill = parseSkillBlock(text);
-  if (!skill) return text;
-  return `/skill:${skill.name} ${skill.userMessage ?? ""}`;
 }
 
 export function styledProse(rows: string[], isThinking: boolean): string[] {

@@ -1,6 +1,6 @@
 import { abbreviateHome } from "../../../support/paths.ts";
 import { oneLine } from "../../../terminal/text.ts";
-import { splitAttachments } from "../../../tools/mentions.ts";
+import { asTyped } from "../../../tools/mentions.ts";
 import type { Connection } from "../connection.ts";
 import type { Composer } from "../input/composer.ts";
 import type { Display } from "../screen/display.ts";
@@ -88,7 +88,7 @@ async function fork({ connection, questions, composer }: SessionParts): Promise<
   const { messages } = await connection.operate("get_fork_messages", {});
   const choices = messages.map(({ entryId, text }) => ({
     value: entryId,
-    label: oneLine(splitAttachments(text).words),
+    label: oneLine(asTyped(text)),
   }));
   const entryId = await questions.pick({
     title: "Start a new session just before",

@@ -7,7 +7,7 @@ import { textOf } from "../../../protocol/messages.ts";
 import type { AgentSession } from "../../../session/agent-session.ts";
 import { keybindings } from "../../../terminal/keybindings.ts";
 import { PASTE_END, PASTE_START, pastedText } from "../../../terminal/keys.ts";
-import { splitAttachments } from "../../../tools/mentions.ts";
+import { asTyped, splitAttachments } from "../../../tools/mentions.ts";
 import type { CommandOffer } from "../commands/command.ts";
 import type { Connection } from "../connection.ts";
 import { createCompleter } from "./completion.ts";
@@ -33,11 +33,6 @@ const IMAGE_FILE = /\.(png|jpe?g|gif|webp)$/i;
 /** The messages in a draft: one, unless it holds a queue that was taken back. */
 export function messagesIn(draft: string): string[] {
   return draft.split(`\n${DIVIDER}\n`).map((part) => part.trim());
-}
-
-/** Without the files that were attached, as sending it again attaches them anew. */
-function asTyped(prompt: string): string {
-  return splitAttachments(prompt).words;
 }
 
 function promptsIn({ sessionManager: log }: AgentSession): string[] {
@@ -139,7 +134,7 @@ export class Composer {
 
   /** Puts back an earlier prompt, which goes again if the user's next key starts a command. */
   offer(text: string): void {
-    this.editor.setText(text);
+    this.editor.setText(asTyped(text));
     this.offered = this.draft;
   }
 
@@ -197,7 +192,9 @@ export class Composer {
 
   /** Puts text ahead of whatever has been typed since. */
   restore(...texts: string[]): void {
-    this.editor.setText([...texts.map(asTyped), this.draft].filter(Boolean).join("\n\n"));
+    // A command counts only at the start of a draft, so a later skill stays written out.
+    const [first = "", ...later] = texts.map((text) => splitAttachments(text).words);
+    this.editor.setText([asTyped(first), ...later, this.draft].filter(Boolean).join("\n\n"));
   }
 
   private readonly borderColor = (text: string): string => {

@@ -2,7 +2,7 @@ import { accent, muted } from "../../../components/theme.ts";
 import { messageOf, type SessionEntry } from "../../../protocol/entries.ts";
 import { type AssistantMessage, textOf, toolCallsOf } from "../../../protocol/messages.ts";
 import { oneLine } from "../../../terminal/text.ts";
-import { splitAttachments } from "../../../tools/mentions.ts";
+import { asTyped } from "../../../tools/mentions.ts";
 
 /** An entry in one row of the tree. */
 export interface Gist {
@@ -57,7 +57,7 @@ export function gistsOf(entries: readonly SessionEntry[]): Map<SessionEntry, Gis
 }
 
 export function gistText({ kind, who, text }: Gist): string {
-  if (kind === "user") return `${accent(who)} ${oneLine(splitAttachments(text).words)}`;
+  if (kind === "user") return `${accent(who)} ${oneLine(asTyped(text))}`;
   if (kind === "reply") return oneLine(text);
   return muted(oneLine(`${who} ${text}`));
 }

@@ -6,7 +6,7 @@ import type { SessionInfo } from "../../../session/log/listing.ts";
 import { SessionManager } from "../../../session/log/manager.ts";
 import { errorText } from "../../../support/errors.ts";
 import { oneLine } from "../../../terminal/text.ts";
-import { splitAttachments } from "../../../tools/mentions.ts";
+import { asTyped } from "../../../tools/mentions.ts";
 
 const TIME_UNITS = [
   { suffix: "y", minutes: 525_600 },
@@ -23,7 +23,7 @@ const PATTERN_PREFIX = "re:";
 const TERM = /"[^"]*"?|\S+/g;
 
 export function titleOf({ name, firstMessage }: SessionInfo): string {
-  return oneLine(name ?? splitAttachments(firstMessage).words) || "(no prompt)";
+  return oneLine(name ?? asTyped(firstMessage)) || "(no prompt)";
 }
 
 export function age(date: Date): string {
@@ -71,7 +71,7 @@ export function lastWords(file: string): string[] {
 
     const rows: string[] = [];
     for (const { role, content } of said.slice(-PREVIEW_MESSAGES)) {
-      const text = oneLine(splitAttachments(textOf(content, " ")).words);
+      const text = oneLine(asTyped(textOf(content, " ")));
       if (!text) continue;
       if (role === "user") rows.push(`${accent("▌")} ${text}`);
       else rows.push(`  ${muted(text)}`);
