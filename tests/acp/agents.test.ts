@@ -21,3 +21,18 @@ test("a child's question shows its command, even where the parent's call has the
     status: "completed",
   });
 });
+
+test("a child's call that the user refuses is not shown as done", async () => {
+  const editor = await startEditor(
+    { script: byPrompt({ go, work: [bash("touch made"), "SAID"] }) },
+    { args: ["--tools", "+agent", "--permission-mode", "ask"] },
+  );
+  editor.choose = "reject_once";
+
+  await editor.prompt("go");
+  expect(editor.calls()[1]).toMatchObject({
+    title: expect.stringMatching(/Run/),
+    status: "failed",
+  });
+  expect(editor.box.exists("made")).toBe(false);
+});

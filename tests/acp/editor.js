@@ -108,7 +108,7 @@ function ownHandlers(editor) {
 
 function actions(editor, agent) {
   const { cwd } = editor.box;
-  const request = (method, params) => agent.request(method, params);
+  const request = (method, params, options) => agent.request(method, params, options);
   const updates = (kind, id) =>
     editor.heard
       .filter(

@@ -283,3 +283,46 @@ test("an extension asks for text in a form, or is told that there is none", asyn
   await without.prompt("/go");
   expect(without.said()).toMatch(/cannot be asked here.*got undefined/s);
 });
+
+test("a prompt whose request is withdrawn stops, as on a cancel", async () => {
+  const editor = await startEditor({ script: [{ text: "started", end: "hang" }, "ok"] });
+  const { sessionId } = await editor.open();
+  const withdrawal = new AbortController();
+  const request = { sessionId, prompt: [{ type: "text", text: "go" }] };
+  const answer = editor.request("session/prompt", request, {
+    cancellationSignal: withdrawal.signal,
+  });
+  await editor.next("agent_message_chunk");
+
+  withdrawal.abort();
+  expect(await answer).toEqual({ stopReason: "cancelled" });
+  expect(await editor.prompt("again")).toBe("end_turn");
+});
+
+test("a command of the terminal's is not sent to the model, unless it is a template", async () => {
+  const editor = await startEditor({ files: { "~/prompts/tree.md": "Draw a tree" } });
+
+  await expect(editor.prompt("/model two")).rejects.toThrow(/no \/model .*editor's options/);
+  await expect(editor.prompt("/fork")).rejects.toThrow(/no \/fork .*terminal/);
+  expect(editor.box.model.requests).toEqual([]);
+
+  await editor.prompt("/tree");
+  expect(JSON.stringify(editor.box.sent().at(-1))).toContain("Draw a tree");
+});
+
+test("a script is shown with its output, and each of its calls is asked about", async () => {
+  const code = `await tools.edit(${JSON.stringify(RECOLOUR[1])}); return 6 * 7;`;
+  const editor = await startEditor(
+    { ...recolouring, script: [{ calls: [["codemode", { code }]] }, "ok"], settings: ASK },
+    { args: ["--tools", "+codemode"] },
+  );
+
+  await editor.prompt("go");
+  const [script, edit] = editor.calls();
+  expect(script.content.map(({ content }) => content.text)).toEqual([
+    `\`\`\`js\n${code}\n\`\`\``,
+    expect.stringContaining("42"),
+  ]);
+  expect(editor.questions).toMatchObject([{ toolCall: { toolCallId: edit.toolCallId } }]);
+  expect(edit).toMatchObject({ status: "completed", content: [{ newText: "one\nblue\n" }] });
+});

@@ -136,6 +136,30 @@ test("the editor's MCP servers are that session's alone, and get their values un
   await waitFor(() => !isAlive(pid));
 });
 
+test("servers whose names differ only in what a tool's name cannot hold are all there", async () => {
+  const editor = await startEditor();
+  const server = (name) => ({ name, command: process.execPath, args: [SERVER], env: [] });
+  await editor.open({ mcpServers: ["文件", "搜索", "a b", "a-b"].map(server) });
+
+  await editor.prompt("go");
+  const names = editor.box.model.requests[0].body.tools.map((tool) => tool.function.name);
+  expect(names.filter((name) => name.startsWith("mcp__")).sort()).toEqual([
+    "mcp__a_b_2__facts",
+    "mcp__a_b__facts",
+    "mcp__editor_2__facts",
+    "mcp__editor__facts",
+  ]);
+});
+
+test("an open session that is loaded again keeps its mode", async () => {
+  const editor = await startEditor();
+  await editor.prompt("hi");
+  await editor.set("mode", "read-only");
+
+  const load = { sessionId: editor.id, cwd: editor.box.cwd, mcpServers: [] };
+  expect((await editor.request("session/load", load)).modes.currentModeId).toBe("read-only");
+});
+
 test("without credentials the editor is told to sign in, and then gets its session", async () => {
   const box = await sandbox();
   const models = box.read("~/models.json");
@@ -169,6 +193,7 @@ test("a bad request gets an error that names the cause", async () => {
   expect(await failure(editor.request("session/load", load))).toMatch(/^-32002 .*"nope"/);
   expect(await failure(editor.request("session/list", { cursor: "x" }))).toMatch(/^-32602/);
   expect(await failure(editor.prompt("hi", "nope"))).toMatch(/^-32002 .*not open/);
+  await expect(editor.prompt("hi", "nope")).rejects.toMatchObject({ data: { sessionId: "nope" } });
   expect(await failure(editor.prompt(" "))).toMatch(/^-32602 .*empty/);
   expect(await failure(editor.prompt([image]))).toMatch(/^-32602 .*PNG/);
   expect(await failure(editor.prompt([{ ...image, type: "audio" }]))).toMatch(/^-32602 .*audio/);

@@ -39,7 +39,9 @@ export class AcpAgent {
     this.on("session/resume", (request, editor) => sessions.reopen(request, editor));
     this.on("session/list", (request) => sessions.list(request));
     this.on("session/close", ({ sessionId }) => sessions.close(sessionId));
-    this.on("session/prompt", ({ sessionId, prompt }) => sessions.get(sessionId).prompt(prompt));
+    this.on("session/prompt", ({ sessionId, prompt }, _, signal) =>
+      sessions.get(sessionId).prompt(prompt, signal),
+    );
     this.on("session/set_mode", async ({ sessionId, modeId }) => {
       await sessions.get(sessionId).choices.choose("mode", modeId);
       return {};
@@ -67,13 +69,14 @@ export class AcpAgent {
     answer: (
       request: acp.AgentRequestParamsByMethod[Method],
       editor: Editor,
+      signal: AbortSignal,
     ) => acp.MaybePromise<acp.AgentRequestResponsesByMethod[Method]>,
   ): void {
     type Context = acp.AgentRequestContext<acp.AgentRequestParamsByMethod[Method]>;
 
-    const handle = async ({ params, client }: Context): Promise<unknown> => {
+    const handle = async ({ params, client, signal }: Context): Promise<unknown> => {
       const { capabilities, backpressure } = this;
-      const work = (async () => answer(params, { client, capabilities, backpressure }))();
+      const work = (async () => answer(params, { client, capabilities, backpressure }, signal))();
       this.inFlight.add(work);
       try {
         return await work;

@@ -55,6 +55,17 @@ export class Choices {
     return { configOptions };
   }
 
+  async mode(): Promise<string> {
+    const { mode } = (await this.client().perform("get_permissions", {})) as { mode: string };
+    return mode;
+  }
+
+  /** For a session that is read again. Its log says whether it is planning, and no more. */
+  async restoreMode(mode: string): Promise<void> {
+    if (mode === "plan" || (await this.mode()) === "plan") return;
+    await this.client().perform("set_permission_mode", { mode });
+  }
+
   /** Something may have changed. A session that has ended meanwhile has nothing to tell. */
   refresh(): void {
     if (this.known) this.sync().catch(() => {});
@@ -77,10 +88,8 @@ export class Choices {
   }
 
   private async current(): Promise<Offer> {
-    const client = this.client();
-    const { mode } = (await client.perform("get_permissions", {})) as { mode: string };
-
-    const { session } = client;
+    const mode = await this.mode();
+    const { session } = this.client();
     const configOptions = [modeOption(mode), modelOption(session)];
     if (session.getAvailableThinkingLevels().length > 1) configOptions.push(levelOption(session));
     return { modes: { currentModeId: mode, availableModes: MODES }, configOptions };

@@ -3,6 +3,7 @@ import type { Client } from "../../commands/connect.ts";
 import { askTrust } from "../../config/trust.ts";
 import type { AgentSession } from "../../session/agent-session.ts";
 import { type Channel, fenced } from "./channel.ts";
+import { badRequest } from "./errors.ts";
 
 interface Scope {
   client: Client;
@@ -44,6 +45,16 @@ const OWN = new Map<string, Command>(
   } satisfies Record<string, Command>),
 );
 
+/** The terminal's other commands, by what to do instead. A model would only play along. */
+const ELSEWHERE = {
+  "Choose that in the editor's options for this session.": ["model", "thinking"],
+  "Use the editor's own list of sessions.": ["new", "clear", "resume", "quit"],
+  "Use it in a terminal, where pink -r opens this session.": [
+    ...["tree", "fork", "clone", "import", "copy", "context", "cost", "tools"],
+    ...["settings", "scoped-models", "login", "logout", "llama", "help", "hotkeys"],
+  ],
+};
+
 function ownCommands(session: AgentSession): Map<string, Command> {
   const taken = new Set(session.getCommands().map(({ name }) => name));
   return new Map([...OWN].filter(([name, { givesWay }]) => !givesWay || !taken.has(name)));
@@ -72,8 +83,19 @@ export function findCommand(
   session: AgentSession,
 ): ((scope: Scope) => Promise<unknown>) | undefined {
   const [, name = "", argument = ""] = /^\/(\S+)(.*)$/s.exec(prompt) ?? [];
-  const command = name ? ownCommands(session).get(name) : undefined;
-  return command && ((scope) => command.run(scope, argument.trim() || undefined));
+  if (!name) return undefined;
+
+  const command = ownCommands(session).get(name);
+  if (command) return (scope) => command.run(scope, argument.trim() || undefined);
+
+  refuseIfElsewhere(name, session);
+  return undefined;
+}
+
+function refuseIfElsewhere(name: string, session: AgentSession): void {
+  const [wayOut] = Object.entries(ELSEWHERE).find(([, names]) => names.includes(name)) ?? [];
+  if (!wayOut || session.getCommands().some((one) => one.name === name)) return;
+  throw badRequest(`There is no /${name} in an editor. ${wayOut}`);
 }
 
 async function showSession({ client, channel }: Scope): Promise<void> {

@@ -7,8 +7,8 @@ export function badRequest(message: string): RequestError {
   return new RequestError(-32602, message);
 }
 
-export function notFound(message: string): RequestError {
-  return new RequestError(-32002, message);
+export function unknownSession(sessionId: string, message: string): RequestError {
+  return new RequestError(-32002, message, { sessionId });
 }
 
 /** An error whose way out is to sign in gets the code on which an editor offers that. */

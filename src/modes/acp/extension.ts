@@ -1,4 +1,5 @@
 import type * as acp from "@agentclientprotocol/sdk";
+import { toolName } from "../../builtins/mcp/config.ts";
 import type { ExtensionAPI } from "../../extensions/api.ts";
 import type { InlineExtension } from "../../extensions/types.ts";
 import type { Buffers } from "./files.ts";
@@ -11,7 +12,8 @@ export function editorExtension(
   calls: ToolCalls,
 ): InlineExtension {
   function factory(pi: ExtensionAPI): void {
-    for (const server of servers) addServer(pi, server);
+    const names = new Set<string>();
+    for (const server of servers) addServer(pi, claimName(server.name, names), server);
 
     // By now the call is permitted, and undo, which loads after this, has yet to look at the disk.
     pi.on("tool_run", async ({ toolCallId, effects, signal }) => {
@@ -25,9 +27,18 @@ export function editorExtension(
   return { name: "editor", factory, builtin: true, essential: true };
 }
 
-function addServer(pi: ExtensionAPI, server: acp.McpServer): void {
+/** An editor's names are free text, and two may be the same once they fit in a tool's name. */
+function claimName(given: string, taken: Set<string>): string {
+  const stem = /[a-z\d]/i.test(given) ? given.replace(/[^\w-]+/g, "_") : "editor";
+  let name = stem;
+  for (let count = 2; taken.has(toolName(name)); count++) name = `${stem}_${count}`;
+
+  taken.add(toolName(name));
+  return name;
+}
+
+function addServer(pi: ExtensionAPI, name: string, server: acp.McpServer): void {
   const entry = entryOf(server);
-  const name = server.name.replace(/[^\w-]+/g, "_") || "editor";
   if (entry) return pi.registerMcpServer(name, { ...entry, exposure: "direct" });
 
   const fault = `The editor's MCP server "${name}" is left out: it needs a command or an HTTP url.`;

@@ -84,7 +84,10 @@ export class Questions {
     this.channel.update({ sessionUpdate: "tool_call", ...toolCall, status: "pending" });
 
     const chosen = await this.ask(toolCall, options, settings);
-    const status = chosen === undefined ? "failed" : "completed";
+    const isGranted = options.some(
+      ({ optionId, kind }) => optionId === chosen && kind !== "reject_once",
+    );
+    const status = isGranted ? "completed" : "failed";
     this.channel.update({ sessionUpdate: "tool_call_update", toolCallId, status });
     return chosen;
   }

@@ -8,7 +8,7 @@ import { SessionManager } from "../../session/log/manager.ts";
 import { findSessionById, type SessionPlace } from "../../session/log/open.ts";
 import { Channel, type Editor } from "./channel.ts";
 import type { Offer } from "./choices.ts";
-import { badRequest, notFound } from "./errors.ts";
+import { badRequest, unknownSession } from "./errors.ts";
 import { editorExtension } from "./extension.ts";
 import { Buffers } from "./files.ts";
 import { titleOf } from "./reporter.ts";
@@ -39,7 +39,7 @@ export class Sessions {
   get(id: string): Thread {
     const thread = this.open.get(id);
     if (thread) return thread;
-    throw notFound(`The session "${id}" is not open. Load it, or start a new one.`);
+    throw unknownSession(id, `The session "${id}" is not open. Load it, or start a new one.`);
   }
 
   async create(request: acp.NewSessionRequest, editor: Editor): Promise<acp.NewSessionResponse> {
@@ -111,10 +111,16 @@ export class Sessions {
     if (!file) {
       // A session has no file before its first prompt.
       if (current) return current;
-      throw notFound(`There is no session "${id}" for ${place.cwd}. Start a new one.`);
+      throw unknownSession(id, `There is no session "${id}" for ${place.cwd}. Start a new one.`);
     }
+
+    const mode = await current?.choices.mode();
     if (current) await this.close(id);
-    return this.start(SessionManager.open(file, place.sessionDir, place.cwd), mcpServers, editor);
+
+    const log = SessionManager.open(file, place.sessionDir, place.cwd);
+    const thread = await this.start(log, mcpServers, editor);
+    if (mode) await thread.choices.restoreMode(mode);
+    return thread;
   }
 
   private async start(

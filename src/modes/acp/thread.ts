@@ -67,11 +67,16 @@ export class Thread {
     return offer;
   }
 
-  /** One that comes while another runs waits in the inbox, and both end together. */
-  async prompt(blocks: acp.ContentBlock[]): Promise<acp.PromptResponse> {
+  /**
+   * One that comes while another runs waits in the inbox, and both end together. `signal` fires
+   * when the editor withdraws the request, which counts as a cancel.
+   */
+  async prompt(blocks: acp.ContentBlock[], signal: AbortSignal): Promise<acp.PromptResponse> {
     const turn = new Turn();
     this.turns.add(turn);
     this.channel.noteBreak();
+    const cancel = (): void => this.cancel();
+    signal.addEventListener("abort", cancel);
 
     try {
       await unlessAborted(this.carryOut(blocks, turn), turn.signal, CANCEL_GRACE_MS);
@@ -79,6 +84,7 @@ export class Thread {
       if (!turn.signal.aborted) throw error;
     } finally {
       this.turns.delete(turn);
+      signal.removeEventListener("abort", cancel);
     }
     return { stopReason: await turn.conclude(this.client, this.channel) };
   }

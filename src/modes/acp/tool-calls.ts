@@ -87,17 +87,20 @@ export class ToolCalls {
 
   progress(id: string, partial: ToolResult): void {
     const open = this.open.get(id);
-    if (open) this.update(open, { status: "in_progress", content: contentOf(partial) });
+    const content = contentOf(partial);
+    if (open && content.length > 0) this.update(open, { status: "in_progress", content });
   }
 
   end(id: string, result: ToolResult): void {
     const open = this.open.get(id);
     if (!open) return;
     this.open.delete(id);
-    if (result.isError) return this.update(open, { status: "failed", content: contentOf(result) });
+
+    const output = [...(open.heading.content ?? []), ...contentOf(result)];
+    if (result.isError) return this.update(open, { status: "failed", content: output });
 
     const diffs = open.diffs?.length ? open.diffs : diffsFromArguments(open.call, open.effects);
-    const content = diffs.length > 0 ? diffs : contentOf(result);
+    const content = diffs.length > 0 ? diffs : output;
     this.update(open, { status: "completed", content, locations: changedPlace(open, result) });
   }
 

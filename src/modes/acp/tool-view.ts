@@ -55,8 +55,14 @@ export function describeCall(
     title: effects.runs || words.filter(Boolean).join(" "),
     kind: kindOf(name, effects),
     locations: files.map((file) => ({ path: file, line })),
+    content: scriptOf(call),
     rawInput: args,
   };
+}
+
+function scriptOf({ toolName, args: { code } }: Call): acp.ToolCallContent[] | undefined {
+  const isScript = toolName === "codemode" && typeof code === "string";
+  return isScript ? [textContent(fenced(code, "js"))] : undefined;
 }
 
 function taskOf({ agent = "general", prompt = "" }: Call["args"]): string {
