@@ -1,5 +1,7 @@
 import type { Command } from "commander";
 import { SAFEGUARDS } from "../builtins/index.ts";
+import { packageCopies, packagesCalled } from "../config/packages/list.ts";
+import { labelOf } from "../config/packages/source.ts";
 import type { SettingsScope } from "../config/settings.ts";
 import { nounOf, type Switch, switchesOf } from "../config/switches/list.ts";
 import { saveSwitch } from "../config/switches/save.ts";
@@ -50,7 +52,7 @@ class Board implements Switchboard {
 
   constructor(
     private readonly project: Project,
-    private readonly owner = "",
+    private readonly typed = "",
   ) {}
 
   title(): string {
@@ -59,7 +61,12 @@ class Board implements Switchboard {
 
   list(): Switch[] {
     const all = switchesOf(this.project, this.scope, BUILTINS);
-    return all.filter(({ owner }) => owner.includes(this.owner));
+    if (!this.typed) return all;
+
+    const called = packagesCalled(this.typed, packageCopies(this.project), this.project);
+    const owners = called.map(({ source }) => labelOf(source));
+    if (owners.length > 0) return all.filter(({ owner }) => owners.includes(owner));
+    return all.filter(({ owner }) => owner.includes(this.typed));
   }
 
   async set(one: Switch, isOn: boolean): Promise<void> {
@@ -85,7 +92,7 @@ class Board implements Switchboard {
 
 async function configure(typed: string | undefined, options: Options): Promise<void> {
   const project = openProject(options.approve);
-  const board = new Board(project, typed?.replace(/^\.\/|\/$/g, ""));
+  const board = new Board(project, typed);
   if (options.local) board.changeScope();
   if (board.list().length === 0) {
     throw new Error(`No installed package matches "${typed}". See pink list, or add -l.`);

@@ -5,7 +5,12 @@ import {
   resourceChanges,
 } from "../config/packages/changes.ts";
 import { isReplaced, type Listed, type Place } from "../config/packages/list.ts";
-import { isInstalled, type PackageSource, withoutCredentials } from "../config/packages/source.ts";
+import {
+  isInstalled,
+  labelOf,
+  type PackageSource,
+  withoutCredentials,
+} from "../config/packages/source.ts";
 import { RESOURCE_KINDS } from "../config/resource-files.ts";
 import { nounOf, packageSwitches, type Switch } from "../config/switches/list.ts";
 import { errorText } from "../support/errors.ts";
@@ -44,11 +49,12 @@ function countsOf(switches: Switch[]): string {
 }
 
 export function updateReportOf(
-  { text, root, kind }: PackageSource,
+  source: PackageSource,
   { before, after }: { before: PackageState; after: PackageState },
   isCollapsed: boolean,
 ): string {
-  const name = withoutCredentials(text);
+  const { root, kind } = source;
+  const name = labelOf(source);
   if (kind === "local") return `${name}: used in place, so there is nothing to fetch`;
   if (!before.revision) return `${name}: installed ${after.revision}`.trimEnd();
 

@@ -7,16 +7,15 @@ import {
   uninstallPackage,
 } from "../config/packages/install.ts";
 import {
-  isMeantBy,
   type Listed,
   listing,
   packageCopies,
+  packagesCalled,
   typedPackage,
   unlisting,
 } from "../config/packages/list.ts";
 import { withoutCredentials } from "../config/packages/source.ts";
 import { packageFiles, RESOURCE_KINDS } from "../config/resource-files.ts";
-import type { SettingsScope } from "../config/settings.ts";
 import { refreshCatalogue } from "../models/catalogue/refresh.ts";
 import { ModelRuntime } from "../models/runtime.ts";
 import { errorClause, errorText } from "../support/errors.ts";
@@ -40,6 +39,8 @@ interface Target extends Listed {
   project: Project;
   file: string;
 }
+
+const UPDATING_PINK = "pink itself is updated with npm.";
 
 export async function run(argv: string[]): Promise<number> {
   await define().parseAsync(argv, { from: "user" });
@@ -103,9 +104,9 @@ async function remove(typed: string, options: Options): Promise<void> {
   const shown = withoutCredentials(typed);
 
   await changePackage(typed, options, async (target) => {
-    const { source, project, file, scope } = target;
+    const { source, project, file } = target;
     const isListed = unlisting(target, readJsonFile(file)).length > 0;
-    if (!isListed) throw notListed(shown, scope);
+    if (!isListed) throw notListed(typed, target);
 
     await uninstallPackage(source, installOptions(project));
     await updateJsonFile(file, (settings) => unlisting(target, settings));
@@ -113,7 +114,16 @@ async function remove(typed: string, options: Options): Promise<void> {
   print(`Removed ${shown}`);
 }
 
-function notListed(shown: string, scope: SettingsScope): Error {
+function notListed(typed: string, { project, scope }: Target): Error {
+  const shown = withoutCredentials(typed);
+  const inScope = packageCopies(project).filter((one) => one.scope === scope);
+  const [alike] = packagesCalled(typed, inScope, project);
+  if (alike) {
+    const { kind, root, text } = alike.source;
+    const source = kind === "local" ? root : withoutCredentials(text);
+    return new Error(`Give the source of ${shown}, which is ${source}`);
+  }
+
   const whereToLook = {
     user: "your packages. For the project's, add -l",
     project: "the project's packages. For your own, drop -l",
@@ -148,7 +158,7 @@ async function update(named: string | undefined, options: Options): Promise<void
   const typed = options.extension ?? named;
   const wantsPackages = typed || options.all || options.extensions;
   if (!wantsPackages && !options.models) {
-    throw new Error("Name a package, or use --all or --models. pink itself is updated with npm.");
+    throw new Error(`Name a package, or use --all or --models. ${UPDATING_PINK}`);
   }
 
   if (options.models) await updateModels();
@@ -165,8 +175,8 @@ async function updatePackages(typed: string | undefined, { approve }: Options): 
   const project = openProjectFor("settings.json", approve);
   let due = packageCopies(project, warn);
   if (typed) {
-    due = due.filter((listed) => isMeantBy(typed, listed, project));
-    if (due.length === 0) throw new Error(`${typed} is not among the packages. See pink list.`);
+    due = packagesCalled(typed, due, project);
+    if (due.length === 0) throw notAPackage(typed);
   }
 
   const failures: string[] = [];
@@ -186,6 +196,11 @@ async function updatePackages(typed: string | undefined, { approve }: Options): 
     throw new Error(`${plural(failures.length, "package")} could not be updated.`);
   }
   print(`${plural(due.length, "package")} up to date.`);
+}
+
+function notAPackage(typed: string): Error {
+  if (["self", "pi", "pink"].includes(typed)) return new Error(UPDATING_PINK);
+  return new Error(`${withoutCredentials(typed)} is not among the packages. See pink list.`);
 }
 
 function installOptions({ agentDir, settings }: Project): InstallOptions {

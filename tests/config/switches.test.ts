@@ -125,3 +125,18 @@ test.each([false, true])("update says what changed, collapsed: %s", async (colla
   expect(stdout.match(/soon|- new|- old/g)).toEqual(collapseChangelog ? null : ["- new"]);
   expect((await box.run(["update", "--all"])).stdout).toContain(": still 1.10.0");
 });
+
+test("a package goes by its name, its path, or what pink list shows", async () => {
+  const box = await sandbox({
+    files: { "lib/pack/prompts/one.md": "One", "lib/pack-more/prompts/two.md": "Two" },
+    settings: { packages: ["../../../project/lib/pack", "../../../project/lib/pack-more"] },
+  });
+  const label = `pack in ${box.locate("lib")}`;
+
+  for (const typed of ["pack", box.locate("lib/pack/"), "../../../project/lib/pack"]) {
+    expect((await box.run(["config", typed])).stdout).toBe(`${label}\n  on   prompt     one\n`);
+  }
+  expect((await box.run(["update", "pack"])).stdout).toContain(`${label}: used in place`);
+  expect((await box.run(["remove", "pack"])).stderr).toContain(`is ${box.locate("lib/pack")}\n`);
+  expect((await box.run(["update", "self"])).stderr).toContain("updated with npm");
+});

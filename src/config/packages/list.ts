@@ -40,6 +40,17 @@ export function isMeantBy(typed: string, { scope, source }: Listed, place: Place
   return typedPackage(typed, place, scope).source.identity === source.identity;
 }
 
+/** The packages with that source, or failing those, with that name or spelt so in the settings. */
+export function packagesCalled(typed: string, packages: Listed[], place: Place): Listed[] {
+  const meant = packages.filter((one) => isMeantBy(typed, one, place));
+  if (meant.length > 0) return meant;
+
+  return packages.filter(({ source }) => {
+    const npmName = source.kind === "npm" ? source.name : undefined;
+    return [source.text, npmName, path.basename(source.root)].includes(typed);
+  });
+}
+
 export function listedPackages(place: Place, report?: (problem: string) => void): Listed[] {
   const packages: Listed[] = [];
   for (const scope of ["user", "project"] as const) {

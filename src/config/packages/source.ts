@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import path from "node:path";
 import { readJsonFile } from "../../support/json-file.ts";
-import { resolvePath } from "../../support/paths.ts";
+import { abbreviateHome, resolvePath } from "../../support/paths.ts";
 import type { PackageEntry } from "../settings-schema.ts";
 
 interface Source {
@@ -49,6 +49,12 @@ export function sourceText(entry: PackageEntry): string {
 /** Text that may quote an address, without the name and password in it. */
 export function withoutCredentials(text: string): string {
   return text.replace(/(https?:\/\/)[^/@\s]+@/g, "$1");
+}
+
+/** For people. Settings hold a local path from their own folder, which says little elsewhere. */
+export function labelOf({ kind, text, root }: PackageSource): string {
+  if (kind !== "local") return withoutCredentials(text);
+  return `${path.basename(root)} in ${abbreviateHome(path.dirname(root))}`;
 }
 
 export function isRemote(text: string): boolean {

@@ -9,7 +9,7 @@ import {
   type Place,
   packageCopies,
 } from "../packages/list.ts";
-import { type PackageSource, withoutCredentials } from "../packages/source.ts";
+import { labelOf, type PackageSource } from "../packages/source.ts";
 import {
   applyFilters,
   expandEntries,
@@ -63,7 +63,7 @@ export function packageSwitches(
   const { root } = source;
   const isAdjusted = scope !== ownScope;
   const deciding = isAdjusted ? adjustmentOf(place, source) : filters;
-  const shared = { owner: withoutCredentials(source.text), scope, package: { source, isAdjusted } };
+  const shared = { owner: labelOf(source), scope, package: { source, isAdjusted } };
 
   return RESOURCE_KINDS.flatMap((kind) =>
     packageFiles(kind, root).map((file) => {
