@@ -7,7 +7,7 @@ import { jsonLines, sandbox, waitFor } from "../support/index.ts";
 test("the header comes first, and deltas alone rebuild a message", async () => {
   const text = "line\u2028and\u2029more 漢字 🙂";
   const box = await sandbox({
-    script: [{ thinking: "Plan.", text, ...bash("true"), size: 2 }, ""],
+    script: [{ thinking: "Plan.", text, ...bash("true"), size: 2 }, "!"],
   });
   const { stdout, code } = await box.run(["--mode", "json", "go"]);
   const records = jsonLines(stdout);
@@ -22,7 +22,7 @@ test("the header comes first, and deltas alone rebuild a message", async () => {
     blocks[event.contentIndex] =
       (blocks[event.contentIndex] ?? "") + (event.delta ?? event.toolName ?? "");
   }
-  expect(blocks).toEqual(["Plan.", text, 'bash{"command":"true"}']);
+  expect(blocks).toEqual(["Plan.!", text, 'bash{"command":"true"}']);
 });
 
 test("a failed run exits 1, and its last event says why", async () => {

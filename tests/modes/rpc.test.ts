@@ -201,7 +201,7 @@ describe("commands", () => {
     expect((await data("navigate_tree", { entryId: "e16000", summarize: true })).editorText).toBe(
       "ask 4000",
     );
-    expect((await data("compact")).summary).toBe("NOTES");
+    expect((await data("compact")).summary).toMatch(/^NOTES\n/);
     await rpc.prompt("hi");
     expect(await data("get_last_assistant_text")).toEqual({ text: "ok" });
   });

@@ -160,6 +160,9 @@ function contextOfCall(
   hidden: Admitted["hidden"],
   nested: NestedCalls,
 ): ToolContext {
+  // A bare `Agent` has no session to tell of, and its tools get no context.
+  if (!shared) return shared;
+
   const own: Partial<ToolContext> & ToolCalling = {
     parentToolCallId,
     executeTool: (name, args, options) => nested.execute(name, args, options),
