@@ -14,6 +14,7 @@ import {
   type UserContent,
 } from "../protocol/messages.ts";
 import { isRecord } from "../support/schema.ts";
+import { splitAttachments } from "../tools/mentions.ts";
 import { diffHtml, preformattedHtml } from "./code.ts";
 import { escapeHtml } from "./escape.ts";
 import { foldHtml, markdownHtml, noteHtml } from "./markup.ts";
@@ -80,7 +81,7 @@ export function entryHtml(entry: SessionEntry, results: Results): string {
 function messageHtml(message: AgentMessage, results: Results): string {
   switch (message.role) {
     case "user":
-      return `<div class="user">${contentHtml(message.content, escapeHtml)}</div>`;
+      return `<div class="user">${contentHtml(message.content, promptHtml)}</div>`;
     case "assistant":
       return assistantHtml(message, results);
     case "toolResult":
@@ -97,6 +98,16 @@ function messageHtml(message: AgentMessage, results: Results): string {
     default:
       return "";
   }
+}
+
+/** The files that were attached with `@` are folded below the words. */
+function promptHtml(text: string): string {
+  const { words, files } = splitAttachments(text);
+  if (files.length === 0) return escapeHtml(text);
+
+  const summary = escapeHtml(`Attached: ${files.map(({ name }) => name).join(", ")}`);
+  const body = preformattedHtml(text.slice(words.length).trimStart());
+  return escapeHtml(words) + foldHtml({ className: "tool", summary, body });
 }
 
 function assistantHtml({ content, errorMessage }: AssistantMessage, results: Results): string {

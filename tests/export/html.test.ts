@@ -84,10 +84,11 @@ test("the list has what was typed, numbered along each branch", () => {
   ]);
 });
 
-test("the list leaves out the files that were attached after a prompt", () => {
+test("the files that were attached after a prompt are folded, and left out of the list", () => {
   const attached = (name) => `\n\n<file name="${name}" lines="1-1 of 1">\nBODY\n</file>`;
   const html = page([user(`Compare @a and @b${attached("a")}${attached("b")}`)]);
   expect(html).toContain("<small>1</small><span>Compare @a and @b</span>");
+  expect(html).toMatch(/@b<details class="tool"><summary>Attached: a, b<.summary>.*?BODY/s);
 });
 
 test("the active branch comes first, with a link to each other one from where it leaves", () => {
