@@ -11,11 +11,13 @@ import { expect, test } from "vitest";
 import manifest from "../package.json" with { type: "json" };
 import { isOnDemand } from "../scripts/build/on-demand-names.js";
 import { "Intl.Segmenter" as Segmenter } from "../scripts/stand-ins/segmenter.js";
-import { narrowWidth } from "../src/terminal/text.ts";
+import { isSimple, simpleWidth } from "../src/terminal/simple-text.ts";
 import { KEYS, sandbox, terminal } from "./support/index.ts";
 
 const TYPE_IMPORT = /(?:from |import |import\(|<reference types=)"([^"]+)"/g;
 const RUN_TIME_LOAD = /(?:createRequire\(import\.meta\.url\)|\b(?:load|require))\(["`]([^"`]+)/g;
+
+const EVERY_CHARACTER = Array.from({ length: 0x10000 }, (_, code) => String.fromCharCode(code));
 
 const read = (file) => fs.readFileSync(file, "utf8");
 const matchesIn = (text, pattern) => [...text.matchAll(pattern)].map((match) => match[1]);
@@ -180,15 +182,15 @@ test("wide text is laid out without Node's fetch, which the first request still 
 });
 
 test("the quick way to a width agrees with string-width", () => {
-  const all = Array.from({ length: 0x3000 }, (_, code) => String.fromCharCode(code));
-  const narrow = all.filter((character) => narrowWidth(character) !== undefined);
-  expect(narrow.filter((character) => stringWidth(character) !== 1)).toEqual([]);
-  expect(narrowWidth(`\x1b[1m${narrow.join("")}\x1b[22m`)).toBe(stringWidth(narrow.join("")));
+  const simple = EVERY_CHARACTER.filter((one) => simpleWidth(one) !== undefined);
+  expect(simple.filter((one) => stringWidth(one) !== simpleWidth(one))).toEqual([]);
+
+  const mixed = simple.filter((_, index) => index % 50 === 0).join("");
+  expect(simpleWidth(mixed)).toBe(stringWidth(mixed));
 });
 
 test("the segmenter that Ink gets splits text as the real one does", () => {
-  const everyCharacter = Array.from({ length: 0x2900 }, (_, code) => String.fromCharCode(code));
-  const samples = everyCharacter.map((one) => `a${one}${one}\x1b[1m─`);
+  const samples = EVERY_CHARACTER.filter(isSimple).map((one) => `a${one}${one}\x1b[1m─`);
   const [ours, real] = [new Segmenter(), new Intl.Segmenter()];
   const described = (segments) => JSON.stringify([...segments, segments.containing(2)]);
 

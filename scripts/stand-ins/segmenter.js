@@ -1,7 +1,6 @@
 // `Intl.Segmenter` for Ink and its helpers, which make one as they load and ask it about every row.
 // The first takes 20 ms to make, and plain text needs none.
-const PLAIN =
-  /^[\x1b -~\u00a0-\u02ff\u2010-\u2027\u203a\u2190-\u2193\u2500-\u25fc\u2713\u2800-\u28ff]*$/;
+import { isSimple } from "../../src/terminal/simple-text.ts";
 
 class PlainSegments {
   constructor(input) {
@@ -27,7 +26,7 @@ class Segmenter {
   }
 
   segment(text) {
-    if (this.findsGraphemes && PLAIN.test(text)) return new PlainSegments(text);
+    if (this.findsGraphemes && isSimple(text)) return new PlainSegments(text);
 
     this.real ??= this.make();
     return this.real.segment(text);

@@ -12,7 +12,7 @@ export function markCursor(cell: string): string {
   return BLINK_ON + cell + BLINK_OFF;
 }
 
-function restoreCursor(row: string): string {
+export function restoreCursor(row: string): string {
   if (!row.includes(BLINK_ON)) return row;
   return row.replace(BLINK_ON, CURSOR_MARKER).replace(BLINK_OFF, "");
 }

@@ -1,13 +1,6 @@
 import { Graphics } from "./graphics.ts";
-import {
-  CURSOR_MARKER,
-  graphemes,
-  narrowWidth,
-  padToWidth,
-  restyle,
-  unstyled,
-  visibleWidth,
-} from "./text.ts";
+import { isNarrow } from "./simple-text.ts";
+import { CURSOR_MARKER, graphemes, padToWidth, restyle, unstyled, visibleWidth } from "./text.ts";
 
 export interface Surface {
   readonly columns: number;
@@ -58,7 +51,7 @@ const EAST_ASIAN = /^(ja|ko|zh)/.test(process.env.LC_ALL || process.env.LANG || 
  * go too far up, into finished output.
  */
 function wrappingIfSafe(row: string): string {
-  const isWidthSure = !EAST_ASIAN && narrowWidth(row) !== undefined;
+  const isWidthSure = !EAST_ASIAN && isNarrow(unstyled(row));
   return isWidthSure ? liveRow(row) : withoutWrapping(liveRow(row));
 }
 

@@ -1,6 +1,7 @@
 import sliceAnsi from "slice-ansi";
 import stringWidth from "string-width";
 import { inert } from "../support/text.ts";
+import { isSimple, simpleWidth } from "./simple-text.ts";
 
 /** In a row, the place for the terminal's own cursor. pi's components use the same mark. */
 export const CURSOR_MARKER = "\x1b_pi:c\x07";
@@ -13,24 +14,13 @@ const LINK_CODE = /\x1b\]8;[^\x07\x1b]*(\x07|\x1b\\)/g;
 const LAST_SPACE = / ((?:\x1b\[[\d;:]*m)*)$/;
 const RESET = "\x1b[0m";
 
-/** Characters that are one cell wide and never join another. Most rows hold nothing else. */
-const NARROW_RANGES = [
-  " -~", // ASCII
-  "\u00a0-\u00ac\u00ae-\u02ff", // Latin, without the soft hyphen
-  "\u2010-\u2027\u203a", // Punctuation
-  "\u2190-\u2193", // Arrows
-  "\u2500-\u25fc\u2713", // Lines, blocks, shapes and the tick
-  "\u2800-\u28ff", // Braille, for the spinner
-];
-const NARROW = new RegExp(`^[${NARROW_RANGES.join("")}]*$`);
-
 /** The segmenter slows down quadratically on long input, so it gets this much at a time. */
 const SEGMENTED_AT_ONCE = 512;
 
 let segmenter: Intl.Segmenter | undefined;
 
 export function graphemes(text: string): string[] {
-  if (NARROW.test(text)) return text.split("");
+  if (isSimple(text)) return text.split("");
 
   segmenter ??= new Intl.Segmenter();
   const found: string[] = [];
@@ -51,14 +41,9 @@ export function unstyled(text: string): string {
   return text.replace(CODE, "");
 }
 
-/** The width of text that needs no look at Unicode's tables; `undefined` for any other. */
-export function narrowWidth(text: string): number | undefined {
-  const plain = unstyled(text);
-  return NARROW.test(plain) ? plain.length : undefined;
-}
-
 export function visibleWidth(text: string): number {
-  return narrowWidth(text) ?? stringWidth(unstyled(text));
+  const plain = unstyled(text);
+  return simpleWidth(plain) ?? stringWidth(plain);
 }
 
 /** Text from a user, a model or a file, made safe to draw. */

@@ -10,7 +10,7 @@ import { PromptHistory } from "./history.ts";
 import { actionOf } from "./keys.ts";
 import { columnOf, layOut, positionAt, type Row, rowOf, withCursor } from "./layout.ts";
 import { BLANK, type EditorAction, edit, expandedText } from "./state.ts";
-import { EditorText, pageOf, Suggestions } from "./views.tsx";
+import { besideMark, pageOf, Suggestions } from "./views.tsx";
 import { splitEscape, vimOutcome } from "./vim/keys.ts";
 import { Vim } from "./vim/vim.ts";
 
@@ -47,7 +47,6 @@ export class Editor {
   #vim: Vim | undefined;
   readonly #history = new PromptHistory();
   readonly #completion = new Completion();
-  readonly #drawText = memoized();
   readonly #drawSuggestions = memoized();
 
   constructor(
@@ -152,12 +151,11 @@ export class Editor {
 
     const inView = rows.slice(this.#scroll, this.#scroll + height);
     const shown = this.#textOf(inView, rows[cursorRow]);
-    const text = <EditorText rows={shown} mark={this.#mark()} />;
     const hiddenBelow = Math.max(0, rows.length - this.#scroll - height);
 
     return [
       this.renderTopBorder(width, this.#scroll),
-      ...this.#drawText(text, this.#width).map((row) => " ".repeat(look.editorPadding) + row),
+      ...besideMark(this.#mark(), shown).map((row) => " ".repeat(look.editorPadding) + row),
       this.renderBottomBorder(width, hiddenBelow),
       ...this.#suggestionRows(width),
     ];

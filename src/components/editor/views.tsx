@@ -3,15 +3,15 @@ import type { ReactNode } from "react";
 import type { AutocompleteItem } from "../../protocol/completion.ts";
 import { oneLine } from "../../terminal/text.ts";
 import { firstInView, List, type ListItem, type ListProps } from "../list.tsx";
-import { Gutter, Rows } from "../render.tsx";
+import { restoreCursor } from "../render.tsx";
 import { muted } from "../theme.ts";
 
-export function EditorText({ rows, mark }: { rows: string[]; mark: string }): ReactNode {
-  return (
-    <Gutter mark={mark}>
-      <Rows rows={rows} />
-    </Gutter>
-  );
+/** The rows fit already, so a key's echo need not wait for Ink's layout. */
+export function besideMark(mark: string, rows: string[]): string[] {
+  return rows.map((row, index) => {
+    const margin = index === 0 && mark ? mark : " ";
+    return restoreCursor(`${margin} ${row}`.trimEnd());
+  });
 }
 
 interface SuggestionPage extends Pick<ListProps, "items" | "selected"> {

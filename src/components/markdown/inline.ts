@@ -58,6 +58,9 @@ function createMarked(): Marked {
       html: () => undefined,
       tag: () => undefined,
       def: () => undefined,
+      // These two patterns are slow, and most pieces are one line that cannot match.
+      lheading: (source) => (source.includes("\n") ? false : undefined),
+      blockquote: (source) => (source.trimStart().startsWith(">") ? false : undefined),
       // One tilde means "about" or a range. `false` leaves two of them to the usual rule.
       del: (source) => (source.startsWith("~~") ? false : undefined),
     },

@@ -1,6 +1,6 @@
 import type { ReactElement } from "react";
 import { imagesOf, textOf } from "../../protocol/messages.ts";
-import { fitted, visibleWidth } from "../../terminal/text.ts";
+import { fitted } from "../../terminal/text.ts";
 import { imageRows } from "../image.ts";
 import { outputMargin } from "../look.ts";
 import { MarkdownStream } from "../markdown/markdown.ts";
@@ -8,12 +8,10 @@ import { renderRows } from "../render.tsx";
 import { theme } from "../theme.ts";
 import { type Block, isFinished, isProse, type NoteBlock, type ProseBlock } from "./blocks.ts";
 import type { Layout } from "./call.tsx";
-import { Aside, AssistantMessage, Note, styledProse, UserMessage } from "./messages.tsx";
+import { Aside, Note, styledProse, UserMessage } from "./messages.tsx";
 import { ShellCommand } from "./shell-call.tsx";
 import { ToolCall } from "./tool-call.tsx";
 
-/** Ink's cost grows with the area that it lays out at once. */
-const ROWS_AT_ONCE = 200;
 const ENDS_IN_ADDRESS = /^(.*)\n(https?:\/\/\S+)$/s;
 
 /** One reply or one stretch of thinking, drawn as it streams. */
@@ -22,9 +20,7 @@ export class ProsePainter {
 
   /** The rows that have settled since the last call. A line of code is left too long to fit. */
   advance(block: ProseBlock, width: number): string[] {
-    const isWhole = isFinished(block);
-    const rows = this.stream.advance(block.text, isWhole, width - 2);
-    return isWhole ? laidOut(rows, block, width) : indented(rows, block);
+    return indented(this.stream.advance(block.text, isFinished(block), width - 2), block);
   }
 
   /** The rows that may still change. */
@@ -34,26 +30,10 @@ export class ProsePainter {
   }
 }
 
-/**
- * What `laidOut` shows, for rows that come with every frame. There, Ink's layout was a quarter of
- * the CPU.
- */
+/** The rows fit already. Ink's layout, for a margin, was a quarter of the CPU. */
 function indented(rows: string[], { kind }: ProseBlock): string[] {
   const margin = outputMargin();
   return styledProse(rows, kind === "thinking").map((row) => (row ? margin + row : ""));
-}
-
-function laidOut(rows: string[], block: ProseBlock, width: number): string[] {
-  const batches: string[][] = [];
-  for (let from = 0; from < rows.length; from += ROWS_AT_ONCE) {
-    const some = rows.slice(from, from + ROWS_AT_ONCE);
-    const message = <AssistantMessage rows={some} isThinking={block.kind === "thinking"} />;
-
-    // Ink would break a row that is left for the terminal to wrap.
-    const allFit = some.every((row) => visibleWidth(row) <= width - 2);
-    batches.push(allFit ? renderRows(message, width) : indented(some, block));
-  }
-  return batches.flat();
 }
 
 /** Turns blocks into rows, each once for a given look, and only when it is to be shown. */

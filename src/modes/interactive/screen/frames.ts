@@ -1,4 +1,4 @@
-const FRAME_MS = 40;
+const FRAME_MS = 50;
 /** A frame that is due is not moved for a gain smaller than this. */
 const SLACK_MS = 2;
 
