@@ -53,7 +53,10 @@ export interface Connection {
   /** `null` removes a header that the SDK would send. */
   headers: Record<string, string | null>;
   signal: AbortSignal;
+  /** For a vendor's SDK. */
   fetch: typeof fetch;
+  /** Gives the answer's bytes as they come. Rejects on an error status. */
+  request(url: URL, init: RequestInit): Promise<AsyncIterable<Uint8Array>>;
 }
 
 export interface CacheMark {

@@ -53,20 +53,20 @@ export class Exchange {
 
   readonly stop = (): void => {
     this.stopper.abort();
-    // With `redirect: "error"`, Node 20's fetch can lose its signal once the answer has begun.
-    this.reader?.cancel().catch(() => {});
+    this.dropAnswer();
+  };
+
+  readonly request: Connection["request"] = async (url, init) => {
+    const { status, chunks } = await this.open(url, init);
+    if (this.rejection) throw new Error(`HTTP ${status}`);
+    return chunks;
   };
 
   /** For the SDKs, whose own errors leave out what the service said. */
   readonly fetch: Connection["fetch"] = async (url, init) => {
-    const response = await fetchRarelyRedirected(url, init, this.idleMs);
-    const { status, headers } = response;
-    await this.options.onResponse?.({ status, headers: Object.fromEntries(headers) });
-
-    const watched = new Response(response.body && this.watched(response.body), { status, headers });
-    if (!response.ok) this.rejection = { status, headers, body: await watched.clone().text() };
-    else if (response.body) this.opening = { status, headers, body: "" };
-    return watched;
+    const { chunks, hasBody, ...head } = await this.open(url, init);
+    if (!hasBody) return new Response(null, head);
+    return new Response(this.rejection?.body ?? this.streamOf(chunks), head);
   };
 
   /** Services quote a refused key, and the error goes into the session file. */
@@ -80,6 +80,7 @@ export class Exchange {
   }
 
   beginTry(): void {
+    this.dropAnswer();
     this.stage = "preparing";
     this.rejection = undefined;
     this.opening = undefined;
@@ -116,20 +117,42 @@ export class Exchange {
     this.options.signal?.removeEventListener("abort", this.stop);
   }
 
-  /** A `TransformStream` would be two streams and a pipe, for every chunk. */
-  private watched(body: ReadableStream<Uint8Array>): ReadableStream<Uint8Array> {
-    const reader = body.getReader();
-    this.reader = reader;
-    return new ReadableStream({
-      cancel: (reason) => reader.cancel(reason),
-      pull: async (onward) => {
-        this.signal.throwIfAborted();
-        const { done, value } = await reader.read();
-        this.signal.throwIfAborted();
-        if (done) return onward.close();
+  /** An abort is not enough: with `redirect: "error"`, Node 20's fetch can lose its signal. */
+  private dropAnswer(): void {
+    this.reader?.cancel().catch(() => {});
+  }
 
-        this.noteBytes(value);
-        onward.enqueue(value);
+  private async open(url: string | URL | Request, init: RequestInit | undefined) {
+    this.rejection = undefined;
+    const { ok, status, headers, body } = await fetchRarelyRedirected(url, init, this.idleMs);
+    this.reader = body?.getReader();
+    await this.options.onResponse?.({ status, headers: Object.fromEntries(headers) });
+
+    const chunks = this.watched(this.reader);
+    if (ok) this.opening = { status, headers, body: "" };
+    else this.rejection = { status, headers, body: await textIn(chunks) };
+    return { status, headers, chunks, hasBody: body !== null };
+  }
+
+  private async *watched(reader: Exchange["reader"]): AsyncGenerator<Uint8Array> {
+    while (reader) {
+      this.signal.throwIfAborted();
+      const { done, value } = await reader.read();
+      this.signal.throwIfAborted();
+      if (done) return;
+
+      this.noteBytes(value);
+      yield value;
+    }
+  }
+
+  private streamOf(chunks: AsyncIterator<Uint8Array>): ReadableStream<Uint8Array> {
+    return new ReadableStream({
+      cancel: () => this.dropAnswer(),
+      async pull(onward) {
+        const { done, value } = await chunks.next();
+        if (done) onward.close();
+        else onward.enqueue(value);
       },
     });
   }
@@ -165,6 +188,11 @@ export class Exchange {
     const silence = `${model.provider} sent nothing for ${this.idleMs / 1000} s.`;
     return { kind: "transient", message: `${silence} Try again, or raise httpIdleTimeoutMs.` };
   }
+}
+
+async function textIn(chunks: AsyncIterable<Uint8Array>): Promise<string> {
+  const { text } = await import("node:stream/consumers");
+  return text(chunks);
 }
 
 /**

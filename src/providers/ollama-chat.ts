@@ -4,6 +4,7 @@ import { imagesOf, textOf, type UserContent } from "../protocol/messages.ts";
 import type { ToolDeclaration } from "../protocol/tool.ts";
 import type { Adapter, Connection, Request } from "./adapter.ts";
 import { type AnsweredCall, type AssistantTurn, callsOf } from "./history.ts";
+import { postJson } from "./post.ts";
 import type { ReplyBuilder } from "./reply.ts";
 
 interface WireCall {
@@ -97,23 +98,12 @@ function resultOf({ id, name, result }: AnsweredCall): WireMessage {
 }
 
 async function send(payload: object, connection: Connection): Promise<AsyncIterable<Chunk>> {
-  const { baseUrl, apiKey, signal, fetch } = connection;
-  const headers = new Headers({ "content-type": "application/json" });
-  if (apiKey) headers.set("authorization", `Bearer ${apiKey}`);
-  for (const [name, value] of Object.entries(connection.headers)) {
-    if (value === null) headers.delete(name);
-    else headers.set(name, value);
-  }
-
-  const url = `${baseUrl.replace(/(\/v1)?\/*$/, "")}/api/chat`;
-  const body = JSON.stringify(payload);
-  const response = await fetch(url, { method: "POST", headers, body, signal });
-  if (!response.ok || !response.body) throw new Error(`HTTP ${response.status}`);
-  return chunksIn(response.body);
+  const url = new URL(`${connection.baseUrl.replace(/(\/v1)?\/*$/, "")}/api/chat`);
+  return chunksIn(await postJson(url, payload, connection));
 }
 
 /** One JSON object to a line. */
-async function* chunksIn(body: NonNullable<Response["body"]>): AsyncGenerator<Chunk> {
+async function* chunksIn(body: AsyncIterable<Uint8Array>): AsyncGenerator<Chunk> {
   const input = Readable.from(body);
   try {
     for await (const line of createInterface({ input })) {

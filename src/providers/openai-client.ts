@@ -1,41 +1,63 @@
-import OpenAI, { type ClientOptions } from "openai";
-import { type Connection, type Request, SDK_OPTIONS } from "./adapter.ts";
+import { createParser } from "eventsource-parser";
+import { isRecord } from "../support/schema.ts";
+import type { Connection, Request } from "./adapter.ts";
+import { postJson } from "./post.ts";
 
-const PIECE_BYTES = 2048;
 const LONGEST_CACHE_KEY = 64;
 
-/**
- * For each event that it reads, the SDK copies the rest of the network's chunk, so large ones are
- * cut up first.
- */
-async function* inPieces(body: AsyncIterable<Uint8Array>): AsyncGenerator<Uint8Array> {
-  for await (const chunk of body) {
-    for (let start = 0; start < chunk.length; start += PIECE_BYTES) {
-      yield chunk.subarray(start, start + PIECE_BYTES);
+/** Posts to a route below the base address, and gives the JSON of each event that comes back. */
+export async function streamFrom<Chunk>(
+  route: string,
+  payload: object,
+  connection: Connection,
+): Promise<AsyncIterable<Chunk>> {
+  const url = new URL(connection.baseUrl);
+  url.pathname = `${url.pathname.replace(/\/$/, "")}/${route}`;
+
+  const version = connection.cloud?.apiVersion;
+  if (version) url.searchParams.set("api-version", version);
+
+  // Some local servers want a key, though they take any.
+  const keyed = { ...connection, apiKey: connection.apiKey ?? "none" };
+  const headers = { accept: "application/json", ...accountHeaders(url) };
+  return chunksIn(await postJson(url, payload, keyed, headers));
+}
+
+/** The account's ids go to OpenAI alone. */
+function accountHeaders({ hostname }: URL): Record<string, string | undefined> {
+  if (hostname !== "api.openai.com") return {};
+
+  const { OPENAI_ORG_ID, OPENAI_PROJECT_ID } = process.env;
+  return {
+    "openai-organization": OPENAI_ORG_ID || undefined,
+    "openai-project": OPENAI_PROJECT_ID || undefined,
+  };
+}
+
+async function* chunksIn<Chunk>(body: AsyncIterable<Uint8Array>): AsyncGenerator<Chunk> {
+  const events: string[] = [];
+  const parser = createParser({ onEvent: ({ data }) => events.push(data) });
+  const decoder = new TextDecoder();
+  let isDone = false;
+
+  // What follows the end is still read, so that the connection can be used again.
+  for await (const bytes of body) {
+    parser.feed(decoder.decode(bytes, { stream: true }));
+    for (const data of events.splice(0)) {
+      isDone ||= data.startsWith("[DONE]");
+      if (!isDone && data) yield chunkOf(data) as Chunk;
     }
   }
 }
 
-export function openaiClient({ baseUrl, apiKey, headers, fetch }: Connection): OpenAI {
-  const options: ClientOptions = {
-    ...SDK_OPTIONS,
-    baseURL: baseUrl,
-    apiKey: apiKey ?? "none",
-    defaultHeaders: headers,
-    async fetch(url, init) {
-      const response = await fetch(url, init);
-      if (!response.ok || !response.body) return response;
-      return Object.defineProperty(response, "body", { value: inPieces(response.body) });
-    },
-  };
+/** Throws for a chunk that holds an error. What the service sent is kept in `error`. */
+function chunkOf(data: string): unknown {
+  const chunk: unknown = JSON.parse(data);
+  if (!isRecord(chunk) || !chunk.error) return chunk;
 
-  const isOpenAI = URL.parse(baseUrl)?.hostname === "api.openai.com";
-  if (!isOpenAI) {
-    // The SDK would otherwise send the account's ids, from the environment, to any endpoint.
-    options.organization = null;
-    options.project = null;
-  }
-  return new OpenAI(options);
+  const { error } = chunk;
+  const said = isRecord(error) && error.message ? error.message : error;
+  throw Object.assign(new Error(typeof said === "string" ? said : JSON.stringify(said)), { error });
 }
 
 export function promptCacheKey({ sessionId }: Request): string | undefined {

@@ -20,7 +20,7 @@ import {
 } from "./adapter.ts";
 import type { Compat } from "./compat.ts";
 import { type AnsweredCall, type AssistantTurn, callsOf } from "./history.ts";
-import { openaiClient, promptCacheKey } from "./openai-client.ts";
+import { promptCacheKey, streamFrom } from "./openai-client.ts";
 import {
   ChunkReader,
   IN_CONTENT,
@@ -38,7 +38,7 @@ export const adapter: Adapter<Payload, ChatCompletionChunk> = {
   payload: payloadOf,
 
   send(payload, connection) {
-    return openaiClient(connection).chat.completions.create(payload, { signal: connection.signal });
+    return streamFrom("chat/completions", payload, connection);
   },
 
   reader(reply, request) {

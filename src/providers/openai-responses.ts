@@ -24,7 +24,7 @@ import { isRecord, parseJson } from "../support/schema.ts";
 import { type Adapter, cacheMarkOf, dataUrl, type Request } from "./adapter.ts";
 import type { Compat } from "./compat.ts";
 import { type AnsweredCall, callsOf, type TurnBlock } from "./history.ts";
-import { openaiClient, promptCacheKey } from "./openai-client.ts";
+import { promptCacheKey, streamFrom } from "./openai-client.ts";
 import type { OpenCall, ReplyBuilder } from "./reply.ts";
 
 type Payload = ResponseCreateParamsStreaming;
@@ -37,7 +37,7 @@ export const adapter: Adapter<Payload, ResponseStreamEvent> = {
   payload: payloadOf,
 
   send(payload, connection) {
-    return openaiClient(connection).responses.create(payload, { signal: connection.signal });
+    return streamFrom("responses", payload, connection);
   },
 
   reader(reply) {

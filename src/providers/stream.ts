@@ -15,7 +15,7 @@ const ADAPTERS: Record<string, () => Promise<{ adapter: object }>> = {
   "openai-responses": () => import("./openai-responses.ts"),
   "anthropic-messages": () => import("./anthropic-messages.ts"),
   "google-generative-ai": () => import("./google-generative-ai.ts"),
-  "azure-openai-responses": () => import("./azure-openai-responses.ts"),
+  "azure-openai-responses": () => import("./openai-responses.ts"),
   "bedrock-converse-stream": () => import("./bedrock-converse-stream.ts"),
   "google-vertex": () => import("./google-vertex.ts"),
   "ollama-chat": () => import("./ollama-chat.ts"),
@@ -137,7 +137,7 @@ async function findRoute(
   exchange.hideCredentials(authorized);
   await options.onHeaders?.(headers);
 
-  const { signal, fetch } = exchange;
-  const connection = { baseUrl: model.baseUrl, apiKey, headers, cloud, signal, fetch };
+  const { signal, fetch, request } = exchange;
+  const connection = { baseUrl: model.baseUrl, apiKey, headers, cloud, signal, fetch, request };
   return { model, adapter: loaded.adapter as Adapter, connection, exchange };
 }
