@@ -72,7 +72,8 @@ export class CredentialStore {
 
   get(provider: string): Credential | undefined {
     const entry = this.entries[provider];
-    if (!conforms(Credential, entry)) return undefined;
+    // A start asks about every provider, and most have no entry to check.
+    if (entry === undefined || !conforms(Credential, entry)) return undefined;
     return entry;
   }
 
