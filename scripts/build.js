@@ -67,7 +67,7 @@ const wrappers = {
       return importer === wrapper ? undefined : { path: wrapper };
     });
     bundler.onResolve({ filter: /^marked$/ }, ({ importer }) => {
-      if (importer !== path.resolve("src/components/markdown/inline.ts")) return undefined;
+      if (!importer.startsWith(path.resolve("src") + path.sep)) return undefined;
       return { path: path.resolve("scripts/stand-ins/marked.js") };
     });
   },

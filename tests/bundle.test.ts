@@ -75,10 +75,10 @@ test("the licences cover packages that are bundled, and those built into them", 
   const sections = read("dist/THIRD-PARTY-LICENSES").split(/^={80}\n/m);
   const sectionOf = (name) => sections.find((text) => text.startsWith(`${name} `));
 
-  for (const name of ["ink", "react-reconciler", "@anthropic-ai/sdk", "openai", "yaml", "ajv"]) {
+  for (const name of ["ink", "react-reconciler", "@anthropic-ai/sdk", "yaml", "ajv"]) {
     expect(sectionOf(name), name).toContain("Copyright");
   }
-  expect(sectionOf("openai")).toContain("BSD 3-Clause"); // Of the copy of qs inside it.
+  expect(sectionOf("@anthropic-ai/sdk")).toContain("BSD 3-Clause"); // Of its copy of qs.
   expect(sectionOf("yoga-layout")).toContain("MIT");
   expect(sectionOf("vitest")).toBeUndefined();
 });
@@ -139,6 +139,24 @@ test("Markdown needs none of the helpers that marked-terminal was stripped of", 
   expect(await screen.settled("END")).toMatch(
     /Title.*:smile: a b link.*example\.com.*alt.*│ cell │.*let c;/s,
   );
+});
+
+test("Marked and require, which load on use, work for an extension as the real ones do", async () => {
+  const extension = `import { Marked } from "@earendil-works/pi-tui";
+    class Loud extends Marked {
+      shout(text) { return this.parseInline(text).toUpperCase(); }
+    }
+    const loud = new Loud();
+    const found = require.resolve("../helper.cjs");
+    console.error(loud.shout("*a*"), loud instanceof Marked, require.call(null, found).name);
+    export default () => {};`;
+  const box = await sandbox({
+    files: { "~/extensions/loud.ts": extension, "~/helper.cjs": 'exports.name = "helper";' },
+  });
+
+  const { stderr } = await box.run(["--mode", "rpc"]);
+
+  expect(stderr).toBe("<EM>A</EM> true helper\n");
 });
 
 test("RPC starts without loading what it has not used", async () => {

@@ -64,20 +64,21 @@ export class ModuleGraph {
   }
 
   private requireAt(importer: string): object {
-    const jiti = this.sources.jitiAt(importer);
+    // Most modules never call it, and each folder's jiti takes a while to make.
+    const jiti = () => this.sources.jitiAt(importer);
     const require = (specifier: string): unknown => {
       const supplied = this.sources.supplied(specifier);
       if (supplied) return supplied;
 
-      const file = jiti.resolve(specifier);
+      const file = jiti().resolve(specifier);
       const instance = this.instances.get(file);
       if (instance) return instance.exports;
 
-      const made = Object.assign(new Instance(), { exports: jiti(file) });
+      const made = Object.assign(new Instance(), { exports: jiti()(file) });
       this.instances.set(file, made);
       return made.exports;
     };
-    return Object.assign(require, jiti);
+    return new Proxy(require, { get: (_, name) => Reflect.get(jiti(), name) });
   }
 }
 
