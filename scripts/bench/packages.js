@@ -2,7 +2,8 @@
 import { execFileSync } from "node:child_process";
 import fs from "node:fs";
 import path from "node:path";
-import { onScreen, timed } from "./workloads.js";
+import { measured } from "../../tests/support/measured.js";
+import { onScreen } from "./workloads.js";
 
 const VERSIONS = {
   "pi-mcp-adapter": "2.36.0",
@@ -26,7 +27,7 @@ export function packageWorkloads(folder) {
     "A warm start with five packages": {
       settings: { packages: Object.keys(VERSIONS).map(folderOf) },
       async measure(box) {
-        const { ms, cpu } = await timed(box, ["-p", "hi"]);
+        const { ms, cpu } = await measured(box, ["-p", "hi"]);
         const untilTyping = await onScreen(box, [], (shown) => shown.ms);
         return { "-p, ms": ms, "-p, CPU ms": cpu, "until typing shows, ms": untilTyping };
       },

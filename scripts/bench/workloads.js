@@ -12,6 +12,7 @@ import {
   sessionText,
   user,
 } from "../../tests/session/helpers.js";
+import { measured } from "../../tests/support/measured.js";
 import { jsonLines, waitFor } from "../../tests/support/sandbox.js";
 import { openTerminal } from "../../tests/support/tty.js";
 
@@ -21,22 +22,6 @@ export const median = (values) => values.toSorted((a, b) => a - b)[values.length
 const joined = (count, make) => Array.from({ length: count }, (_, n) => make(n)).join("");
 const section = (n) =>
   `## Step ${n}\n\nThe **parser** hands \`token${n}\` to the next stage, which checks it against the table.\n\n- read the input\n- keep *what* matters\n\n\`\`\`js\nconst value${n} = parse(input, { strict: true });\nreport(value${n});\n\`\`\`\n\nThat is all for this step.\n\n`;
-
-/** Times a run to its end. The process reports its own use of CPU and memory as it exits. */
-export async function timed(box, args) {
-  box.write(
-    "../usage.cjs",
-    'process.on("exit", () => require("fs").writeFileSync("../usage.json", JSON.stringify(process.resourceUsage())));',
-  );
-  const from = performance.now();
-  const { code, stderr } = await box.run(args, {
-    env: { NODE_OPTIONS: `--require ${box.locate("../usage.cjs")}` },
-  });
-  const ms = performance.now() - from;
-  assert.equal(code, 0, stderr);
-  const { userCPUTime, systemCPUTime, maxRSS } = JSON.parse(box.read("../usage.json"));
-  return { ms, cpu: (userCPUTime + systemCPUTime) / 1000, megabytes: maxRSS / 1024 };
-}
 
 /** Opens the interface, and types until it shows its footer and `history`, and echoes. Reads /proc, so it needs Linux. */
 export async function onScreen(box, args, measure, history = "") {
@@ -142,7 +127,7 @@ const subAgents = {
       ...JSON.parse(box.read("~/settings.json")),
       maxParallelAgents: 8,
     });
-    const withChildren = (count) => timed(box, ["--tools", "+agent", "-p", `children ${count}`]);
+    const withChildren = (count) => measured(box, ["--tools", "+agent", "-p", `children ${count}`]);
 
     await withChildren(1);
     const [parents, childs] = box.model.times.slice(-3);
@@ -157,7 +142,7 @@ const subAgents = {
 export const workloads = (scale) => ({
   "One prompt with -p": {
     async measure(box) {
-      const { ms, megabytes } = await timed(box, ["-p", "hi"]);
+      const { ms, megabytes } = await measured(box, ["-p", "hi"]);
       return {
         ms,
         "peak MB": megabytes,
@@ -172,7 +157,7 @@ export const workloads = (scale) => ({
         "source.js",
         joined(80, (n) => `const line${n} = "some text";\n`),
       );
-      return { "CPU ms": (await timed(box, ["-p", "go"])).cpu };
+      return { "CPU ms": (await measured(box, ["-p", "go"])).cpu };
     },
   },
   [`A ${200 * scale} KB streamed write, as JSON`]: {
@@ -188,7 +173,7 @@ export const workloads = (scale) => ({
               ],
             ],
           },
-    measure: async (box) => ({ "CPU ms": (await timed(box, ["--mode", "json", "go"])).cpu }),
+    measure: async (box) => ({ "CPU ms": (await measured(box, ["--mode", "json", "go"])).cpu }),
   },
   "One shell command": sandboxCost,
   "Sub-agents": subAgents,

@@ -1,6 +1,7 @@
 import { createBuiltinTools } from "../../src/tools/builtin.ts";
 import { textOf } from "../session/helpers.js";
 import { sandbox } from "../support/index.ts";
+import { measured } from "../support/measured.js";
 
 /** A sandbox with `use(name, input)`, which runs a built-in tool and adds the result's `text`. */
 export async function workshop(files) {
@@ -20,10 +21,8 @@ export const numbered = (from, to) =>
 
 /** The most memory that the program held, in MB, while the model made one call. */
 export async function peakMemory(call, prepare = () => {}) {
-  const report = 'process.on("exit", () => console.error(process.resourceUsage().maxRSS))';
-  const box = await sandbox({ script: [{ calls: [call] }, "ok"], files: { "report.cjs": report } });
+  const box = await sandbox({ script: [{ calls: [call] }, "ok"] });
   prepare(box);
-  const env = { NODE_OPTIONS: "--require ./report.cjs", TMPDIR: box.root };
-  const { stderr } = await box.run(["-p", "go"], { env });
-  return { megabytes: Number(stderr) / 1024, text: box.sent().at(-1).content };
+  const { megabytes } = await measured(box, ["-p", "go"], { TMPDIR: box.root });
+  return { megabytes, text: box.sent().at(-1).content };
 }
