@@ -166,7 +166,7 @@ function judgeUnreachable({ provider, baseUrl }: Model, error: unknown): Verdict
 }
 
 function judgeBrokenStream({ provider }: Model, error: unknown): Verdict {
-  const text = error instanceof SyntaxError ? "it sent a chunk that is not JSON" : errorText(error);
+  const text = error instanceof SyntaxError ? "a chunk is cut short or not JSON" : errorText(error);
   const hasCause = error instanceof Error && Boolean(error.cause);
   const detail = hasCause ? rootCause(error) : detailOf(text);
   const message = `${provider} broke off its reply (${detail}).`;

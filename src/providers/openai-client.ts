@@ -1,5 +1,5 @@
-import { createParser } from "eventsource-parser";
-import { isRecord } from "../support/schema.ts";
+import { createParser, type EventSourceMessage } from "eventsource-parser";
+import { isRecord, parseJson } from "../support/schema.ts";
 import type { Connection, Request } from "./adapter.ts";
 import { postJson } from "./post.ts";
 
@@ -35,29 +35,46 @@ function accountHeaders({ hostname }: URL): Record<string, string | undefined> {
 }
 
 async function* chunksIn<Chunk>(body: AsyncIterable<Uint8Array>): AsyncGenerator<Chunk> {
-  const events: string[] = [];
-  const parser = createParser({ onEvent: ({ data }) => events.push(data) });
-  const decoder = new TextDecoder();
   let isDone = false;
 
   // What follows the end is still read, so that the connection can be used again.
-  for await (const bytes of body) {
-    parser.feed(decoder.decode(bytes, { stream: true }));
-    for (const data of events.splice(0)) {
-      isDone ||= data.startsWith("[DONE]");
-      if (!isDone && data) yield chunkOf(data) as Chunk;
-    }
+  for await (const { event, data } of eventsIn(body)) {
+    isDone ||= data.startsWith("[DONE]");
+    if (isDone || !data || event === "ping") continue;
+    if (event === "error") throw errorOf(parseJson(data) ?? data);
+
+    const chunk: unknown = JSON.parse(data);
+    if (!isRecord(chunk)) continue;
+    if (chunk.error) throw errorOf(chunk);
+    yield chunk as Chunk;
   }
 }
 
-/** Throws for a chunk that holds an error. What the service sent is kept in `error`. */
-function chunkOf(data: string): unknown {
-  const chunk: unknown = JSON.parse(data);
-  if (!isRecord(chunk) || !chunk.error) return chunk;
+async function* eventsIn(body: AsyncIterable<Uint8Array>): AsyncGenerator<EventSourceMessage> {
+  const events: EventSourceMessage[] = [];
+  const parser = createParser({ onEvent: (event) => events.push(event) });
+  const decoder = new TextDecoder();
 
-  const { error } = chunk;
-  const said = isRecord(error) && error.message ? error.message : error;
-  throw Object.assign(new Error(typeof said === "string" ? said : JSON.stringify(said)), { error });
+  for await (const bytes of body) {
+    parser.feed(decoder.decode(bytes, { stream: true }));
+    yield* events.splice(0);
+  }
+
+  // Some servers leave out the blank line after their last event.
+  parser.feed("\n\n");
+  yield* events;
+}
+
+/** What the service sent is kept in `error`. */
+function errorOf(sent: unknown): Error {
+  const error = (isRecord(sent) && sent.error) || sent;
+  return Object.assign(new Error(wordsOf(error)), { error });
+}
+
+function wordsOf(error: unknown): string {
+  if (typeof error === "string") return error;
+  if (!isRecord(error) || typeof error.message !== "string") return JSON.stringify(error);
+  return typeof error.code === "string" ? `${error.code}: ${error.message}` : error.message;
 }
 
 export function promptCacheKey({ sessionId }: Request): string | undefined {

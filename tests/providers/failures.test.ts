@@ -39,6 +39,41 @@ test.each([
   expect(await failureOf(api, events)).toEqual([kind, expect.stringContaining(cause)]);
 });
 
+describe.each([CHAT, "openai-responses"])("loosely framed events, %s", (api) => {
+  const records = WIRES[api].say("ok").map((event) => `data: ${JSON.stringify(event)}`);
+  const whole = records.join("\n\n");
+  const streamOf = (text) => ({ text, headers: { "content-type": "text/event-stream" } });
+
+  test.each([
+    ["one line end at the last", `${whole}\n`],
+    ["no line end at the last", whole],
+    ["CR LF", `${whole}\n\n`.replaceAll("\n", "\r\n")],
+    ["CR alone", `${whole}\n\n`.replaceAll("\n", "\r")],
+    ["null for data", `data: null\n\n${whole}\n\n`],
+    ["a ping in words", `event: ping\ndata: still here\n\n${whole}\n\n`],
+  ])("give the whole reply with %s", async (_, text) => {
+    const { url } = await serve(() => streamOf(text));
+    const { message } = await lastEventAt(url, api);
+    expect(message).toMatchObject({ content: [{ text: "ok" }], usage: { totalTokens: 110 } });
+  });
+
+  test.each([
+    ['data: {"error":{"message":"Boom"}}\n', "transient", "Boom"],
+    ['event: error\ndata: {"message":"Boom"}\n\n', "transient", "Boom"],
+    ["event: error\ndata: Boom\n\n", "transient", "Boom"],
+    ['event: error\ndata: {"code":"invalid_prompt","message":"No"}', "fatal", "invalid_prompt: No"],
+    ['data: {"choices":[{"del', "transient", "cut short"],
+  ])("fail when they end in %j", async (ending, kind, cause) => {
+    const answer = streamOf(`${records[0]}\n\n${ending}`);
+    expect(await failureOf(api, answer)).toEqual([kind, expect.stringContaining(cause)]);
+  });
+});
+
+test("an error event after the finish reason is still a failure", async () => {
+  const events = [...chat([{ content: "Half" }], "stop"), { type: "error", message: "Boom" }];
+  expect(await failureOf(CHAT, events)).toEqual(["transient", expect.stringContaining("Boom")]);
+});
+
 test("a reply that fails is still paid for", async () => {
   const { url } = await serve(() => ({ events: chat([{ content: "Half" }], "content_filter") }));
   expect((await lastEventAt(url, CHAT)).error.usage.totalTokens).toBe(110);
