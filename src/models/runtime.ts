@@ -3,16 +3,13 @@ import type { AssistantMessage } from "../protocol/messages.ts";
 import {
   type AssistantMessageEvent,
   type Model,
-  type ModelContext,
   modelKey,
   type StreamOptions,
 } from "../protocol/model.ts";
 import type { Diagnostic } from "../protocol/resources.ts";
 import { type AnyContext, toModelContext } from "../protocol/transcript.ts";
 import type { Authorized } from "../providers/adapter.ts";
-import { failureEvent, streamForeign } from "../providers/foreign.ts";
 import { type ReplyStream, replyStream } from "../providers/reply-stream.ts";
-import { streamReply } from "../providers/stream.ts";
 import { readChecked } from "../support/checked.ts";
 import { errorText } from "../support/errors.ts";
 import { readTextFile } from "../support/files.ts";
@@ -22,11 +19,10 @@ import { resolveValues, unsetVariables } from "../support/values.ts";
 import type { AddedSource } from "./added/auth.ts";
 import { layerOfConfig, layerOfProvider, layerOfVirtual } from "./added/layer.ts";
 import { AddedProviders, type RefreshOptions } from "./added/providers.ts";
-import { isVirtual, route } from "./added/route.ts";
+import { isVirtual } from "./added/route.ts";
 import type { AddedConfig, Provider, VirtualModel } from "./added/types.ts";
 import { defaultsOf } from "./catalogue/defaults.ts";
 import { borrowedEntry, listedModels } from "./catalogue/store.ts";
-import { platformOf } from "./cloud/access.ts";
 import { type ModelEntry, ModelsFile, mergeProviders, type ProviderConfig } from "./config.ts";
 import { CredentialStore } from "./credentials.ts";
 import { saysModelIsGone } from "./gone.ts";
@@ -34,7 +30,8 @@ import { type HostCredentialStore, HostCredentials } from "./host-credentials.ts
 import { type AuthResult, HostMethods, ListedProvider } from "./host-methods.ts";
 import { Keyring, type KeySource } from "./keyring.ts";
 import { ProviderModels } from "./provider-models.ts";
-import { isLocalProvider, mayBeCutByOllama, PROVIDERS, providerOrder } from "./providers.ts";
+import { isLocalProvider, PROVIDERS, providerOrder } from "./providers.ts";
+import { Sender } from "./sender.ts";
 
 export interface ModelRuntimeOptions {
   agentDir?: string;
@@ -58,17 +55,16 @@ export type ModelCache = Record<string, ModelEntry[]>;
 
 const UNFIT_FOR_A_HEADER = /[^\t\x20-\x7e\xa0-\xff]/;
 
-/** Which models exist, which can be used, and the way to send them a request. */
+/** Which models exist, and which have credentials. It hands requests to a `Sender`. */
 export class ModelRuntime extends HostMethods {
   readonly credentials: CredentialStore;
   readonly cachePath: string;
   readonly added: AddedProviders;
   diagnostics: Diagnostic[] = [];
+  private readonly sender: Sender;
   private providers = new Map<string, ProviderModels>();
   /** The models that pink has picked because the user named none. */
   private readonly picked = new Set<string>();
-  /** The models whose window has been checked against Ollama's. */
-  private readonly watched = new Set<string>();
   /** The providers that models.json or an extension speaks of. */
   private configured = new Set<string>();
 
@@ -82,6 +78,7 @@ export class ModelRuntime extends HostMethods {
     this.cachePath = path.join(agentDir, "pink", "models.json");
     const keptPath = path.join(agentDir, "pink", "added-models.json");
     this.added = new AddedProviders(this.credentials, keptPath, () => this.reload());
+    this.sender = new Sender(this, keyring);
     this.reload();
   }
 
@@ -305,39 +302,15 @@ export class ModelRuntime extends HostMethods {
   /** Never throws: a failure is the last event. */
   stream(
     model: Model,
-    given: AnyContext,
+    context: AnyContext,
     options: StreamOptions = {},
   ): AsyncGenerator<AssistantMessageEvent> {
-    const context = toModelContext(given);
-    if (isVirtual(model)) return this.streamRouted(model, context, options);
-
-    const sender = this.added.senderFor(model);
-    const send = sender ? streamForeign.bind(undefined, sender) : streamReply;
-    const events = send(model, context, options, () => this.authorize(model, options));
-    return mayBeCutByOllama(model) ? this.watchingWindow(events, model, options) : events;
+    return this.sender.stream(model, toModelContext(context), options);
   }
 
   /** As `getAuth`, and then a cloud platform's address and chain of credentials. */
-  async authorize(wanted: Model, options: StreamOptions = {}): Promise<Authorized> {
-    const { provider } = wanted;
-    let auth: RequestAuth = { apiKey: options.apiKey, headers: {} };
-    if (!auth.apiKey) auth = await this.requestAuth(wanted);
-
-    const { apiKey, baseUrl } = auth;
-    const model = baseUrl ? { ...wanted, baseUrl } : wanted;
-    const headers = { ...auth.headers, ...options.headers };
-    if (provider === "openai" && this.isUsingOAuth(provider)) {
-      const compat = { ...model.compat, chatgptPlan: true };
-      return { model: { ...model, compat }, apiKey, headers };
-    }
-
-    const platform = this.added.serves(model) ? undefined : await platformOf(model);
-    if (!platform) return { model, apiKey, headers };
-
-    const { keyring } = this;
-    const variable = (name: string) => keyring.variable(provider, name);
-    const access = await platform.authorize({ model, apiKey, variable, keep: keyring.keep });
-    return { ...access, headers: { ...access.headers, ...headers } };
+  authorize(model: Model, options: StreamOptions = {}): Promise<Authorized> {
+    return this.sender.authorize(model, options);
   }
 
   streamSimple(model: Model, context: AnyContext, options?: StreamOptions): ReplyStream {
@@ -362,38 +335,6 @@ export class ModelRuntime extends HostMethods {
     const config = this.providers.get(id)?.config;
     const usual = this.keyring.sourceFor({ id, config, isConfigured: this.configured.has(id) });
     return this.added.keySource(id, usual, () => !this.getModels(id).every(isVirtual));
-  }
-
-  private async *streamRouted(
-    model: Model,
-    context: ModelContext,
-    options: StreamOptions,
-  ): AsyncGenerator<AssistantMessageEvent> {
-    const { reasoning: thinkingLevel = "off", signal } = options;
-    const { messages } = context;
-    try {
-      const real = await route(this, { model, thinkingLevel, reason: "direct", messages, signal });
-      yield* this.stream(real.model, context, { ...options, reasoning: real.thinkingLevel });
-    } catch (error) {
-      yield failureEvent(model, error, signal);
-    }
-  }
-
-  /** Once for each model, after a reply has had Ollama load it. */
-  private async *watchingWindow(
-    events: AsyncGenerator<AssistantMessageEvent>,
-    model: Model,
-    { onNotice }: StreamOptions,
-  ): AsyncGenerator<AssistantMessageEvent> {
-    for await (const event of events) {
-      if (event.type === "done" && onNotice && !this.watched.has(modelKey(model))) {
-        this.watched.add(modelKey(model));
-        const { windowWarning } = await import("./ollama.ts");
-        const warning = await windowWarning(await this.authorize(model));
-        if (warning) onNotice(warning);
-      }
-      yield event;
-    }
   }
 
   private builtIn(id: string): ProviderConfig {
