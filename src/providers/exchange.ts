@@ -11,6 +11,7 @@ import {
   type Verdict,
 } from "./failure.ts";
 import { httpFetch, rootCause } from "./http.ts";
+import { errorAtEnd } from "./sent-error.ts";
 
 /** We wait for the service while `connecting` and `reading`, and for our caller when `yielding`. */
 type Stage = "preparing" | "connecting" | "reading" | "yielding";
@@ -31,6 +32,7 @@ export class Exchange {
   hasStreamed = false;
   /** The start of an answer with a good status, in case it is no stream. */
   private opening: Rejection | undefined;
+  private lastBytes: Uint8Array | undefined;
   private reader: ReadableStreamDefaultReader<Uint8Array> | undefined;
   private progressAt = 0;
   private secrets: string[] = [];
@@ -84,6 +86,7 @@ export class Exchange {
     this.stage = "preparing";
     this.rejection = undefined;
     this.opening = undefined;
+    this.lastBytes = undefined;
     this.hasStreamed = false;
   }
 
@@ -94,7 +97,7 @@ export class Exchange {
     const isFromStream = this.stage === "reading" || this.stage === "yielding";
     if (!isFromStream || error instanceof Refusal) return undefined;
     if (this.verdictOn(error).kind !== "fatal") return undefined;
-    return rejectionInStream(error);
+    return rejectionInStream(this.causeOf(error));
   }
 
   restartIdleTimer(): void {
@@ -141,6 +144,7 @@ export class Exchange {
       this.signal.throwIfAborted();
       if (done) return;
 
+      this.lastBytes = value;
       this.noteBytes(value);
       yield value;
     }
@@ -174,6 +178,12 @@ export class Exchange {
     else this.restartIdleTimer();
   }
 
+  /** An SDK may pass over the service's own error, and then only miss the reply's end. */
+  private causeOf(error: unknown): unknown {
+    if (error instanceof Refusal || !this.lastBytes) return error;
+    return errorAtEnd(this.lastBytes) ?? error;
+  }
+
   private verdictOn(error: unknown): Verdict {
     const { model, stage, rejection, opening } = this;
     if (stage === "preparing") {
@@ -183,7 +193,7 @@ export class Exchange {
 
     const isNoStream = opening && !this.hasStreamed && /^\s*[<{[]/.test(opening.body);
     if (isNoStream) return judgeStrayBody(model, opening);
-    if (!this.signal.aborted) return judgeError(model, error, stage !== "connecting");
+    if (!this.signal.aborted) return judgeError(model, this.causeOf(error), stage !== "connecting");
 
     const silence = `${model.provider} sent nothing for ${this.idleMs / 1000} s.`;
     return { kind: "transient", message: `${silence} Try again, or raise httpIdleTimeoutMs.` };

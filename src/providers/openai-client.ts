@@ -2,6 +2,7 @@ import { createParser, type EventSourceMessage } from "eventsource-parser";
 import { isRecord, parseJson } from "../support/schema.ts";
 import type { Connection, Request } from "./adapter.ts";
 import { postJson } from "./post.ts";
+import { errorOf } from "./sent-error.ts";
 
 const LONGEST_CACHE_KEY = 64;
 
@@ -38,43 +39,40 @@ async function* chunksIn<Chunk>(body: AsyncIterable<Uint8Array>): AsyncGenerator
   let isDone = false;
 
   // What follows the end is still read, so that the connection can be used again.
-  for await (const { event, data } of eventsIn(body)) {
-    isDone ||= data.startsWith("[DONE]");
-    if (isDone || !data || event === "ping") continue;
-    if (event === "error") throw errorOf(parseJson(data) ?? data);
-
-    const chunk: unknown = JSON.parse(data);
-    if (!isRecord(chunk)) continue;
-    if (chunk.error) throw errorOf(chunk);
-    yield chunk as Chunk;
+  for await (const events of eventsIn(body)) {
+    for (const event of events) {
+      isDone ||= event.data.startsWith("[DONE]");
+      const chunk = isDone ? undefined : chunkOf(event);
+      if (chunk) yield chunk as Chunk;
+    }
   }
 }
 
-async function* eventsIn(body: AsyncIterable<Uint8Array>): AsyncGenerator<EventSourceMessage> {
+/** Those that each read completes. */
+async function* eventsIn(body: AsyncIterable<Uint8Array>): AsyncGenerator<EventSourceMessage[]> {
   const events: EventSourceMessage[] = [];
   const parser = createParser({ onEvent: (event) => events.push(event) });
   const decoder = new TextDecoder();
 
   for await (const bytes of body) {
     parser.feed(decoder.decode(bytes, { stream: true }));
-    yield* events.splice(0);
+    yield events.splice(0);
   }
 
   // Some servers leave out the blank line after their last event.
   parser.feed("\n\n");
-  yield* events;
+  yield events;
 }
 
-/** What the service sent is kept in `error`. */
-function errorOf(sent: unknown): Error {
-  const error = (isRecord(sent) && sent.error) || sent;
-  return Object.assign(new Error(wordsOf(error)), { error });
-}
+/** Throws for an event that tells of an error. */
+function chunkOf({ event, data }: EventSourceMessage): object | undefined {
+  if (!data || event === "ping") return undefined;
+  if (event === "error") throw errorOf(parseJson(data) ?? data);
 
-function wordsOf(error: unknown): string {
-  if (typeof error === "string") return error;
-  if (!isRecord(error) || typeof error.message !== "string") return JSON.stringify(error);
-  return typeof error.code === "string" ? `${error.code}: ${error.message}` : error.message;
+  const chunk: unknown = JSON.parse(data);
+  if (!isRecord(chunk)) return undefined;
+  if (chunk.error || chunk.type === "error") throw errorOf(chunk);
+  return chunk;
 }
 
 export function promptCacheKey({ sessionId }: Request): string | undefined {

@@ -198,8 +198,6 @@ class EventReader {
       case "response.incomplete":
       case "response.failed":
         return this.finish(event.response);
-      case "error":
-        throw new Error(`${event.code ?? "error"}: ${event.message}`);
     }
   }
 

@@ -60,12 +60,28 @@ describe.each([CHAT, "openai-responses"])("loosely framed events, %s", (api) => 
   test.each([
     ['data: {"error":{"message":"Boom"}}\n', "transient", "Boom"],
     ['event: error\ndata: {"message":"Boom"}\n\n', "transient", "Boom"],
+    ['data: {"type":"error","code":null,"message":"Boom"}\n\n', "transient", "Boom"],
     ["event: error\ndata: Boom\n\n", "transient", "Boom"],
     ['event: error\ndata: {"code":"invalid_prompt","message":"No"}', "fatal", "invalid_prompt: No"],
     ['data: {"choices":[{"del', "transient", "cut short"],
   ])("fail when they end in %j", async (ending, kind, cause) => {
     const answer = streamOf(`${records[0]}\n\n${ending}`);
     expect(await failureOf(api, answer)).toEqual([kind, expect.stringContaining(cause)]);
+  });
+});
+
+describe.each(APIS)("an error in the middle of a reply is named, %s", (api) => {
+  const [first] = WIRES[api].say("ok");
+  const opening = `${first.type ? `event: ${first.type}\n` : ""}data: ${JSON.stringify(first)}\n\n`;
+  const sent = { error: { code: 403, message: "Boom" } };
+
+  test.each([
+    ["as an event", `data: ${JSON.stringify(sent)}\n\n`],
+    ["with no blank line", `event: error\ndata: ${JSON.stringify(sent)}\n`],
+    ["as bare JSON", JSON.stringify(sent, null, 2)],
+  ])("%s", async (_, ending) => {
+    const answer = { text: opening + ending, headers: { "content-type": "text/event-stream" } };
+    expect(await failureOf(api, answer)).toEqual(["fatal", expect.stringContaining("Boom")]);
   });
 });
 
