@@ -1,4 +1,6 @@
 import type { ExtensionAPI } from "../extensions/api.ts";
+import type { ExtensionContext } from "../extensions/context.ts";
+import type { Model } from "../protocol/model.ts";
 import { inert, plural } from "../support/text.ts";
 
 const GO_ON = "The session is kept: send another prompt, or run pink -c, to go on.";
@@ -45,12 +47,17 @@ function checkDollars(value: string): void {
 }
 
 function warnOfMissingPrices(pi: ExtensionAPI): void {
-  pi.on("before_agent_start", (_, { model, ui }) => {
-    if (!model || model.cost.input || model.cost.output) return;
-
-    const fault = `--max-cost cannot stop ${inert(model.id)}, which has no prices.`;
-    ui.notify(`${fault} Give them in models.json.`, "warning");
+  pi.on("before_agent_start", (_, ctx) => warnIfUnpriced(ctx.model, ctx));
+  pi.on("sub_agent_start", ({ model }, ctx) => {
+    if (model !== ctx.model) warnIfUnpriced(model, ctx);
   });
+}
+
+function warnIfUnpriced(model: Model | undefined, { ui }: ExtensionContext): void {
+  if (!model || model.cost.input || model.cost.output) return;
+
+  const fault = `--max-cost cannot stop ${inert(model.id)}, which has no prices.`;
+  ui.notify(`${fault} Give them in models.json.`, "warning");
 }
 
 /** Returns a way to read what the current run has cost so far. */

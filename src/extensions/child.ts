@@ -216,7 +216,7 @@ class ParentsExtensions implements SessionExtensions {
 
     const { systemPromptOptions } = event;
     const tools = child.toolbox.all().map(({ definition }) => definition.name);
-    return { type: "sub_agent_start", systemPromptOptions, tools, ...caller };
+    return { type: "sub_agent_start", systemPromptOptions, tools, model: child.model, ...caller };
   }
 
   /** The parent's own, as its rules and saved answers are what count. Questions name the child. */

@@ -187,7 +187,7 @@ export interface HookTable extends MirroredHooks {
   turn_gate: Hook<{ turnsTaken: number } & Caller, Stop>;
   /** pink's own: a sub-agent's `before_agent_start`. `tools` has those for its scripts too. */
   sub_agent_start: Hook<
-    { systemPromptOptions: SystemPromptOptions; tools: string[] } & Caller,
+    { systemPromptOptions: SystemPromptOptions; tools: string[]; model?: Model } & Caller,
     Stop
   >;
   /** pink's own: a sub-agent's run is over. */

@@ -201,6 +201,18 @@ describe("what binds a child", () => {
     expect(session.getSessionStats().tokens.input).toBe(400);
   });
 
+  test("a warning that the budget cannot count its model", async () => {
+    const files = { "~/agents/a.md": definition("model: local/two") };
+    const prepare = (box) => {
+      const config = JSON.parse(box.read("~/models.json"));
+      config.providers.local.models[1].cost = undefined;
+      box.write("~/models.json", config);
+    };
+    const scripts = { go: [call("a"), "ok"], work: ["done"] };
+    const { notices } = await run(scripts, { files, prepare }, { flags: { "max-cost": "1" } });
+    expect(notices()).toEqual([expect.stringContaining("--max-cost cannot stop two")]);
+  });
+
   test("one undo, over children that ran side by side", async () => {
     const meet = (own, other) =>
       bash(`echo x > ${own}; until [ -f ${other} ]; do sleep 0.02; done`);
